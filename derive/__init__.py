@@ -1,0 +1,1 @@
+"""A verifier of derivations in linear algebra and statistics."""

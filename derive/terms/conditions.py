@@ -1,0 +1,167 @@
+"""What the notation takes for granted: writing an inverse, a root or an entry assumes that it exists."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+
+from derive.terms import build
+from derive.terms.build import ONE, ZERO, size_term
+from derive.terms.facts import Fact, Property, Relation, terms_of
+from derive.terms.term import BINDERS, Term
+from derive.terms.traverse import fresh, substitute
+
+Condition = Relation | Property
+
+
+def conditions(fact: Fact) -> tuple[Condition, ...]:
+    """The conditions of existence of an unfolded fact, inner ones first.
+
+    One under a sum is about every index in its range. One on the variable of a limit, or of a
+    derivative taken elsewhere, says nothing about that variable outside, and is left out or moved.
+    """
+    memo: dict[Term, tuple[Condition, ...]] = {}
+    found = (condition for term in terms_of(fact) for condition in _conditions(term, memo))
+    return tuple(dict.fromkeys(found))
+
+
+def _conditions(term: Term, memo: dict[Term, tuple[Condition, ...]]) -> tuple[Condition, ...]:
+    if not term.args:
+        return ()
+    if term not in memo:
+        found = [c for arg in term.args[term.op in BINDERS :] for c in _conditions(arg, memo)]
+        if term.op in BINDERS:
+            found.extend(_under_binder(term, memo))
+        found.extend(c for c in _own(term) if terms_of(c)[0].free or not _is_plain_number(terms_of(c)[0]))
+        memo[term] = tuple(dict.fromkeys(found))
+    return memo[term]
+
+
+def _is_plain_number(term: Term) -> bool:
+    return term.op == "constant" or (term.op == "number" and term.data > 0)
+
+
+def _under_binder(term: Term, memo: dict[Term, tuple[Condition, ...]]) -> Iterator[Condition]:
+    body, variable = term.args[:2]
+    if term.op == "derivative":
+        yield from _conditions(substitute(body, {variable: term.args[2]}), memo)
+    elif term.op == "limit":
+        yield from (c for c in _conditions(body, memo) if all(variable not in t.free for t in terms_of(c)))
+    else:
+        guards = bound_ranges(term)
+        for condition in _conditions(body, memo):
+            yield replace(condition, where=(*guards, *condition.where))
+
+
+def bound_ranges(term: Term) -> tuple[Relation, ...]:
+    """The range of each index that a sum, a product or a table binds."""
+    if term.op == "table":
+        spans = [(i, ONE, size_term(side)) for i, side in zip(term.args[1:], term.shape, strict=True)]
+    else:
+        spans = [(term.args[1], term.args[2], term.args[3])]
+    return tuple(r for i, first, last in spans for r in (Relation(first, "≤", i), Relation(i, "≤", last)))
+
+
+def constant_value(term: Term) -> Fraction | None:
+    """The value of a number written with signs and fractions, such as -1/2."""
+    if term.op == "number":
+        value: Fraction = term.data
+        return value
+    if term.op in ("neg", "group", "div") and (top := constant_value(term.args[0])) is not None:
+        if term.op != "div":
+            return -top if term.op == "neg" else top
+        if bottom := constant_value(term.args[1]):
+            return top / bottom
+    return None
+
+
+def _nonsingular(term: Term) -> Condition:
+    return Relation(term, "≠", ZERO) if term.is_scalar else Property(term, "invertible")
+
+
+def _signed(term: Term, strict: bool) -> Condition:
+    if term.is_scalar:
+        return Relation(term, ">" if strict else "≥", ZERO)
+    return Property(term, "positive" if strict else "nonnegative")
+
+
+def _own(term: Term) -> Iterator[Condition]:
+    first = term.args[0]
+    match term.op, term.data:
+        case "inverse", _:
+            yield _nonsingular(first)
+        case "div", _:
+            yield _nonsingular(term.args[1])
+        case "cond", _:
+            yield _nonsingular(build.mul(build.transpose(first), first))
+        case "eigenvalue", _:
+            yield Property(first, "symmetric")
+        case "power", _:
+            yield from _of_power(first, term.args[1])
+        case "function", "log" | "sqrt":
+            yield _signed(first, strict=term.data == "log")
+        case "function", "tan" if first.is_scalar:
+            yield _nonsingular(build.function("cos", first))
+        case "function", "arcsin" | "arccos" if first.is_scalar:
+            yield Relation(build.power(first, build.TWO), "≤", ONE)
+
+
+def _of_power(base: Term, exponent: Term) -> Iterator[Condition]:
+    value = constant_value(exponent)
+    if value is not None and value.denominator == 1:
+        if value < 0:
+            yield _nonsingular(base)
+    elif build.as_size(exponent) is None:
+        strict = value is None or value < 0
+        if base.is_scalar:
+            yield _signed(base, strict)
+        else:
+            yield Property(base, "positive definite" if strict else "positive semidefinite")
+
+
+def index_ranges(fact: Fact) -> tuple[Relation, ...]:
+    """The bounds that keep each entry and slice of an unfolded fact inside its matrix.
+
+    On a free index they are the range that the fact is about. One that holds under a sum carries the
+    sum's range in `where`, with the bound index renamed apart from the free ones.
+    """
+    found: dict[Relation, None] = {}
+    seen: set[tuple[Term, tuple[Relation, ...]]] = set()
+    free = frozenset(variable for term in terms_of(fact) for variable in term.free)
+
+    def visit(term: Term, guards: tuple[Relation, ...], taken: frozenset[Term]) -> None:
+        if not term.args or (term, guards) in seen:
+            return
+        seen.add((term, guards))
+        if term.op in ("sum", "product", "table"):
+            args = list(term.args)
+            for position in BINDERS[term.op]:
+                renamed = fresh(args[position], taken)
+                if renamed is not args[position]:
+                    renamed = fresh(renamed, {*taken, *args[0].free, *args[1:]})
+                    args[0], args[position] = substitute(args[0], {args[position]: renamed}), renamed
+                taken |= {renamed}
+            visit(args[0], (*guards, *bound_ranges(Term(term.op, tuple(args), None, term.shape))), taken)
+            return
+        for low, high in _bounds(term):
+            gap = build.as_size(build.sub(high, low))
+            if gap is None or gap.constant is None or gap.constant < 0:
+                found[Relation(low, "≤", high, guards)] = None
+        for arg in term.args:
+            visit(arg, guards, taken)
+
+    for term in terms_of(fact):
+        visit(term, (), free)
+    return tuple(found)
+
+
+def _bounds(term: Term) -> Iterator[tuple[Term, Term]]:
+    if term.op in ("entry", "slice"):
+        matrix, *at = term.args
+        spans = [(at[0], at[0]), (at[1], at[1])] if term.op == "entry" else [(at[0], at[1]), (at[2], at[3])]
+        for (first, last), side in zip(spans, matrix.shape, strict=True):
+            yield ONE, first
+            yield last, size_term(side)
+            if first is not last and first is not ONE:
+                yield first, build.add(last, ONE)

@@ -1,0 +1,128 @@
+"""The hypotheses under which a step is checked."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from derive.terms.facts import (
+    Definition,
+    Fact,
+    FunctionOf,
+    Gaussian,
+    Independent,
+    Property,
+    Relation,
+    is_restriction,
+    map_fact,
+    variables_of,
+)
+from derive.terms.term import BINDERS, Term, UnsupportedError
+from derive.terms.traverse import fresh, rebuild, substitute
+
+
+class Place(NamedTuple):
+    """Where in a user's file something stands, counting from 1."""
+
+    file: str
+    line: int
+    column: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Hypothesis:
+    """A fact, with how to show it to the user. An empty `text` means that the fact is typeset."""
+
+    fact: Fact
+    text: str = ""
+    place: Place | None = None
+    inferred: bool = False
+
+
+class Context:
+    """An immutable list of hypotheses. A symbol has one definition at most, and none is circular."""
+
+    def __init__(self, hypotheses: Iterable[Hypothesis | Fact] = ()) -> None:
+        self.hypotheses = tuple(h if isinstance(h, Hypothesis) else Hypothesis(h) for h in hypotheses)
+        self._unfolded: dict[Term, Term] = {}
+
+    def extended(self, *more: Hypothesis | Fact) -> Context:
+        return Context((*self.hypotheses, *more))
+
+    @cached_property
+    def facts(self) -> tuple[Fact, ...]:
+        return tuple(hypothesis.fact for hypothesis in self.hypotheses)
+
+    @cached_property
+    def definitions(self) -> dict[Term, Definition]:
+        return {fact.term: fact for fact in self.facts if isinstance(fact, Definition)}
+
+    @cached_property
+    def restrictions(self) -> tuple[Relation, ...]:
+        """The relations on indices and sizes alone. They narrow the range of those names everywhere."""
+        return tuple(fact for fact in self.facts if isinstance(fact, Relation) and is_restriction(fact))
+
+    @cached_property
+    def random(self) -> frozenset[Term]:
+        """The undefined symbols that are random: declared so, with a law, or functions of such."""
+        found: set[Term] = set()
+        for fact in self.facts:
+            if isinstance(fact, Gaussian) or (isinstance(fact, Property) and fact.quality == "random"):
+                found.add(subject(fact.term))
+            elif isinstance(fact, Independent):
+                found.update(map(subject, fact.members))
+        functions = [fact for fact in self.facts if isinstance(fact, FunctionOf)]
+        while more := [
+            fact.term
+            for fact in functions
+            if fact.term not in found and any(found.intersection(self.unfold(s).free) for s in fact.sources)
+        ]:
+            found.update(more)
+        return frozenset(term for term in found if term.op == "symbol" and term not in self.definitions)
+
+    def unfold(self, term: Term) -> Term:
+        """The term with every definition written out."""
+        if term not in self._unfolded:
+            defined = any(variable in self.definitions for variable in term.free)
+            self._unfolded[term] = self._unfold(term) if defined else term
+        return self._unfolded[term]
+
+    def unfold_fact(self, fact: Fact) -> Fact:
+        return map_fact(fact, self.unfold) if self.definitions else fact
+
+    def _unfold(self, term: Term) -> Term:
+        definition = self.definitions.get(term.args[0] if term.op == "apply" else term)
+        if definition is not None and (term.op != "apply" or definition.parameters):
+            if len(definition.parameters) != len(term.args[1:]):
+                raise UnsupportedError(f"{definition.term.name} with the wrong number of arguments")
+            values = dict(zip(definition.parameters, map(self.unfold, term.args[1:]), strict=True))
+            return substitute(self.unfold(definition.body), values)
+        if definition is not None:
+            raise UnsupportedError(f"{definition.term.name} with arguments that its definition lacks")
+        args = list(term.args)
+        for position in BINDERS.get(term.op, ()):
+            # A bound variable hides a definition of the same symbol.
+            if args[position] in self.definitions:
+                renamed = fresh(args[position], {*self.definitions, *args[0].free})
+                args[0], args[position] = substitute(args[0], {args[position]: renamed}), renamed
+        return rebuild(term, [self.unfold(arg) for arg in args])
+
+    def definitions_used(self, *facts: Fact) -> tuple[Definition, ...]:
+        """The definitions that unfolding these facts takes."""
+        found: dict[Definition, None] = {}
+        pending = [variable for fact in facts for variable in variables_of(fact)]
+        for variable in pending:
+            definition = self.definitions.get(variable)
+            if definition is not None and definition not in found:
+                found[definition] = None
+                pending.extend(definition.body.free)
+        return tuple(found)
+
+
+def subject(term: Term) -> Term:
+    """The symbol that an entry, a slice or a member of a family is taken from."""
+    while term.op in ("entry", "slice", "apply", "group", "transpose"):
+        term = term.args[0]
+    return term

@@ -1,0 +1,183 @@
+"""What can be claimed or assumed about terms.
+
+A fact with a free index holds for every value of that index in range. `where` narrows the range,
+with relations on indices and sizes alone.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from derive.terms.build import fit_zero
+from derive.terms.sizes import UNIT
+from derive.terms.term import ShapeError, Term, UnsupportedError
+
+Sign = Literal["=", "≠", "<", "≤", ">", "≥", "≺", "⪯", "≻", "⪰", "≈"]
+Quality = Literal[
+    "symmetric",
+    "orthogonal",
+    "diagonal",
+    "invertible",
+    "positive definite",
+    "positive semidefinite",
+    "positive",
+    "nonnegative",
+    "nonzero",
+    "random",
+]
+MIRRORED: dict[Sign, Sign] = {
+    "=": "=", "≠": "≠", "≈": "≈", "<": ">", ">": "<", "≤": "≥", "≥": "≤",
+    "≺": "≻", "≻": "≺", "⪯": "⪰", "⪰": "⪯",
+}  # fmt: skip
+
+
+@dataclass(frozen=True, slots=True)
+class Relation:
+    """Make one with `relate`. `A ⪯ B` says that B - A is symmetric and positive semidefinite.
+
+    `≈` says that the left side rounds to the decimal on the right, whose `style` has its digits.
+    """
+
+    lhs: Term
+    sign: Sign
+    rhs: Term
+    where: tuple[Relation, ...] = ()
+
+
+def relate(lhs: Term, sign: Sign, rhs: Term, where: tuple[Relation, ...] = ()) -> Relation:
+    lhs, rhs = fit_zero(lhs, rhs.shape), fit_zero(rhs, lhs.shape)
+    if lhs.shape != rhs.shape:
+        raise ShapeError("cannot compare {} with {}", lhs, rhs)
+    if sign in "<≤>≥≈" and not lhs.is_scalar:
+        raise UnsupportedError(f"{sign} between matrices; the Loewner order is written ⪯")
+    if sign in "≺⪯≻⪰" and not lhs.shape.is_square:
+        raise ShapeError("the Loewner order needs square matrices, not {} and {}", lhs, rhs)
+    return Relation(lhs, sign, rhs, where)
+
+
+@dataclass(frozen=True, slots=True)
+class Property:
+    """Make one with `qualify`. "positive" and "nonnegative" hold for each entry, "nonzero" for some."""
+
+    term: Term
+    quality: Quality
+    where: tuple[Relation, ...] = ()
+
+
+def qualify(term: Term, quality: Quality, where: tuple[Relation, ...] = ()) -> Property:
+    if quality not in ("positive", "nonnegative", "nonzero", "random") and not term.shape.is_square:
+        raise ShapeError(f"only a square matrix can be {quality}, not {{}}", term)
+    return Property(term, quality, where)
+
+
+@dataclass(frozen=True, slots=True)
+class Gaussian:
+    """`term` has a normal law, given `given`. Make one with `gaussian`."""
+
+    term: Term
+    mean: Term
+    variance: Term
+    given: tuple[Term, ...] = ()
+    where: tuple[Relation, ...] = ()
+
+
+def gaussian(term: Term, mean: Term, variance: Term, given: tuple[Term, ...] = ()) -> Gaussian:
+    mean = fit_zero(mean, term.shape)
+    if term.shape.cols != UNIT:
+        raise UnsupportedError("a normal law of something other than a scalar or a column")
+    if mean.shape != term.shape:
+        raise ShapeError("{} cannot have the mean {}", term, mean)
+    if variance.shape != (term.shape.rows, term.shape.rows):
+        raise ShapeError("{} cannot have the variance {}", term, variance)
+    return Gaussian(term, mean, variance, given)
+
+
+@dataclass(frozen=True, slots=True)
+class Independent:
+    """The members are mutually independent. One with a free index stands for all of its values."""
+
+    members: tuple[Term, ...]
+    where: tuple[Relation, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class FunctionOf:
+    """The symbol `term` is a function of `sources`, and so is constant given them."""
+
+    term: Term
+    sources: tuple[Term, ...]
+    where: tuple[Relation, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Definition:
+    """The symbol `term` abbreviates `body`; with parameters, `apply(term, *parameters)` does.
+
+    Parameters are indices or symbols. Every free index of the body is a parameter.
+    """
+
+    term: Term
+    body: Term
+    parameters: tuple[Term, ...] = ()
+    where: tuple[Relation, ...] = ()
+
+
+Fact = Relation | Property | Gaussian | Independent | FunctionOf | Definition
+Claim = Relation | Property | Gaussian
+
+
+def terms_of(fact: Fact) -> tuple[Term, ...]:
+    """The terms that the fact itself speaks of, without those of `where`."""
+    match fact:
+        case Relation():
+            return fact.lhs, fact.rhs
+        case Property():
+            return (fact.term,)
+        case Gaussian():
+            return fact.term, fact.mean, fact.variance, *fact.given
+        case Independent():
+            return fact.members
+        case FunctionOf():
+            return fact.term, *fact.sources
+        case Definition():
+            return fact.term, fact.body, *fact.parameters
+
+
+def variables_of(fact: Fact) -> tuple[Term, ...]:
+    """The free symbols, sizes and indices, in order of first appearance."""
+    terms = (*terms_of(fact), *(side for guard in fact.where for side in (guard.lhs, guard.rhs)))
+    return tuple(dict.fromkeys(variable for term in terms for variable in term.free))
+
+
+def map_fact(fact: Fact, change: Callable[[Term], Term]) -> Fact:
+    """The same kind of fact about changed terms."""
+    where = tuple(map_relation(guard, change) for guard in fact.where)
+    match fact:
+        case Relation():
+            return map_relation(fact, change)
+        case Property():
+            return qualify(change(fact.term), fact.quality, where)
+        case Gaussian():
+            given = tuple(map(change, fact.given))
+            return Gaussian(change(fact.term), change(fact.mean), change(fact.variance), given, where)
+        case Independent():
+            return Independent(tuple(map(change, fact.members)), where)
+        case FunctionOf():
+            return FunctionOf(change(fact.term), tuple(map(change, fact.sources)), where)
+        case Definition():
+            return Definition(
+                change(fact.term), change(fact.body), tuple(map(change, fact.parameters)), where
+            )
+
+
+def map_relation(relation: Relation, change: Callable[[Term], Term]) -> Relation:
+    where = tuple(map_relation(guard, change) for guard in relation.where)
+    return relate(change(relation.lhs), relation.sign, change(relation.rhs), where)
+
+
+def is_restriction(fact: Fact) -> bool:
+    """Whether this is a relation on indices and sizes alone, such as i ≠ j or m ≤ p."""
+    variables = variables_of(fact) if isinstance(fact, Relation) else ()
+    return bool(variables) and all(variable.op != "symbol" for variable in variables)

@@ -1,0 +1,123 @@
+"""The one node type of every expression. Make terms with `build`, which checks their shapes."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+from weakref import WeakValueDictionary
+
+from derive.terms.sizes import SCALAR, Shape
+
+# fmt: off
+Op = Literal[
+    "number", "constant", "symbol", "size", "index", "identity", "zeros", "ones",
+    "add", "neg", "mul", "div", "power", "inverse", "transpose", "group",
+    "trace", "det", "rank", "cond", "eigenvalue", "norm", "diag", "diagonal", "vec", "kron", "hadamard",
+    "block", "table", "entry", "slice", "delta", "sum", "product", "limit",
+    "function", "apply", "expect", "var", "cov", "derivative",
+]
+# fmt: on
+
+# For each binder, the positions of the variables that it binds in `args[0]`.
+BINDERS: dict[Op, tuple[int, ...]] = {
+    "sum": (1,),
+    "product": (1,),
+    "limit": (1,),
+    "derivative": (1,),
+    "table": (1, 2),
+}
+VARIABLES: frozenset[Op] = frozenset(("symbol", "size", "index"))
+
+_interned: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
+
+
+class Term:
+    """An immutable expression, exactly as it was written. A 1×1 matrix is a scalar.
+
+    Terms are interned, so equal terms are one object and hash by identity. The order of a *set* of
+    terms therefore changes from run to run: iterate over dicts and tuples, or sort by `key`.
+    `style` records a spelling for the printer, and never changes the meaning.
+    """
+
+    __slots__ = ("__weakref__", "_free", "_key", "args", "data", "is_scalar", "op", "shape", "style")
+
+    op: Op
+    args: tuple[Term, ...]
+    data: Any
+    shape: Shape
+    style: str
+    is_scalar: bool
+    _free: tuple[Term, ...] | None
+    _key: str | None
+
+    def __new__(
+        cls, op: Op, args: tuple[Term, ...] = (), data: Any = None, shape: Shape = SCALAR, style: str = ""
+    ) -> Term:
+        identity = (op, args, data, shape, style)
+        term = _interned.get(identity)
+        if term is None:
+            term = _interned[identity] = object.__new__(cls)
+            term.op, term.args, term.data, term.shape, term.style = identity
+            term.is_scalar = shape == SCALAR
+            term._free = term._key = None
+        return term
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Term, (self.op, self.args, self.data, self.shape, self.style)
+
+    @property
+    def name(self) -> str:
+        """The LaTeX name of a symbol, a size or an index, such as `\\hat{\\beta}`."""
+        name: str = self.data[0] if self.op == "symbol" else self.data
+        return name
+
+    @property
+    def free(self) -> tuple[Term, ...]:
+        """The free symbols, sizes (those in shapes too) and indices, in order of first appearance."""
+        if self._free is None:
+            found: dict[Term, None] = {}
+            bound = BINDERS.get(self.op, ())
+            for position, arg in enumerate(self.args):
+                if position not in bound:
+                    found.update(dict.fromkeys(arg.free))
+                if position == 0:
+                    for variable in bound:
+                        found.pop(self.args[variable], None)
+            if self.op in VARIABLES:
+                found[self] = None
+            if not self.is_scalar:
+                for name in (*self.shape.rows.names, *self.shape.cols.names):
+                    found[Term("size", data=name)] = None
+            self._free = tuple(found)
+        return self._free
+
+    @property
+    def key(self) -> str:
+        """A sort key that is the same in every run."""
+        if self._key is None:
+            if self.op == "symbol":
+                self._key = f"{self.name}{f'#{self.data[1]}' if self.data[1] else ''}"
+            elif self.op in ("number", "constant", "size", "index"):
+                self._key = str(self.data)
+            else:
+                data = "" if self.data is None else f"[{self.data}]"
+                self._key = f"{self.op}{data}({', '.join(arg.key for arg in self.args) or self.shape})"
+        return self._key
+
+    def __repr__(self) -> str:
+        return self.key
+
+
+class ShapeError(ValueError):
+    """The operands do not fit. `problem` has a `{}` for each, so that callers can print them their way."""
+
+    def __init__(self, problem: str, *operands: Term) -> None:
+        super().__init__(problem, *operands)
+        self.problem = problem
+        self.operands = operands
+
+    def __str__(self) -> str:
+        return self.problem.format(*(f"{operand} ({operand.shape})" for operand in self.operands))
+
+
+class UnsupportedError(ValueError):
+    """The expression may well have a meaning, but terms cannot express it."""

@@ -1,0 +1,134 @@
+"""Walking over terms, rebuilding them, and substituting without capture."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+
+from derive.terms import build
+from derive.terms.sizes import Shape, Size
+from derive.terms.term import BINDERS, Op, ShapeError, Term, UnsupportedError
+
+_BUILDERS: dict[Op, Callable[..., Term]] = {
+    "add": build.add,
+    "neg": build.neg,
+    "mul": build.mul,
+    "div": build.div,
+    "power": build.power,
+    "inverse": build.inverse,
+    "transpose": build.transpose,
+    "group": build.group,
+    "trace": build.trace,
+    "det": build.det,
+    "rank": build.rank,
+    "cond": build.cond,
+    "diag": build.diag,
+    "diagonal": build.diagonal,
+    "vec": build.vec,
+    "kron": build.kron,
+    "hadamard": build.hadamard,
+    "entry": build.entry,
+    "delta": build.delta,
+    "sum": build.summation,
+    "product": build.product,
+    "apply": build.apply,
+    "derivative": build.derivative,
+    "slice": lambda matrix, a, b, c, d: build.submatrix(matrix, (a, b), (c, d)),
+    "expect": lambda term, *given: build.expect(term, given),
+    "var": lambda term, *given: build.var(term, given),
+    "cov": lambda left, right, *given: build.cov(left, right, given),
+}
+
+
+def rebuild(term: Term, args: Sequence[Term]) -> Term:
+    """The same operation on other arguments, with its shapes checked again."""
+    args = tuple(args)
+    if args == term.args:
+        return term
+    if term.op != "slice" and all(a.shape == b.shape for a, b in zip(args, term.args, strict=True)):
+        return Term(term.op, args, term.data, term.shape, term.style)
+    match term.op:
+        case "block":
+            made = build.block([args[start : start + term.data] for start in range(0, len(args), term.data)])
+        case "function":
+            made = build.function(term.data, *args)
+        case "norm":
+            made = build.norm(args[0], term.data)
+        case "eigenvalue":
+            made = build.eigenvalue(args[0], term.data)
+        case "limit":
+            made = build.limit(args[0], args[1], args[2], term.data)
+        case "table":
+            made = build.table(args[0], args[1], args[2], term.shape)
+        case _:
+            made = _BUILDERS[term.op](*args)
+    return Term(made.op, made.args, made.data, made.shape, term.style)
+
+
+def subterms(*roots: Term) -> Iterator[Term]:
+    """Each distinct subterm once, parents first, from left to right."""
+    seen: set[Term] = set()
+    stack = list(reversed(roots))
+    while stack:
+        term = stack.pop()
+        if term not in seen:
+            seen.add(term)
+            yield term
+            stack.extend(reversed(term.args))
+
+
+def fresh(variable: Term, taken: Container[Term]) -> Term:
+    """A variable like this one that is not taken."""
+    while variable in taken:
+        if variable.op == "symbol":
+            variable = build.symbol(variable.name + "'", variable.shape, variable.data[1])
+        else:
+            variable = Term(variable.op, data=variable.name + "'")
+    return variable
+
+
+def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
+    """Replaces free variables, all at once. A size is replaced in shapes too."""
+    sizes: dict[str, Size] = {}
+    for variable, value in values.items():
+        if variable.op == "size" and (polynomial := build.as_size(value)) is not None:
+            sizes[variable.name] = polynomial
+    done: dict[Term, Term] = {}
+
+    def resized(node: Term) -> Term:
+        names = (*node.shape.rows.names, *node.shape.cols.names)
+        if any(name not in sizes and build.size(name) in values for name in names):
+            raise UnsupportedError("a dimension that is not made of sizes")
+        shape = Shape(*(side.substitute(sizes) for side in node.shape))
+        return Term(node.op, node.args, node.data, shape, node.style)
+
+    def visit(node: Term) -> Term:
+        if node in done:
+            return done[node]
+        if node in values:
+            result = build.fit_zero(values[node], resized(node).shape)
+            if result.shape != resized(node).shape:
+                raise ShapeError("cannot put {} in the place of {}", result, node)
+        elif not any(variable in values for variable in node.free):
+            result = node
+        elif node.op in BINDERS:
+            result = under_binder(resized(node) if node.op == "table" else node)
+        else:
+            result = rebuild(node, [visit(arg) for arg in node.args]) if node.args else resized(node)
+        done[node] = result
+        return result
+
+    def under_binder(node: Term) -> Term:
+        body, positions = node.args[0], BINDERS[node.op]
+        bound = [node.args[position] for position in positions]
+        inner = {v: values[v] for v in body.free if v in values and v not in bound}
+        incoming = {variable for value in inner.values() for variable in value.free}
+        args = [arg if at == 0 or at in positions else visit(arg) for at, arg in enumerate(node.args)]
+        for position, variable in zip(positions, bound, strict=True):
+            args[position] = resized(variable)
+            if variable in incoming:
+                taken = {*incoming, *body.free, *(args[other] for other in positions)}
+                args[position] = inner[variable] = fresh(args[position], taken)
+        args[0] = substitute(body, inner)
+        return rebuild(node, args)
+
+    return visit(term)
