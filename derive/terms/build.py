@@ -124,7 +124,8 @@ def mul(*factors: Term, style: str = "") -> Term:
     """
     if len(factors) < 2:
         return factors[0] if factors else ONE
-    shape, position, done = SCALAR, 0, []
+    shape, position = SCALAR, 0
+    done: list[Term] = []
     while position < len(factors):
         factor = factors[position]
         position += 1
