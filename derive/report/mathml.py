@@ -1,0 +1,51 @@
+"""LaTeX as MathML, which browsers render without scripts or downloads."""
+
+from __future__ import annotations
+
+import html
+import re
+import unicodedata
+from xml.etree.ElementTree import Element, tostring
+
+from latex2mathml.converter import convert_to_element
+from markupsafe import Markup
+
+# `\href` and `\style` would otherwise let a document put links and CSS into the page.
+_UNSAFE_ATTRIBUTES = ("href", "style", "class", "id")
+_CHARACTER_REFERENCE = re.compile(r"&#x[0-9A-Fa-f]+;")
+_SPELLED = re.compile(r"(?:LATIN|GREEK) (CAPITAL|SMALL) LETTER (\w+)|(DIGIT) (\w+)")
+_ALIGNED = re.compile(r"\\(begin|end)\{aligned\}")
+
+
+def mathml(latex: str, display: bool = False) -> Markup:
+    """A `<math>` element, or the escaped source where the converter cannot read it."""
+    try:
+        root = convert_to_element(_ALIGNED.sub(r"\\\1{split}", latex), display="block" if display else "inline")
+    except Exception:  # the converter's errors have no common base class
+        return Markup("<code>{}</code>").format(latex)
+    for element in root.iter():
+        _clean(element)
+    return Markup(tostring(root, encoding="unicode", short_empty_elements=False))
+
+
+def _clean(element: Element) -> None:
+    for name in _UNSAFE_ATTRIBUTES:
+        element.attrib.pop(name, None)
+    if element.text:
+        element.text = _CHARACTER_REFERENCE.sub(lambda match: html.unescape(match[0]), element.text)
+        # Browsers ignore every `mathvariant` but "normal", and expect Unicode's mathematical alphabets.
+        variant = element.get("mathvariant", "normal")
+        if variant != "normal":
+            element.text = "".join(_in_alphabet(character, variant) for character in element.text)
+            del element.attrib["mathvariant"]
+
+
+def _in_alphabet(character: str, variant: str) -> str:
+    spelled = _SPELLED.fullmatch(unicodedata.name(character, ""))
+    if spelled is None:
+        return character
+    alphabet = variant.upper().replace("BOLD-", "BOLD ")
+    try:
+        return unicodedata.lookup(f"MATHEMATICAL {alphabet} {' '.join(filter(None, spelled.groups()))}")
+    except KeyError:
+        return character
