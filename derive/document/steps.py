@@ -1,0 +1,80 @@
+"""What checking a document gives: a step for each relation sign in a display. All of it can be pickled."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from derive.terms import Place
+from derive.verify import Outcome, Verdict
+
+Mark = Literal["", "given", "goal", "wrong", "skip"]
+
+
+class Extent(NamedTuple):
+    """A stretch of the user's file. Lines and columns count from 1, and the end column is past the text."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+@dataclass(frozen=True)
+class Step:
+    """One relation. `line` and `column` point at its sign."""
+
+    file: str
+    line: int
+    column: int
+    source: str  # both sides and the sign, as the author typed them
+    outcome: Outcome
+    sign: Extent | None = None
+    left: Extent | None = None
+    right: Extent | None = None
+    left_source: str = ""
+    right_source: str = ""
+    display: int = 0  # its position in `Report.displays`
+    cell: int | None = None  # in a notebook, counting from 1
+    mark: Mark = ""
+    suggestion: str | None = None  # a repair that has been proved, or the directive that is missing
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.outcome.verdict
+
+
+@dataclass(frozen=True)
+class Display:
+    """A displayed formula. `latex` has the author's macros written out, so that it renders alone."""
+
+    file: str
+    extent: Extent
+    source: str
+    latex: str
+    cell: int | None = None
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A message about a place in a file that is not a step."""
+
+    message: str
+    place: Place
+
+
+@dataclass(frozen=True)
+class Report:
+    file: str
+    steps: tuple[Step, ...] = ()
+    displays: tuple[Display, ...] = ()
+    warnings: tuple[Notice, ...] = ()
+    errors: tuple[Notice, ...] = ()  # an unreadable file or a bad directive
+    inline_relations: int = 0  # the relations in running text, which are never checked
+    inferred: tuple[Notice, ...] = ()  # directives without their comment marks, each to go above its place
+    files: tuple[str, ...] = ()  # every file that was read or looked for
+
+    @property
+    def unchecked(self) -> int:
+        """The number of relations that were not checked, inline ones included."""
+        return self.inline_relations + sum(step.verdict is Verdict.UNKNOWN for step in self.steps)
