@@ -1,0 +1,30 @@
+"""Files to displays and prose, and formulas to unresolved syntax, with the source position of everything."""
+
+from derive.read.files import SUFFIXES, read_document, read_text
+from derive.read.formula import Formula, read_formula
+from derive.read.items import Boundary, Directive, Display, Document, Item, Problem, Prose
+from derive.read.source import Place, ReadError, Source
+from derive.read.spelling import spell
+from derive.read.syntax import Chain, Node, Sign
+
+__all__ = [
+    "SUFFIXES",
+    "Boundary",
+    "Chain",
+    "Directive",
+    "Display",
+    "Document",
+    "Formula",
+    "Item",
+    "Node",
+    "Place",
+    "Problem",
+    "Prose",
+    "ReadError",
+    "Sign",
+    "Source",
+    "read_document",
+    "read_formula",
+    "read_text",
+    "spell",
+]
