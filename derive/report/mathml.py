@@ -20,7 +20,9 @@ _ALIGNED = re.compile(r"\\(begin|end)\{aligned\}")
 def mathml(latex: str, display: bool = False) -> Markup:
     """A `<math>` element, or the escaped source where the converter cannot read it."""
     try:
-        root = convert_to_element(_ALIGNED.sub(r"\\\1{split}", latex), display="block" if display else "inline")
+        root = convert_to_element(
+            _ALIGNED.sub(r"\\\1{split}", latex), display="block" if display else "inline"
+        )
     except Exception:  # the converter's errors have no common base class
         return Markup("<code>{}</code>").format(latex)
     for element in root.iter():

@@ -1,14 +1,222 @@
-"""Looks for one small edit, or one missing hypothesis, under which a false step is proved."""
+"""Looks for one small edit, or one missing hypothesis, under which a false step is proved.
+
+Candidates come in a fixed order of plausibility. One numerical instance discards nearly all of them,
+and the few that are left go to the prover.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice
 
-from derive.terms import Claim, Context
+from derive import typeset, witness
+from derive.terms import (
+    Claim,
+    Context,
+    Fact,
+    Gaussian,
+    Relation,
+    ShapeError,
+    Sign,
+    Term,
+    UnsupportedError,
+    relate,
+    terms_of,
+    variables_of,
+)
+from derive.verify import missing
+from derive.verify.edits import EDITS, Edit, Site, sites
 from derive.verify.result import Repair
+from derive.verify.step import establish
+
+MOST_SITES = 400  # a longer step is not searched
+MOST_EDITS = 1500
+MOST_HYPOTHESES = 24
+MOST_PROOFS = 6  # for each of the three: edits, relations and hypotheses
+_MOST_OTHER_LETTERS = 8
+
+_INSTEAD: dict[Sign, tuple[Sign, ...]] = {
+    "=": ("≤", "≥"), "≠": ("=",), "≤": ("≥",), "≥": ("≤",), "<": (">", "≤", "≥"), ">": ("<", "≥", "≤"),
+    "⪯": ("⪰",), "⪰": ("⪯",), "≺": ("≻", "⪯", "⪰"), "≻": ("≺", "⪰", "⪯"),
+}  # fmt: skip
+
+Screen = Callable[[Claim], bool]
+Candidate = tuple[Repair, Context]
 
 
 def repair(
-    claim: Claim, context: Context, *, slips_only: bool = False, accept: Callable[[Repair], bool] | None = None
+    claim: Claim,
+    context: Context,
+    *,
+    slips_only: bool = False,
+    accept: Callable[[Repair], bool] | None = None,
 ) -> Repair | None:
+    """The likeliest change under which a failing claim is proved.
+
+    With `slips_only`, the change is evidence that the author slipped: an edit of the terms that does not
+    just make both sides the same. `accept` can turn down any candidate before it is proved.
+    """
+    letters = _letters(claim, context)
+    holds = _screen(claim, context, letters)
+    copies: list[Candidate] = []
+    edits = _edits(claim, context, letters, holds, copies)
+    searches: list[Iterator[Candidate] | list[Candidate]] = [edits]
+    if not slips_only:
+        # Many edits make an inequality true, and few of those are what its author meant.
+        is_inequality = isinstance(claim, Relation) and claim.sign != "="
+        searches.insert(0 if is_inequality else 1, _relations(claim, context, holds))
+        searches += [_hypotheses(claim, context), copies]
+    for search in searches:
+        accepted = (candidate for candidate in search if accept is None or accept(candidate[0]))
+        for found, assumed in islice(accepted, MOST_PROOFS):
+            if establish(found.claim, assumed):
+                return found
     return None
+
+
+def _screen(claim: Claim, context: Context, letters: Sequence[Term]) -> Screen:
+    return lambda variant: _passes(variant, context)
+
+
+def _passes(claim: Claim, context: Context) -> bool:
+    found = witness.spot_check(claim, context)
+    return found.held > 0 and not (found.counterexample or found.doubtful)
+
+
+def _letters(claim: Claim, context: Context) -> tuple[Term, ...]:
+    """The claim's own letters, then those that its definitions and hypotheses put beside them."""
+    own = variables_of(claim)
+    symbols = {variable for variable in own if variable.op == "symbol"}
+    related = (variables_of(fact) for fact in reversed(context.facts))
+    others = dict.fromkeys(v for near in related if symbols.intersection(near) for v in near if v not in own)
+    return (*own, *islice((v for v in others if v.op != "index"), _MOST_OTHER_LETTERS))
+
+
+def _edits(
+    claim: Claim, context: Context, letters: Sequence[Term], holds: Screen, copies: list[Candidate]
+) -> Iterator[Candidate]:
+    """An edit that turns one side into a copy of the other goes to `copies`, as a last resort."""
+    sides = terms_of(claim)[:3]
+    # The later side is the one that the author has just worked out.
+    walk = chain.from_iterable(sites(sides[at], at) for at in reversed(range(len(sides))))
+    places = list(islice(walk, MOST_SITES + 1))
+    if len(places) > MOST_SITES:
+        return
+    tried = {claim}
+    changes = ((site, new) for edit in EDITS for site in places for new in _replacements(edit, site, letters))
+    for site, new in islice(changes, MOST_EDITS):
+        variant = _with(claim, site, new)
+        if variant is not None and variant not in tried:
+            tried.add(variant)
+            if holds(variant):
+                candidate = _edit_repair(claim, variant, site, new, places), context
+                if _is_copy(variant):
+                    copies.append(candidate)
+                else:
+                    yield candidate
+
+
+def _replacements(edit: Edit, site: Site, letters: Sequence[Term]) -> Iterator[Term]:
+    try:
+        yield from edit(site, letters)
+    except (ShapeError, UnsupportedError):
+        return
+
+
+def _with(claim: Claim, site: Site, new: Term) -> Claim | None:
+    """The claim with `new` at `site`, if its shapes still fit."""
+    try:
+        while site.parent:
+            site, new = site.lifted(new)
+    except (ShapeError, UnsupportedError):
+        return None
+    if new.shape != site.term.shape:
+        return None
+    if isinstance(claim, Relation):
+        return replace(claim, rhs=new) if site.position else replace(claim, lhs=new)
+    if isinstance(claim, Gaussian) and site.position:
+        return replace(claim, mean=new) if site.position == 1 else replace(claim, variance=new)
+    return replace(claim, term=new)
+
+
+def _is_copy(claim: Claim) -> bool:
+    return isinstance(claim, Relation) and _unbracketed(claim.lhs) == _unbracketed(claim.rhs)
+
+
+def _unbracketed(term: Term) -> object:
+    """A term without the spellings that leave its meaning plain to see."""
+    if term.op == "group":
+        return _unbracketed(term.args[0])
+    if not term.args:
+        return term.key
+    parts = []
+    pending = list(reversed(term.args))
+    while pending:
+        arg = pending.pop()
+        if term.op in ("add", "mul") and arg.op in (term.op, "group"):
+            pending.extend(reversed(arg.args))
+        else:
+            parts.append(_unbracketed(arg))
+    return term.op, term.data, parts
+
+
+def _edit_repair(claim: Claim, variant: Claim, site: Site, new: Term, places: Sequence[Site]) -> Repair:
+    """Quotes the smallest part around the edit that stands only once in its side."""
+    side = _side(site)
+    occurrences = Counter(place.term for place in places if _side(place) == side)
+    while site.parent and (occurrences[site.term] > 1 or site.is_subscript or _would_mislead(site, new)):
+        site, new = site.lifted(new)
+    before, after = (_quoted(site, term) for term in (site.term, new))
+    is_ambiguous = any(place.term is site.term and _side(place) != side for place in places)
+    which = f" on the {('left', 'right', 'right')[side]}" if is_ambiguous else ""
+    advice = f"with `{after}` in place of `{before}`{which} this step is proved"
+    return Repair(advice, variant, site.term, new)
+
+
+def _side(site: Site) -> int:
+    while site.parent:
+        site = site.parent
+    return site.position
+
+
+def _would_mislead(site: Site, new: Term) -> bool:
+    """Whether the new text, typed where the old one stands, would need brackets."""
+    binds_tightly = site.within in ("power", "transpose", "inverse")
+    return binds_tightly or (site.within in ("mul", "neg") and new.op in ("add", "neg"))
+
+
+def _quoted(site: Site, term: Term) -> str:
+    text = typeset.latex(term)
+    if site.within != "add" or site.position == 0:
+        return text
+    return f"- {text[1:].lstrip()}" if text.startswith("-") else f"+ {text}"
+
+
+def _relations(claim: Claim, context: Context, holds: Screen) -> Iterator[Candidate]:
+    if not isinstance(claim, Relation):
+        return
+    signs = _INSTEAD.get(claim.sign, ())
+    if claim.sign == "=" and not claim.lhs.is_scalar:
+        signs = ("⪯", "⪰") if claim.lhs.shape.is_square else ()
+    for sign in signs:
+        variant = relate(claim.lhs, sign, claim.rhs, claim.where)
+        if holds(variant):
+            advice = (
+                f"with `{typeset.SIGNS[sign]}` in place of `{typeset.SIGNS[claim.sign]}` this step is proved"
+            )
+            yield Repair(advice, variant), context
+
+
+def _hypotheses(claim: Claim, context: Context) -> Iterator[Candidate]:
+    for fact in islice(missing.hypotheses(claim, context), MOST_HYPOTHESES):
+        extended = context.extended(fact)
+        if not _restates(fact, claim) and _passes(claim, extended):
+            yield Repair(f"this step is true if {typeset.text(fact)}", claim, hypothesis=fact), extended
+
+
+def _restates(fact: Fact, claim: Claim) -> bool:
+    if isinstance(fact, Relation) and isinstance(claim, Relation):
+        return {fact.lhs, fact.rhs} == {claim.lhs, claim.rhs}
+    return fact == claim

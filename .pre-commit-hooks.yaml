@@ -1,0 +1,7 @@
+- id: derive-check
+  name: derive check
+  description: Check the derivations in LaTeX, Markdown and notebooks.
+  entry: derive check
+  language: python
+  files: (?i)\.(tex|md|qmd|rmd|ipynb)$
+  require_serial: true  # derive spreads the files over the cores itself

@@ -1,0 +1,108 @@
+"""`derive check`: documents in, a report and an exit status out."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+
+from derive.cli.discover import documents
+from derive.document import Memory, Notice, Report, check_file
+from derive.report.findings import exit_status
+from derive.report.terminal import Progress, uses_colour
+from derive.terms import Place
+
+
+def run(options: Namespace) -> int:
+    if options.watch:
+        from derive.cli.watch import watch
+
+        return watch(options.paths, check_one, lambda reports: _show(reports, options))
+    files = documents(options.paths)
+    reports: dict[str, Report] = {}
+    with Progress() as progress:
+        progress.show(f"checking {files[0] if len(files) == 1 else f'{len(files)} files'}")
+        for file, report in _check_all(files, options.jobs):
+            reports[file] = report
+            progress.show(f"checked {len(reports)} of {len(files)} files: {file}")
+    return _show([reports[file] for file in files], options)
+
+
+def check_one(file: str, memory: Memory | None = None) -> Report:
+    """A report even if derive itself fails, so that the other files are still checked."""
+    if os.path.isdir(file):
+        if not os.access(file, os.R_OK | os.X_OK):
+            return _failed(file, "cannot read this folder: permission denied")
+        return Report(file, warnings=(Notice("this folder has no documents", Place(file, 0)),))
+    try:
+        return check_file(file, memory)
+    except MemoryError:
+        return _failed(file, "ran out of memory")
+    except Exception as error:
+        return _failed(file, f"internal error in derive: {type(error).__name__}: {error}")
+
+
+def _failed(file: str, message: str) -> Report:
+    return Report(file, errors=(Notice(message, Place(file, 0)),), files=(file,))
+
+
+def _lost(file: str, cause: str) -> Report:
+    return _failed(file, f"the worker that was checking this file died ({cause})")
+
+
+def _check_all(files: Sequence[str], jobs: int | None) -> Iterator[tuple[str, Report]]:
+    if len(files) == 1:
+        return iter([(files[0], check_one(files[0]))])
+    from derive.cli.pool import cores, run_all
+
+    # A long file that started last would leave the other cores idle.
+    longest_first = sorted(files, key=lambda file: -os.path.getsize(file) if os.path.isfile(file) else 0)
+    return run_all(check_one, longest_first, jobs or cores(), _lost)
+
+
+def without_included(reports: Sequence[Report]) -> list[Report]:
+    """Drops the report of a file that another one has `\\input`, and so has checked in its context."""
+    kept = dict(enumerate(reports))
+    position = {os.path.realpath(report.file): at for at, report in kept.items()}
+    for at, report in enumerate(reports):
+        if at in kept:
+            for file in {display.file for display in report.displays}:
+                included = position.get(os.path.realpath(file), at)
+                if included != at:
+                    kept.pop(included, None)
+    return list(kept.values())
+
+
+def _show(reports: Sequence[Report], options: Namespace) -> int:
+    reports = without_included(reports)
+    if options.format != "text" and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    sys.stdout.write(_render(reports, options))
+    sys.stdout.flush()
+    if options.format != "text" or options.suggest:
+        from derive.report.text import errors
+
+        sys.stderr.write(errors(reports, colour=uses_colour(sys.stderr)))
+    return exit_status(reports, options.strict)
+
+
+def _render(reports: Sequence[Report], options: Namespace) -> str:
+    if options.format == "json":
+        from derive.report import json
+
+        return json.render(reports)
+    if options.format == "sarif":
+        from derive.report import sarif
+
+        return sarif.render(reports, strict=options.strict)
+    if options.format == "html":
+        from derive.report import html
+
+        return html.render(reports, strict=options.strict)
+    from derive.report import text
+
+    if options.suggest:
+        return text.suggestions(reports)
+    return text.render(reports, strict=options.strict, everything=options.all, colour=uses_colour(sys.stdout))

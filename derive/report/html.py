@@ -1,0 +1,86 @@
+"""One self-contained page: each display rendered, and marked step by step."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from derive import typeset
+from derive.document import Display, Report
+from derive.report.findings import Judged, evidence, judge, summary, where
+from derive.report.mathml import mathml
+from derive.report.terminal import printable
+from derive.terms import Claim, Relation
+
+
+class _Row(NamedTuple):
+    judged: Judged
+    anchor: str
+    maths: Markup | None  # the step as it was read
+    evidence: list[tuple[str, str]]
+
+
+class _Card(NamedTuple):
+    display: Display
+    maths: Markup | None  # the display as it was written, where its rows do not show all of it
+    rows: list[_Row]
+
+
+def render(reports: Sequence[Report], *, strict: bool = False) -> str:
+    environment = Environment(
+        loader=PackageLoader("derive.report", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_without_controls,
+    )
+    environment.globals.update(summary=summary, where=where, text=typeset.text)
+    environment.filters["quoted"] = _with_code
+    files = [(report, list(_cards(report, number, strict))) for number, report in enumerate(reports)]
+    rows = (row for _, cards in files for card in cards for row in card.rows)
+    findings = [row for row in rows if row.judged.level != "none"]
+    return environment.get_template("report.html").render(reports=reports, files=files, findings=findings)
+
+
+def _cards(report: Report, number: int, strict: bool) -> Iterator[_Card]:
+    rows: dict[int, list[_Row]] = {}
+    for position, judged in enumerate(judge(report, strict)):
+        siblings = rows.setdefault(judged.step.display, [])
+        previous = siblings[-1].judged.step.outcome.claim if siblings else None
+        maths = _step_maths(judged.step.outcome.claim, previous)
+        siblings.append(_Row(judged, f"step-{number}-{position}", maths, list(evidence(judged.step))))
+    for position, steps in rows.items():
+        display = report.displays[position]
+        is_shown = all(row.maths for row in steps)
+        yield _Card(display, None if is_shown else _rendered(display.latex), steps)
+
+
+def _step_maths(claim: Claim | None, previous: Claim | None) -> Markup | None:
+    if claim is None:
+        return None
+    if isinstance(claim, Relation) and isinstance(previous, Relation) and claim.lhs is previous.rhs:
+        return _rendered(rf"\qquad {typeset.SIGNS[claim.sign]} {typeset.latex(claim.rhs)}")
+    return _rendered(typeset.latex(claim))
+
+
+@lru_cache(maxsize=1024)
+def _rendered(latex: str) -> Markup:
+    return mathml(printable(latex), display=True)
+
+
+def _with_code(message: str) -> Markup:
+    """Messages quote the author between backticks."""
+    parts = str(_without_controls(message)).split("`")
+    return Markup("").join(Markup("<code>{}</code>").format(p) if at % 2 else p for at, p in enumerate(parts))
+
+
+def _without_controls(value: object) -> object:
+    """The page goes to standard output, which may be a terminal."""
+    if isinstance(value, str) and not isinstance(value, Markup):
+        return "\n".join(map(printable, value.splitlines()))
+    return value

@@ -1,0 +1,111 @@
+"""SARIF 2.1.0, in the subset that GitHub code scanning reads."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from importlib.metadata import version
+from os import fsencode
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from derive.document import Extent, Notice, Report
+from derive.report.findings import Judged, evidence, judge, summary
+
+# For each kind of finding: its usual level, its title, what it means, and what to do.
+_RULES = {
+    "refuted": (
+        "error", "False step", "A counterexample meets every hypothesis and fails this step.",
+        "Correct the step, or state the missing hypothesis with `derive: assume`.",
+    ),
+    "ill-formed": (
+        "error", "Shapes do not fit", "The shapes of two operands do not fit when distinct sizes differ.",
+        "Look for a lost transpose or a product in the wrong order.",
+    ),
+    "suspect": (
+        "warning", "Likely slip", "In the inferred context this step fails, and looks like a slip.",
+        "Correct the step, or declare its context; `derive check --suggest` prints what was inferred.",
+    ),
+    "not-refuted": (
+        "error", "Marked wrong but not refuted", "No step of a display marked `wrong` is shown to be false.",
+        "Remove the `wrong` directive, or declare the display's symbols so that it can be refuted.",
+    ),
+    "tested": (
+        "note", "Step not proved", "The step held on every instance tried, but no proof was found.",
+        "Split the step into smaller ones.",
+    ),
+    "unknown": (
+        "note", "Step not checked", "The step is unread, out of scope or out of budget.",
+        "Declare its symbols with `derive: let`, or mark the display with `derive: skip`.",
+    ),
+    "input": (
+        "error", "Problem with the input", "A file could not be read in full, or a directive is not valid.",
+        "The message names the cause.",
+    ),
+}  # fmt: skip
+
+
+def render(reports: Sequence[Report], *, strict: bool = False) -> str:
+    results = []
+    for report in reports:
+        results += [_notice(notice, "error") for notice in report.errors]
+        results += [_notice(notice, "warning") for notice in report.warnings]
+        results += [_finding(judged) for judged in judge(report, strict) if judged.level != "none"]
+    run = {
+        "tool": {"driver": {"name": "derive", "version": version("derive"), "rules": _rules()}},
+        "columnKind": "unicodeCodePoints",
+        "results": results,
+        "properties": {"summary": summary(reports)},
+    }
+    log = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+    return json.dumps(log, indent=1) + "\n"
+
+
+def _rules() -> list[dict[str, Any]]:
+    return [
+        {
+            "id": name,
+            "shortDescription": {"text": title},
+            "fullDescription": {"text": meaning},
+            "help": {"text": remedy},
+            "defaultConfiguration": {"level": level},
+        }
+        for name, (level, title, meaning, remedy) in _RULES.items()
+    ]
+
+
+def _finding(judged: Judged) -> dict[str, Any]:
+    step = judged.step
+    lines = [judged.headline, *(f"{name}: {text}" for name, text in evidence(step))]
+    if step.cell is not None:
+        lines.append(f"in cell {step.cell}")
+    extent = step.sign or Extent(step.line, step.column, step.line, step.column + 1)
+    return _result(judged.kind.replace(" ", "-"), judged.level, "\n".join(lines), step.file, extent)
+
+
+def _notice(notice: Notice, level: str) -> dict[str, Any]:
+    file, line, column = notice.place
+    return _result(
+        "input", level, notice.message, file, Extent(max(line, 1), column, max(line, 1), column + 1)
+    )
+
+
+def _result(rule: str, level: str, message: str, file: str, extent: Extent) -> dict[str, Any]:
+    region = dict(zip(("startLine", "startColumn", "endLine", "endColumn"), extent, strict=True))
+    return {
+        "ruleId": rule,
+        "ruleIndex": list(_RULES).index(rule),
+        "level": level,
+        # SARIF reads `[text](target)` as a link.
+        "message": {"text": message.replace("](", "] (")},
+        "locations": [{"physicalLocation": {"artifactLocation": {"uri": _uri(file)}, "region": region}}],
+    }
+
+
+def _uri(file: str) -> str:
+    """Relative where it can be, since GitHub matches paths from the repository's root."""
+    path = Path(file)
+    if path.is_absolute() and not path.is_relative_to(Path.cwd()):
+        return path.as_uri()
+    return quote(fsencode((path.relative_to(Path.cwd()) if path.is_absolute() else path).as_posix()))

@@ -1,0 +1,223 @@
+"""The small edits of a term that undo the slips people make, the likeliest kind first."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from derive.terms import BINDERS, Term, build, constant_value, rebuild
+from derive.terms.build import HALF, ONE, TWO
+
+
+class Site(NamedTuple):
+    """One occurrence of a subterm: `parent.term.args[position]`, or a whole side when it has no parent."""
+
+    term: Term
+    parent: Site | None
+    position: int
+    bound: tuple[Term, ...] = ()  # the variables that enclosing sums and derivatives bind
+
+    @property
+    def within(self) -> str:
+        return self.parent.term.op if self.parent else ""
+
+    @property
+    def is_summand(self) -> bool:
+        """Whether this is one whole term of a sum, or stands alone where a sum could."""
+        if self.term.op == "add":
+            return False
+        if self.within in ("sum", "function", "div") and (self.position == 0 or self.within != "sum"):
+            return True
+        return self.within in ("", "add", "block") or self.is_exponent
+
+    @property
+    def can_be_scaled(self) -> bool:
+        """Whether a lost factor would stand in front of this."""
+        is_whole = self.is_summand or self.within in ("", "neg")
+        return is_whole and self.term.op != "neg" and not build.is_zero(self.term)
+
+    @property
+    def is_exponent(self) -> bool:
+        return self.within == "power" and self.position == 1
+
+    @property
+    def is_subscript(self) -> bool:
+        """Whether this is an index, a bound of a slice or a limit of a sum."""
+        if self.within in ("entry", "slice", "sum", "product"):
+            return self.position > 0
+        return self.within == "delta" or (self.within == "apply" and self.parent_style != "call")
+
+    @property
+    def parent_style(self) -> str:
+        return self.parent.term.style if self.parent else ""
+
+    def lifted(self, new: Term) -> tuple[Site, Term]:
+        """The parent, and what it becomes with `new` in this place."""
+        assert self.parent is not None
+        args = self.parent.term.args
+        return self.parent, rebuild(
+            self.parent.term, (*args[: self.position], new, *args[self.position + 1 :])
+        )
+
+
+def sites(side: Term, position: int) -> Iterator[Site]:
+    """Every place in a side, the outer ones first."""
+    queue = [Site(side, None, position)]
+    for site in queue:
+        yield site
+        term = site.term
+        if site.is_subscript:
+            continue
+        binds = BINDERS.get(term.op, ())
+        inner = (*site.bound, *(term.args[at] for at in binds))
+        for at, arg in enumerate(term.args):
+            is_own_point = term.op == "derivative" and at == 2 and arg is term.args[1]
+            if at not in binds and not is_own_point:
+                queue.append(Site(arg, site, at, site.bound if at else inner))
+
+
+# Given a place and the letters that the step may use, an edit yields replacements for the subterm there.
+Edit = Callable[[Site, Sequence[Term]], Iterator[Term]]
+
+
+def _sign(site: Site, letters: Sequence[Term]) -> Iterator[Term]:
+    term = site.term
+    if term.op == "neg":
+        yield term.args[0]
+    elif term.op == "mul" and term.args[0].op == "neg":
+        return  # the sign is its first factor's, which is another site
+    elif site.can_be_scaled and site.within != "neg":
+        yield build.neg(term)
+
+
+def _transpose(site: Site, letters: Sequence[Term]) -> Iterator[Term]:
+    term = site.term
+    if term.op == "transpose":
+        yield term.args[0]
+    elif not term.is_scalar and site.within != "transpose" and term.op not in ("identity", "zeros"):
+        yield build.transpose(term)
+
+
+def _order(site: Site, letters: Sequence[Term]) -> Iterator[Term]:
+    term, args = site.term, site.term.args
+    if term.op == "mul":
+        places = [at for at, factor in enumerate(args) if not factor.is_scalar]
+        pairs = [(i, i + gap) for gap in (1, 2, 3) for i in range(len(places) - gap)]
+        for i, j in pairs:
+            swapped = list(args)
+            swapped[places[i]], swapped[places[j]] = args[places[j]], args[places[i]]
+            yield from _fitting(term, swapped)
+        if len(places) > 3:
+            yield from _fitting(term, args[::-1])
+    elif term.op in ("kron", "cov"):
+        yield from _fitting(term, (args[1], args[0], *args[2:]))
+    elif term.op == "entry":
+        yield build.entry(args[0], args[2], args[1])
+    elif term.op == "add" and len(args) == 2 and args[1].op == "neg":
+        yield build.sub(args[1].args[0], args[0])
+
+
+def _fitting(term: Term, args: Sequence[Term]) -> Iterator[Term]:
+    try:
+        yield rebuild(term, args)
+    except ValueError:
+        return
+
+
+def _inverse(site: Site, letters: Sequence[Term]) -> Iterator[Term]:
+    term = site.term
+    if term.op == "inverse":
+        yield term.args[0]
+    elif term.op == "div":
+        if term.is_scalar:
+            yield term.args[1] if term.args[0] is ONE else build.div(term.args[1], term.args[0], term.style)
+        if term.args[0] is not ONE:
+            yield build.mul(term.args[1], term.args[0])
+    elif term.is_scalar:
+        if term.free and site.within in ("mul", ""):
+            yield build.inverse(term)
+    elif term.shape.is_square and term.op not in ("identity", "zeros") and site.within != "inverse":
+        yield build.inverse(term)
+
+
+def _number(site: Site, letters: Sequence[Term]) -> Iterator[Term]:
+    term = site.term
+    if term.op == "number" and term.data.denominator == 1:
+        for value in dict.fromkeys((term.data + 1, term.data - 1, term.data * 2, term.data / 2)):
+            if value > 0 or site.is_subscript:
+                yield build.number(value)
+    elif site.can_be_scaled:
+        yield from (_scaled(term, TWO), build.div(term, TWO))
+
+
+def _scaled(term: Term, factor: Term) -> Term:
+    return build.mul(factor, *(term.args if term.op == "mul" else (term,)))
+
+
+def _power(site: Site, letters: Sequence[Term]) -> Iterator[Term]:
+    term = site.term
+    if term.op == "power" or (term.op, term.data) == ("function", "sqrt"):
+        yield term.args[0]
+        if term.op == "power" and constant_value(term.args[1]) == -HALF.data:
+            yield build.inverse(term.args[0])
+    elif term.shape.is_square and term.free and term.op not in ("identity", "neg") and not site.is_subscript:
+        if site.within != "power":
+            yield build.power(term, TWO)
+        if term.is_scalar and term.op != "mul":
+            yield build.function("sqrt", term)
+
+
+def _letter(site: Site, letters: Sequence[Term]) -> Iterator[Term]:
+    term = site.term
+    if term.op == "derivative":
+        for other in letters:
+            if other.op == "symbol" and other.shape == term.args[1].shape and other is not term.args[1]:
+                yield build.derivative(term.args[0], other, style=term.style)
+    elif term.op in ("symbol", "size", "index") or (term.op == "number" and site.is_subscript):
+        for other in dict.fromkeys((*site.bound, *letters)):
+            fits = other.op != "symbol" if site.is_subscript else other.op != "index" or term.op == "index"
+            if fits and other.shape == term.shape and other is not term:
+                yield other
+
+
+def _size(site: Site, letters: Sequence[Term]) -> Iterator[Term]:
+    term = site.term
+    if term.op in ("size", "index"):
+        yield from (build.sub(term, ONE), build.add(term, ONE))
+    if term.op == "size":
+        yield from (build.sub(term, other) for other in letters if other.op == "size" and other is not term)
+    elif term.op == "add" and build.as_size(term) is not None and term.args[0].free:
+        yield term.args[0]
+
+
+def _stray(site: Site, letters: Sequence[Term]) -> Iterator[Term]:
+    term, args = site.term, site.term.args
+    if term.op in ("mul", "add"):
+        join = build.mul if term.op == "mul" else build.add
+        for at, arg in enumerate(args):
+            if term.op == "add" or arg.shape.is_square:
+                yield join(*args[:at], *args[at + 1 :])
+    elif term.op in ("div", "expect") or (term.op == "function" and len(args) == 1):
+        yield args[0]
+
+
+def _lost_factor(site: Site, letters: Sequence[Term]) -> Iterator[Term]:
+    term = site.term
+    if site.can_be_scaled:
+        for letter in letters:
+            if letter.is_scalar and letter.op != "index":
+                yield from (_scaled(term, letter), build.div(term, letter))
+                yield _scaled(term, build.power(letter, TWO))
+    if not term.is_scalar and site.within in ("", "mul", "add", "neg") and term.op not in ("mul", "neg"):
+        for letter in letters:
+            if not letter.is_scalar and letter.shape.is_square:
+                for factor in (letter, build.inverse(letter)):
+                    if letter.shape.rows == term.shape.cols:
+                        yield build.mul(term, factor)
+                    if letter.shape.cols == term.shape.rows and (site.within != "mul" or site.position == 0):
+                        yield build.mul(factor, term)
+
+
+EDITS: tuple[Edit, ...] = (
+    _sign, _order, _transpose, _inverse, _number, _power, _letter, _size, _stray, _lost_factor,
+)  # fmt: skip
