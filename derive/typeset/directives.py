@@ -1,0 +1,88 @@
+"""Facts as the directives that state them, without the comment mark."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from derive.terms import (
+    BINDERS,
+    Definition,
+    Fact,
+    FunctionOf,
+    Independent,
+    Property,
+    Quality,
+    Term,
+    subterms,
+    terms_of,
+    variables_of,
+)
+from derive.typeset.formula import Formula
+from derive.typeset.statements import guards, statement
+
+
+def declaration(term: Term, qualities: Sequence[Quality] = ()) -> str:
+    """The directive that declares a size, a symbol or, given one of its members, a family."""
+    show = Formula()
+    space = r"\mathbb{N}" if term.op == "size" else r"\mathbb{R}"
+    shape = "" if term.is_scalar else f"^{show.shape(term.shape)}"
+    return rf"let {show(term)} \in {space}{shape} {', '.join(qualities)}".rstrip()
+
+
+def directive(fact: Fact) -> str:
+    """The directive that states a fact about symbols that are already declared."""
+    show = Formula(*terms_of(fact))
+    match fact:
+        case Definition():
+            line = f"let {statement(fact, show)}"
+        case Property(term, quality):
+            line = f"assume {show(term)} {quality}"
+        case Independent(members):
+            line = f"assume {show.listed(members)} independent"
+        case FunctionOf(term, sources):
+            line = f"assume {show(term)} function of {show.listed(sources)}"
+        case _:
+            line = f"assume {statement(fact, show)}"
+    return line + (f" for {guards(fact, show)}" if fact.where else "")
+
+
+def directives(
+    facts: Iterable[Fact], claims: Iterable[Fact] = (), *, declared: Iterable[Term] = ()
+) -> list[str]:
+    """The lines that state `facts` and declare what they and `claims` mention, unless it is `declared`."""
+    facts, claims = list(facts), list(claims)
+    known = {*declared, *(fact.term for fact in facts if isinstance(fact, Definition))}
+    plain_properties = [
+        fact
+        for fact in facts
+        if isinstance(fact, Property)
+        and fact.term.op == "symbol"
+        and fact.term not in known
+        and not fact.where
+    ]
+    roots = [term for fact in (*facts, *claims) for term in terms_of(fact)]
+    members = {node.args[0]: node for node in reversed(list(subterms(*roots))) if node.op == "apply"}
+    lines = []
+
+    def declare(variables: Iterable[Term]) -> None:
+        for variable in variables:
+            if variable not in known and variable.op != "index":
+                known.add(variable)
+                declare(size for size in variable.free if size is not variable)
+                qualities = [fact.quality for fact in plain_properties if fact.term is variable]
+                lines.append(declaration(members.get(variable, variable), list(dict.fromkeys(qualities))))
+
+    for fact in facts:
+        declare(_mentioned(fact))
+        if fact not in plain_properties:
+            lines.append(directive(fact))
+    for claim in claims:
+        declare(_mentioned(claim))
+    return lines
+
+
+def _mentioned(fact: Fact) -> Iterator[Term]:
+    """The free variables, and the bound ones too, since their shapes have to be declared."""
+    yield from variables_of(fact)
+    for node in subterms(*terms_of(fact)):
+        yield from (node.args[position] for position in BINDERS.get(node.op, ()))

@@ -1,0 +1,339 @@
+"""A term as LaTeX, in the order written and with every bracket that its meaning needs."""
+
+from __future__ import annotations
+
+import re
+from enum import IntEnum
+from fractions import Fraction
+
+from derive.terms import UNIT, Shape, Size, Term, build, substitute, subterms
+from derive.typeset.names import braced
+
+
+class Level(IntEnum):
+    """How tightly a piece of a formula holds together."""
+
+    SUM = 0  # a + b
+    SIGNED = 1  # -a b
+    INFIX = 2  # A ⊗ B
+    OPEN = 3  # ∑ a, which would swallow a factor after it
+    PRODUCT = 4
+    FACTOR = 5  # a fraction or a power, which takes no further script
+    ATOM = 6
+
+
+Piece = tuple[str, Level]
+
+_TRIGONOMETRIC = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
+_OPERATORS = {
+    "trace": r"\operatorname{tr}", "det": r"\det", "rank": r"\operatorname{rank}",
+    "cond": r"\operatorname{cond}", "diag": r"\operatorname{diag}", "diagonal": r"\operatorname{diag}",
+    "vec": r"\operatorname{vec}", "sign": r"\operatorname{sign}", "gamma": r"\Gamma",
+}  # fmt: skip
+_NORMS = {"euclidean": "", "spectral": "_2", "1": "_1", "inf": r"_\infty"}
+_TALL = re.compile(r"\\(frac|sum|prod|begin|binom|lim|left)(?![a-z])")
+
+
+def fenced(body: str, left: str = "(", right: str = ")") -> str:
+    if _TALL.search(body):
+        return rf"\left{left} {body} \right{right}"
+    return f"{left} {body} {right}" if left[0] == "\\" else f"{left}{body}{right}"
+
+
+def number_latex(value: Fraction) -> str:
+    size = abs(value)
+    digits = str(size) if size.denominator == 1 else rf"\frac{{{size.numerator}}}{{{size.denominator}}}"
+    return "-" * (value < 0) + digits
+
+
+def pmatrix(rows: list[list[str]]) -> str:
+    return r"\begin{pmatrix} " + r" \\ ".join(" & ".join(row) for row in rows) + r" \end{pmatrix}"
+
+
+def _has_script(latex: str, marks: str) -> bool:
+    depth = 0
+    for character in latex:
+        depth += (character == "{") - (character == "}")
+        if not depth and character in marks:
+            return True
+    return False
+
+
+class Formula:
+    """Prints the terms of one statement. Each operation has the method of its name, after an underscore.
+
+    When `brief`, it writes U_m for a leading slice and leaves off the sizes that a person would infer.
+    """
+
+    def __init__(self, *roots: Term, brief: bool = False) -> None:
+        self.names = {variable.name for root in roots for variable in root.free}
+        nodes = list(subterms(*roots)) if brief else []
+        leading = {node: name for node in nodes if (name := self._leading_name(node))}
+        taken = [*self.names, *leading.values()]
+        self.short = {node: name for node, name in leading.items() if taken.count(name) == 1}
+        self.bare_ones = len({side for n in nodes if n.op == "ones" for side in n.shape} - {UNIT}) == 1
+
+    def __call__(self, term: Term, level: Level = Level.SUM) -> str:
+        latex, own = self.piece(term)
+        return latex if own >= level else fenced(latex)
+
+    def piece(self, term: Term) -> Piece:
+        piece: Piece = getattr(self, "_" + term.op)(term)
+        return piece
+
+    def beside(self, term: Term, *others: Term) -> str:
+        """A zero needs no size beside something that has one."""
+        return "0" if term.op == "zeros" and not all(map(build.is_zero, others)) else self(term)
+
+    def listed(self, terms: tuple[Term, ...]) -> str:
+        return ", ".join(map(self, terms))
+
+    def size(self, size: Size, level: Level = Level.SUM) -> str:
+        return self(build.size_term(size), level)
+
+    def shape(self, shape: Shape) -> str:
+        """As a script: the length of a column, or both dimensions."""
+        return braced(self.size(shape.rows) if shape.cols == UNIT else self.dimensions(shape))
+
+    def dimensions(self, shape: Shape) -> str:
+        return r" \times ".join(self.size(side, Level.PRODUCT) for side in shape)
+
+    def _number(self, term: Term) -> Piece:
+        latex = term.style or number_latex(term.data)
+        return latex, Level.SIGNED if term.data < 0 else Level.FACTOR if "frac" in latex else Level.ATOM
+
+    def _constant(self, term: Term) -> Piece:
+        euler = r"\mathrm{e}" if "e" in self.names else "e"
+        return {"pi": r"\pi", "e": euler, "inf": r"\infty"}[term.data], Level.ATOM
+
+    def _symbol(self, term: Term) -> Piece:
+        return term.name, Level.FACTOR if _has_script(term.name, "^'") else Level.ATOM
+
+    _size = _index = _symbol
+
+    def _identity(self, term: Term) -> Piece:
+        return f"I_{braced(self.size(term.shape.rows))}", Level.ATOM
+
+    def _zeros(self, term: Term) -> Piece:
+        return f"0_{self.shape(term.shape)}", Level.ATOM
+
+    def _ones(self, term: Term) -> Piece:
+        if term.shape.rows == UNIT != term.shape.cols:
+            return self._transpose(build.transpose(build.ones(term.shape.transposed)))
+        bare = self.bare_ones and term.shape.cols == UNIT
+        return r"\mathbf{1}" + ("" if bare else f"_{self.shape(term.shape)}"), Level.ATOM
+
+    def _add(self, term: Term) -> Piece:
+        latex = ""
+        for summand in term.args:
+            part, level = self.piece(summand)
+            if summand.op == "zeros":
+                part = self.beside(summand, *term.args)
+            elif level in (Level.SUM, Level.INFIX):
+                part = fenced(part)
+            latex += part if not latex else f" - {part[1:]}" if level == Level.SIGNED else f" + {part}"
+        return latex, Level.SUM
+
+    def _neg(self, term: Term) -> Piece:
+        return "-" + self(term.args[0], Level.OPEN), Level.SIGNED
+
+    def _mul(self, term: Term) -> Piece:
+        latex, result = "", Level.PRODUCT
+        for position, factor in enumerate(term.args):
+            part, level = self.piece(factor)
+            following = term.args[position + 1] if position + 1 < len(term.args) else None
+            if level == Level.SIGNED and factor.op == "number" and not position:
+                result = Level.SIGNED
+            elif level == Level.OPEN and following is None and factor.op != "mul":
+                result = min(result, Level.OPEN)
+            elif level == Level.OPEN and (closed := self._trigonometric(factor, closed=True)):
+                part = part if following and self._trigonometric(following) else closed
+            elif level < Level.FACTOR:
+                part = fenced(part)
+            after_digit = position and term.args[position - 1].op == "number"
+            if latex and (part[0].isdigit() or (after_digit and part.startswith(r"\frac"))):
+                latex += r" \cdot"
+            latex += f" {part}"
+        return latex[1:], result
+
+    def _div(self, term: Term) -> Piece:
+        return rf"\frac{{{self(term.args[0])}}}{{{self(term.args[1])}}}", Level.FACTOR
+
+    def _raised(self, base: Term, script: str) -> Piece:
+        return f"{self(base, Level.ATOM)}^{braced(script)}", Level.FACTOR
+
+    def _power(self, term: Term) -> Piece:
+        if latex := self._trigonometric(term):
+            return latex, Level.OPEN if term.args[0].args[0].op == "symbol" else Level.FACTOR
+        exponent = re.sub(r"^(-?)\\frac\{(\d+)\}\{(\d+)\}$", r"\1\2/\3", self(term.args[1]))
+        return self._raised(term.args[0], exponent)
+
+    def _inverse(self, term: Term) -> Piece:
+        return self._raised(term.args[0], "-1")
+
+    def _transpose(self, term: Term) -> Piece:
+        return self._raised(term.args[0], r"\top" if "T" in self.names else "T")
+
+    def _group(self, term: Term) -> Piece:
+        return fenced(self(term.args[0])), Level.ATOM
+
+    def _call(self, term: Term) -> Piece:
+        name = term.data if term.op == "function" else term.op
+        return _OPERATORS.get(name, "\\" + name) + fenced(self.listed(term.args)), Level.FACTOR
+
+    _trace = _det = _rank = _cond = _diag = _diagonal = _vec = _call
+
+    def _eigenvalue(self, term: Term) -> Piece:
+        return rf"\lambda_{{\{term.data}}}{fenced(self(term.args[0]))}", Level.FACTOR
+
+    def _norm(self, term: Term) -> Piece:
+        frobenius = term.data == "euclidean" and UNIT not in term.args[0].shape
+        script = "_F" if frobenius else _NORMS[term.data]
+        return fenced(self(term.args[0]), r"\lVert", r"\rVert") + script, Level.ATOM
+
+    def _kron(self, term: Term) -> Piece:
+        sign = r" \otimes " if term.op == "kron" else r" \odot "
+        return sign.join(self(arg, Level.FACTOR) for arg in term.args), Level.INFIX
+
+    _hadamard = _kron
+
+    def _block(self, term: Term) -> Piece:
+        rows = build.block_rows(term)
+
+        def cell(row: tuple[Term, ...], at: int) -> str:
+            sized_by_row = not all(map(build.is_zero, row))
+            return self.beside(row[at], *(other[at] for other in rows)) if sized_by_row else self(row[at])
+
+        return pmatrix([[cell(row, at) for at in range(len(row))] for row in rows]), Level.ATOM
+
+    def _table(self, term: Term) -> Piece:
+        body, row, column = term.args
+
+        def positions(side: Size) -> list[Term | None]:
+            if side.constant is not None and side.constant <= 3:
+                return [build.number(at + 1) for at in range(side.constant)]
+            return [build.ONE, None, build.size_term(side)]
+
+        def cell(i: Term | None, j: Term | None) -> str:
+            if i is None or j is None:
+                return r"\cdots" if i else r"\vdots" if j else r"\ddots"
+            return self(substitute(body, {row: i, column: j}))
+
+        rows, columns = map(positions, term.shape)
+        return pmatrix([[cell(i, j) for j in columns] for i in rows]), Level.ATOM
+
+    def _subscripted(self, base: Term, scripts: list[str]) -> Piece:
+        latex, level = self.piece(base)
+        script = braced(("" if all(len(s) == 1 and s.isalpha() for s in scripts) else ",").join(scripts))
+        hidden = f"{latex}_{script}" in self.names or f"{latex}_{{{script}}}" in self.names
+        if level < Level.ATOM or hidden or _has_script(latex, "_") or base.op in ("number", "function"):
+            latex = fenced(latex)
+        return f"{latex}_{script}", Level.ATOM
+
+    def _entry(self, term: Term) -> Piece:
+        matrix, row, column = term.args
+        is_column = matrix.shape.cols == UNIT and column is build.ONE
+        return self._subscripted(matrix, [self(row)] if is_column else [self(row), self(column)])
+
+    def _slice(self, term: Term) -> Piece:
+        if term in self.short:
+            return self.short[term], Level.ATOM
+        spans = [self._span(term, axis) for axis in (0, 1)]
+        is_column = term.args[0].shape.cols == UNIT and spans[1] == ":" and ":" in spans[0][1:]
+        return self._subscripted(term.args[0], spans[:1] if is_column else spans)
+
+    def _span(self, term: Term, axis: int) -> str:
+        first, last = term.args[1 + 2 * axis : 3 + 2 * axis]
+        if first is build.ONE and build.as_size(last) == term.args[0].shape[axis]:
+            return ":"
+        return self(first) if first is last else f"{self(first)}:{self(last)}"
+
+    @staticmethod
+    def _leading_name(term: Term) -> str:
+        """U_m, for the first m columns of U or its leading m×m block."""
+        if term.op != "slice":
+            return ""
+        matrix, top, bottom, left, right = term.args
+        is_plain = matrix.op == "symbol" and not _has_script(matrix.name, "_^'") and right.op == "size"
+        is_leading = top is left is build.ONE and (bottom is right or term.shape.rows == matrix.shape.rows)
+        return f"{matrix.name}_{braced(right.name)}" if is_plain and is_leading else ""
+
+    def _delta(self, term: Term) -> Piece:
+        return self._subscripted(build.symbol(r"\delta"), [self(arg) for arg in term.args])
+
+    def _sum(self, term: Term) -> Piece:
+        body, index, first, last = term.args
+        sign = r"\sum" if term.op == "sum" else r"\prod"
+        return (
+            f"{sign}_{{{index.name}={self(first)}}}^{braced(self(last))} {self(body, Level.OPEN)}",
+            Level.OPEN,
+        )
+
+    _product = _sum
+
+    def _limit(self, term: Term) -> Piece:
+        body, variable, target = term.args
+        goal = f"{self(target, Level.ATOM)}^{term.data}" if term.data else self(target)
+        return rf"\lim_{{{variable.name} \to {goal}}} {self(body, Level.OPEN)}", Level.OPEN
+
+    def _trigonometric(self, term: Term, closed: bool = False) -> str:
+        """`cos α` or `cos² α`, with brackets if `closed` or if it needs them; empty for any other term."""
+        script = ""
+        if term.op == "power" and term.args[1].op == "number" and term.args[1].data in range(2, 10):
+            term, script = term.args[0], f"^{term.args[1].data}"
+        if term.op != "function" or term.data not in _TRIGONOMETRIC:
+            return ""
+        angle = self(term.args[0])
+        return f"\\{term.data}{script}" + (
+            fenced(angle) if closed or term.args[0].op != "symbol" else f" {angle}"
+        )
+
+    def _function(self, term: Term) -> Piece:
+        first = term.args[0]
+        match term.data:
+            case "sqrt":
+                return rf"\sqrt{{{self(first)}}}", Level.FACTOR
+            case "abs":
+                return fenced(self(first), r"\lvert", r"\rvert"), Level.ATOM
+            case "factorial":
+                return self(first, Level.ATOM) + "!", Level.FACTOR
+            case "binomial":
+                return rf"\binom{{{self(first)}}}{{{self(term.args[1])}}}", Level.ATOM
+        if latex := self._trigonometric(term):
+            return latex, Level.OPEN if first.op == "symbol" else Level.FACTOR
+        return self._call(term)
+
+    def _apply(self, term: Term) -> Piece:
+        head, arguments = term.args[0], term.args[1:]
+        if term.style == "subscript":
+            return self._subscripted(head, [self(argument) for argument in arguments])
+        if term.style == "superscript":
+            return f"{head.name}^{{({self.listed(arguments)})}}", Level.FACTOR
+        return head.name + fenced(self.listed(arguments)), Level.FACTOR
+
+    def _conditioned(self, term: Term, count: int) -> str:
+        given = term.args[count:]
+        return self.listed(term.args[:count]) + (rf" \mid {self.listed(given)}" if given else "")
+
+    def _expect(self, term: Term) -> Piece:
+        return r"\mathbb{E}" + fenced(self._conditioned(term, 1), "[", "]"), Level.FACTOR
+
+    def _var(self, term: Term) -> Piece:
+        return r"\operatorname{Var}" + fenced(self._conditioned(term, 1)), Level.FACTOR
+
+    def _cov(self, term: Term) -> Piece:
+        return r"\operatorname{Cov}" + fenced(self._conditioned(term, 2)), Level.FACTOR
+
+    def _derivative(self, term: Term) -> Piece:
+        body, variable, point = term.args
+        order = ""
+        if body.op == "derivative" and body.args[1:] == (variable, variable) and body.args[0].is_scalar:
+            body, order = body.args[0], "^2"
+        if body.is_scalar and not variable.is_scalar:
+            operator = rf"\nabla_{braced(variable.name)}{order}"
+        else:
+            operator = rf"\frac{{\partial{order}}}{{\partial {self(variable, Level.ATOM)}{order}}}"
+        latex = f"{operator} {self(body, Level.FACTOR)}"
+        if point is variable:
+            return latex, Level.OPEN
+        return rf"\left. {latex} \right|_{{{variable.name} = {self.beside(point, variable)}}}", Level.OPEN

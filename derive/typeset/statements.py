@@ -1,0 +1,75 @@
+"""Terms and facts as people read them."""
+
+from __future__ import annotations
+
+from derive.terms import (
+    Definition,
+    Fact,
+    FunctionOf,
+    Gaussian,
+    Hypothesis,
+    Independent,
+    Property,
+    Relation,
+    ShapeError,
+    Sign,
+    Term,
+    build,
+    terms_of,
+)
+from derive.typeset.formula import Formula, fenced
+from derive.typeset.plain import plain
+
+SIGNS: dict[Sign, str] = {
+    "=": "=", "≠": r"\ne", "<": "<", "≤": r"\le", ">": ">", "≥": r"\ge", "≈": r"\approx",
+    "≺": r"\prec", "⪯": r"\preceq", "≻": r"\succ", "⪰": r"\succeq",
+}  # fmt: skip
+
+
+def latex(item: Term | Fact, *, brief: bool = False) -> str:
+    """Mathematics that needs only amsmath and amssymb. Unless `brief`, it reads back as the same term."""
+    if isinstance(item, Term):
+        return Formula(item, brief=brief)(item)
+    show = Formula(*terms_of(item), brief=brief)
+    return statement(item, show) + (rf" \text{{ for }} {guards(item, show)}" if item.where else "")
+
+
+def text(item: Term | Fact, *, brief: bool = False) -> str:
+    """Unicode text, such as "XXᵀ is invertible" or "n ≠ 1"."""
+    return plain(latex(item, brief=brief))
+
+
+def hypothesis_text(hypothesis: Hypothesis) -> str:
+    """The author's own words if there are any."""
+    return "".join(c if c.isprintable() else " " for c in hypothesis.text) or text(hypothesis.fact)
+
+
+def shape_error(error: ShapeError) -> str:
+    """The message, with each operand and its shape."""
+    return error.problem.format(
+        *(f"{text(term)} ({plain(Formula().dimensions(term.shape))})" for term in error.operands)
+    )
+
+
+def guards(fact: Fact, show: Formula) -> str:
+    return ", ".join(statement(guard, show) for guard in fact.where)
+
+
+def statement(fact: Fact, show: Formula) -> str:
+    """The fact without its guards."""
+    match fact:
+        case Relation(lhs, sign, rhs):
+            return f"{show.beside(lhs, rhs)} {SIGNS[sign]} {show.beside(rhs, lhs)}"
+        case Property(term, quality):
+            return rf"{show(term)} \text{{ is {quality}}}"
+        case Gaussian(term, mean, variance, given):
+            condition = rf" \mid {show.listed(given)}" if given else ""
+            return rf"{show(term)}{condition} \sim N{fenced(f'{show.beside(mean, term)}, {show(variance)}')}"
+        case Independent(members):
+            return rf"{show.listed(members)} \text{{ are independent}}"
+        case FunctionOf(term, sources):
+            return rf"{show(term)} \text{{ is a function of }} {show.listed(sources)}"
+        case Definition(term, body, parameters):
+            by_index = all(parameter.op == "index" for parameter in parameters)
+            head = build.apply(term, *parameters, style="subscript" if by_index else "call")
+            return f"{show(head if parameters else term)} = {show(body)}"

@@ -1,0 +1,39 @@
+"""The numbers and matrices of a counterexample."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+
+from derive.terms import Term
+from derive.typeset.formula import number_latex, pmatrix
+from derive.typeset.statements import latex, text
+
+Value = Sequence[Sequence[Fraction | float]]
+
+
+def value_text(value: Value) -> str:
+    """`3/5` for a scalar, `(1, 0)ᵀ` for a column and `[1, 0; 0, 1]` for any other matrix."""
+    rows = [[f"{entry:.6g}" if isinstance(entry, float) else str(entry) for entry in row] for row in value]
+    if rows and all(len(row) == 1 for row in rows):
+        return rows[0][0] if len(rows) == 1 else f"({', '.join(row[0] for row in rows)})ᵀ"
+    return f"[{'; '.join(', '.join(row) for row in rows if row)}]"
+
+
+def value_latex(value: Value) -> str:
+    rows = [[_entry_latex(entry) for entry in row] for row in value]
+    return rows[0][0] if len(rows) == 1 == len(rows[0]) else pmatrix(rows)
+
+
+def _entry_latex(entry: Fraction | float) -> str:
+    if not isinstance(entry, float):
+        return number_latex(entry)
+    digits, _, exponent = f"{entry:.6g}".partition("e")
+    return digits + (rf" \cdot 10^{{{int(exponent)}}}" if exponent else "")
+
+
+def assignments(values: Mapping[Term, Value], *, as_latex: bool = False) -> list[str]:
+    """`p = 2`, `U = (1, 0)ᵀ`: the sizes first, then the indices, then the symbols."""
+    name, value = (latex, value_latex) if as_latex else (text, value_text)
+    order = sorted(values, key=lambda term: (term.op != "size", term.op != "index"))
+    return [f"{name(term)} = {value(values[term])}" for term in order]
