@@ -1,0 +1,34 @@
+"""Every labelled claim, through documents and through SymPy objects."""
+
+import pytest
+
+import derive
+from benchmarks.corpus import claims
+from derive.document import check_file
+
+WORST_FIRST = ("ill-formed", "refuted", "suspect", "unknown", "stated", "tested", "proved")
+
+
+def through_a_document(claim, folder):
+    path = folder / f"{claim.id}.tex"
+    path.write_text(claim.document(), "utf-8")
+    report = check_file(str(path))
+    assert not report.errors
+    return min((str(step.verdict) for step in report.steps), key=WORST_FIRST.index)
+
+
+def through_sympy(claim, folder):
+    lhs, rhs, given, relation = claim.objects()
+    return str(derive.check(lhs, rhs, given=given, relation=relation).verdict)
+
+
+@pytest.mark.parametrize("check", [through_a_document, through_sympy])
+def test_no_verdict_is_wrong_every_false_claim_is_caught_and_nearly_every_true_one_is_proved(check, tmp_path):
+    cases = [claim for claim in claims() if claim.sympy or check is through_a_document]
+    verdicts = [(claim, check(claim, tmp_path)) for claim in cases]
+    unsettled = [(claim, verdict) for claim, verdict in verdicts if not claim.is_settled_by(verdict)]
+
+    assert {claim.id: verdict for claim, verdict in verdicts if claim.is_contradicted_by(verdict)} == {}
+    assert {claim.id: verdict for claim, verdict in unsettled if claim.truth != "true"} == {}
+    assert [claim.id for claim, _ in unsettled if claim.id.startswith("errata")] == []
+    assert len(unsettled) <= 0.03 * sum(claim.truth == "true" for claim in cases)
