@@ -2,38 +2,95 @@
 
 from __future__ import annotations
 
+from derive.read import limits
+from derive.read.atom import Atom
+from derive.read.atoms import read_atoms
+from derive.read.chains import read_chains
+from derive.read.definitions import DEFINITION, take_definitions
+from derive.read.grammar import read_side
+from derive.read.macros import Macros
 from derive.read.source import Place, Source
 from derive.read.syntax import Chain, Node
+from derive.read.tokens import FAULT, TWO_FORMS, Token, tokenize
+
+NO_MACROS = Macros()
+_REMEMBERED_CHARACTERS = 2_000_000
+
+
+class _Memory:
+    """The chains of recent formulas, so that reading a document again costs little."""
+
+    def __init__(self) -> None:
+        self.chains: dict[tuple[str, int], tuple[Chain, ...]] = {}
+        self.characters = 0
+
+    def keep(self, key: tuple[str, int], chains: tuple[Chain, ...]) -> None:
+        if self.characters > _REMEMBERED_CHARACTERS:
+            self.chains.clear()
+            self.characters = 0
+        self.chains[key] = chains
+        self.characters += len(key[0])
+
+
+_memory = _Memory()
 
 
 class Formula:
     """`text` is the author's own, and begins at `offset` in `source.text`."""
 
-    def __init__(self, source: Source, offset: int, text: str) -> None:
-        self.source, self.offset, self.text = source, offset, text
+    __slots__ = ("macros", "offset", "source", "text")
 
-    @property
-    def chains(self) -> tuple[Chain, ...]:
-        """Never raises: what cannot be read is an `error` side. Equal `key`s give the same tuple."""
-        raise NotImplementedError
+    def __init__(self, source: Source, offset: int, text: str, macros: Macros = NO_MACROS) -> None:
+        self.source, self.offset, self.text, self.macros = source, offset, text, macros
+
+    def __repr__(self) -> str:
+        return f"Formula({self.text!r})"
 
     @property
     def key(self) -> tuple[str, int]:
         """Equal for formulas with the same text and the same macros, wherever they stand."""
-        return self.text, 0
+        return self.text, self.macros.fingerprint
+
+    @property
+    def chains(self) -> tuple[Chain, ...]:
+        """Never raises: what cannot be read is an `error` side."""
+        chains = _memory.chains.get(self.key)
+        if chains is None:
+            chains = read_chains(self._atoms())
+            _memory.keep(self.key, chains)
+        return chains
 
     def expression(self) -> Node:
         """The whole text as one node: commas give a `list`, and a sign a `relation`."""
-        raise NotImplementedError
+        return read_side(self._atoms(), 0)
+
+    def expanded(self, start: int = 0, end: int | None = None) -> str:
+        """`text[start:end]` without comments and with the author's macros replaced, for a renderer."""
+        words = [TWO_FORMS.get(word, (word,))[0] for word, _, _ in self.part(start, end)._tokens()]
+        return "".join("?" if w[0] == FAULT else w + " " if w[1:].isalpha() else w for w in words)
 
     def part(self, start: int, end: int | None = None) -> Formula:
         """`text[start:end]` as a formula of its own, with the same macros."""
-        return Formula(self.source, self.offset + start, self.text[start:end])
+        return Formula(self.source, self.offset + start, self.text[start:end], self.macros)
 
     def place(self, offset: int = 0) -> Place:
         return self.source.place(self.offset + offset)
 
+    def _tokens(self) -> list[Token]:
+        text = self.text
+        if len(text) > limits.FORMULA_CHARACTERS:
+            cause = f"the formula is longer than the limit of {limits.FORMULA_CHARACTERS:,} characters"
+            at = max(text.find("="), 0)
+            return [(FAULT + cause, 0, 1), ("=", at, at + 1), (FAULT + cause, at + 1, at + 2)]
+        if DEFINITION.search(text):  # whoever found the formula has taken them in already
+            text, _ = take_definitions(text, NO_MACROS)
+        return self.macros.expand(tokenize(text))
+
+    def _atoms(self) -> list[Atom]:
+        return read_atoms(self._tokens())
+
 
 def read_formula(text: str, name: str = "<string>") -> Formula:
-    """A bare string of LaTeX mathematics."""
-    return Formula(Source(name, text), 0, text)
+    """A bare string of LaTeX mathematics. It may define macros of its own."""
+    macros = take_definitions(text, NO_MACROS)[1] if DEFINITION.search(text) else NO_MACROS
+    return Formula(Source(name, text), 0, text, macros)

@@ -60,7 +60,7 @@ Kind = Literal[
     "matrix", "row", "dots", "brace", "at", "opaque", "words", "error", "missing",
 ]
 OPERATORS = (
-    "exp", "log", "log2", "log10", "sin", "cos", "tan", "cot", "sec", "csc", "arcsin", "arccos", "arctan",
+    "exp", "log", "sin", "cos", "tan", "cot", "sec", "csc", "arcsin", "arccos", "arctan",
     "sinh", "cosh", "tanh", "coth", "sign", "abs", "max", "min", "det", "trace", "rank", "cond", "diag", "vec",
     "var", "cov", "corr", "nabla", "partial",
 )

@@ -1,0 +1,13 @@
+"""What the reader refuses, so that any input costs time and memory in proportion to its size."""
+
+FILE_BYTES = 10_000_000  # of one text file, and of the text of one document with all that it inputs
+NOTEBOOK_BYTES = 100_000_000  # most of a notebook is images
+INPUT_DEPTH = 20
+INPUTS = 2_000  # times that one document may input a file
+FORMULA_CHARACTERS = 1_000_000
+NESTING = 40  # braces, brackets and arguments inside one another
+TREE_DEPTH = 100  # so that whoever walks the syntax recursively is safe
+EXPANSION = 10_000  # tokens that macros may add to a formula, and
+EXPANSION_PER_TOKEN = 20  # more for each token that the author wrote
+
+TOO_DEEP = f"the formula is nested more than {NESTING} deep, which is the limit"
