@@ -36,12 +36,17 @@ _memory = _Memory()
 
 
 class Formula:
-    """`text` is the author's own, and begins at `offset` in `source.text`."""
+    """`text` is the author's own, and begins at `offset` in `source.text`.
 
-    __slots__ = ("macros", "offset", "source", "text")
+    A `fault` is a reason not to trust the text as a whole. Only its relation signs are then read.
+    """
 
-    def __init__(self, source: Source, offset: int, text: str, macros: Macros = NO_MACROS) -> None:
-        self.source, self.offset, self.text, self.macros = source, offset, text, macros
+    __slots__ = ("fault", "macros", "offset", "source", "text")
+
+    def __init__(
+        self, source: Source, offset: int, text: str, macros: Macros = NO_MACROS, fault: str = ""
+    ) -> None:
+        self.source, self.offset, self.text, self.macros, self.fault = source, offset, text, macros, fault
 
     def __repr__(self) -> str:
         return f"Formula({self.text!r})"
@@ -49,7 +54,7 @@ class Formula:
     @property
     def key(self) -> tuple[str, int]:
         """Equal for formulas with the same text and the same macros, wherever they stand."""
-        return self.text, self.macros.fingerprint
+        return self.text, hash(self.fault) if self.fault else self.macros.fingerprint
 
     @property
     def chains(self) -> tuple[Chain, ...]:
@@ -57,6 +62,8 @@ class Formula:
         chains = _memory.chains.get(self.key)
         if chains is None:
             chains = read_chains(self._atoms())
+            if self.fault:
+                chains = tuple(_spoiled(chain, self.fault) for chain in chains)
             _memory.keep(self.key, chains)
         return chains
 
@@ -88,6 +95,11 @@ class Formula:
 
     def _atoms(self) -> list[Atom]:
         return read_atoms(self._tokens())
+
+
+def _spoiled(chain: Chain, cause: str) -> Chain:
+    sides = tuple(Node("error", cause, (), side.start, side.end) for side in chain.sides)
+    return chain._replace(sides=sides, conditions=tuple(_spoiled(c, cause) for c in chain.conditions))
 
 
 def read_formula(text: str, name: str = "<string>") -> Formula:

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import re
+import stat
 from bisect import bisect_right
 from functools import cached_property
 from typing import NamedTuple
+
+_ODD_SPACES = re.compile("[\u00a0\u2000-\u200a\u202f\u205f\u3000]")
 
 
 class ReadError(ValueError):
@@ -43,3 +47,32 @@ class Source:
         line = bisect_right(starts, offset)
         end = starts[line] - 1 if line < len(starts) else len(self.text)
         return self.text[starts[line - 1] : end], offset - starts[line - 1]
+
+
+def tidy(text: str) -> str:
+    """Line ends and spaces as a plain editor would have saved them. No character changes its column."""
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return text if text.isascii() else _ODD_SPACES.sub(" ", text)
+
+
+def load(path: str, limit: int) -> str:
+    try:
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):
+            what = "a folder" if stat.S_ISDIR(status.st_mode) else "a device or a pipe"
+            raise ReadError(f"{path} is {what}, not a file")
+        if status.st_size > limit:
+            raise ReadError(f"{path} is larger than the limit of {limit // 1_000_000} MB")
+        with open(path, "rb") as file:
+            data = file.read(status.st_size)
+        text = data.decode("utf-8")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise ReadError(
+            f"{path} is not UTF-8 text (byte 0x{data[error.start]:02x} on line {line}): save it as UTF-8"
+        ) from None
+    except OSError as error:
+        raise ReadError(f"{path} cannot be read: {error.strerror}") from None
+    if "\0" in text:
+        raise ReadError(f"{path} is not UTF-8 text: it has null bytes, as a binary or UTF-16 file does")
+    return tidy(text)
