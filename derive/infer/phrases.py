@@ -1,0 +1,181 @@
+"""What the usual phrases of mathematical English say, as data. The longest phrase that fits is the one meant."""
+
+from __future__ import annotations
+
+from typing import Literal, TypeVar
+
+T = TypeVar("T")
+
+# What a sentence makes of the relation that it leads to.
+Cue = Literal[
+    "",  # nothing is known
+    "definition",  # "define", "where", "is defined as"
+    "premise",  # "assume", "consider the model", "under the hypothesis"
+    "condition",  # "setting this to zero", "solving": it holds at a point, and is no identity
+    "goal",  # "show that", "we claim"
+    "consequence",  # "hence", "we obtain", "this becomes"
+    "lemma",  # "recall that", "using the identity": quoted, and its letters may be its own
+    "same",  # only "and" or the like stands between it and the display before, whose role it shares
+]
+
+
+def _table(meanings: dict[T, str]) -> dict[tuple[str, ...], T]:
+    return {
+        tuple(phrase.split()): meaning
+        for meaning, phrases in meanings.items()
+        for phrase in phrases.split(",")
+    }
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# Nouns, in the singular, and what they say of the symbol that they name.
+NOUNS = _table(
+    {
+        ("matrix",): "matrix, array",
+        ("vector",): "vector, eigenvector",
+        ("row",): "row vector",
+        ("scalar",): "scalar, number, real, eigenvalue, angle",
+        ("scalar", "integer"): "integer, natural number",
+        ("function",): "function, map, mapping",
+        (): "variable, observation, sample, error, noise, term, parameter, coefficient, weight, value, "
+        "direction, residual, point, draw, datum, data",
+        ("constant",): "constant",
+        ("matrix", "identity"): "identity, identity matrix, unit matrix",
+        (
+            "matrix",
+            "symmetric",
+            "positive semidefinite",
+        ): "covariance matrix, correlation matrix, gram matrix, "
+        "variance matrix, scatter matrix, dispersion matrix, kernel matrix",
+        ("matrix", "symmetric", "positive definite"): "precision matrix, inverse covariance matrix",
+        ("matrix", "symmetric", "idempotent"): "projection matrix, orthogonal projection matrix, "
+        "orthogonal projector, centering matrix, centring matrix",
+        ("matrix", "idempotent"): "oblique projection matrix, projector",
+        ("matrix", "orthogonal"): "rotation matrix, permutation matrix, reflection matrix",
+        ("matrix", "symmetric"): "hessian, hessian matrix",
+        ("vector", "unit"): "unit vector, unit eigenvector, unit length vector, unit norm vector",
+    }
+) | _table({("matrix",): "cross covariance matrix, cross correlation matrix"})
+PLURALS = {"matrices": "matrix"}
+
+ADJECTIVES = _table(
+    {
+        ("symmetric",): "symmetric, self adjoint",
+        ("skew",): "skew symmetric, antisymmetric, anti symmetric",
+        ("diagonal",): "diagonal",
+        ("orthogonal",): "orthogonal, mutually orthogonal, pairwise orthogonal, unitary",
+        ("orthonormal",): "orthonormal",
+        ("invertible",): "invertible, nonsingular, non singular",
+        ("square",): "square",
+        ("idempotent",): "idempotent",
+        ("positive definite",): "positive definite, strictly positive definite, spd, pd, p.d.",
+        ("positive semidefinite",): "positive semidefinite, positive semi definite, nonnegative definite, "
+        "non negative definite, psd, p.s.d.",
+        ("positive",): "positive, strictly positive",
+        ("nonnegative",): "nonnegative, non negative",
+        ("nonzero",): "nonzero, non zero",
+        ("full rank",): "full rank, of full rank",
+        ("full column rank",): "full column rank, of full column rank, linearly independent columns",
+        ("full row rank",): "full row rank, of full row rank, linearly independent rows",
+        ("orthonormal columns",): "orthonormal columns",
+        ("orthonormal rows",): "orthonormal rows",
+        ("unit",): "unit length, unit norm, of unit length, of unit norm, norm one, length one",
+        ("ones",): "all ones, all one, of ones, of all ones",
+        ("scalar",): "scalar, univariate",
+        ("random",): "random, gaussian, normally distributed",
+        ("constant",): "constant, deterministic, nonrandom, non random, fixed",
+        ("random", "zero mean"): "zero mean, mean zero",
+        ("random", "unit variance"): "unit variance, variance one",
+        ("random", "independent"): "independent, mutually independent, statistically independent",
+        ("random", "uncorrelated"): "uncorrelated, pairwise independent",
+        ("random", "independent", "identically distributed"): "iid, i.i.d., i.i.d, "
+        "independent and identically distributed, independent identically distributed",
+        # These hold a word of the phrases above, and say something else.
+        (): "linearly independent, linear independent, conditionally independent, block diagonal, off diagonal, "
+        "negative definite, almost symmetric, semi orthogonal, non symmetric, non diagonal, non square, "
+        "non invertible, non orthogonal, non positive, non constant, non gaussian, least square, column orthogonal, "
+        "column orthonormal, rectangular diagonal, real, real valued, known, unknown, arbitrary",
+    }
+)
+# A phrase that looks like an adjective and a noun, and says nothing.
+IDIOMS = _table({(): "independent variable"})
+# Hints that are about several symbols together, or about the members of one family.
+JOINT = _words("independent uncorrelated") | {"identically distributed", "mutually orthogonal", "orthonormal"}
+OF_MATRICES = _words("symmetric skew diagonal invertible square idempotent")
+
+# Phrases that give a moment or a size: the formula follows them.
+MOMENTS = _table(
+    {
+        "mean": "mean, mean vector, expectation, expected value",
+        "variance": "variance, covariance, covariance matrix, variance matrix, variance covariance matrix",
+    }
+)
+SIZED = _table(
+    {True: "of size, of dimension, of dimensions, of length, of order, of shape, with dimension, in, from"}
+)
+DIMENSIONAL = _words("dimensional dim d")
+
+COPULAS = _table(
+    {
+        True: "is, are, be, being, denote, denotes, denoting, represent, represents, stands for, has, have, "
+        "is defined to be, is assumed to be, are assumed to be, is assumed, are assumed, must be, to be, "
+        "which is, which are, form, forms"
+    }
+)
+DETERMINERS = _words("a an the some any each every all two three four both our another this these its their")
+ADVERBS = _words("also again now then thus therefore hence always still just simply clearly indeed")
+PREPOSITIONS = _words(
+    "of in on to from between by at over across under for about into onto times than with and/or"
+)
+# Words that end a noun phrase. Any other word before a noun may be an adjective that says nothing.
+STOPS = (
+    DETERMINERS
+    | PREPOSITIONS
+    | _words(
+        "is are be being was were has have had let where when if that which as so or not no non nor but we it "
+        "given consider assume suppose using use denote denotes define than since because then gives give yields "
+        "becomes multiply multiplying take taking"
+    )
+)
+# After these, the rest of the sentence asks or denies, and so states no property.
+DOUBTS = _table(
+    {
+        True: "whether, show that, prove that, verify that, check that, to show, to prove, only if, iff, unless, "
+        "neither, not assume, not require, not mean, not imply, even if, need not"
+    }
+)
+
+CUES: dict[tuple[str, ...], Cue] = _table(
+    {
+        "definition": "define, defines, defining, defined, denote, denotes, denoting, denoted, definition, "
+        "is called, where, introduce, introducing, abbreviate, shorthand, notation, let, put",
+        "premise": "assume, assumes, assuming, assumed, assumption, suppose, supposing, consider, given a, "
+        "given the, given that, given two, let there be, if, when, whenever, provided, hypothesis, subject to, "
+        "constraint, constraints, in the case, special case, satisfy, satisfies, satisfying, is modelled, "
+        "is modeled, the model is, choose, choosing, substituting",
+        "condition": "setting, set it, set this, set the, set them, set these, we set, equating, equate, "
+        "first order condition, first order conditions, optimality condition, necessary condition, "
+        "normal equations, must satisfy, must vanish, solving, solve, require, requiring, "
+        "stationary point, at the optimum, at the minimum, at the maximum",
+        "goal": "show that, prove that, verify that, check that, we claim, to show, to prove, to be shown, "
+        "derive that, demonstrate that, will show",
+        "consequence": "hence, thus, therefore, so that, it follows, we obtain, we get, we have, we find, we see, "
+        "we arrive, we conclude, obtain, obtains, gives, yields, giving, yielding, becomes, implies, leads to, "
+        "reduces to, simplifies, simplified, rewritten, rearranging, developed, consequently, finally, "
+        "which means, this means, this is equal, results in, then",
+        "lemma": "recall, remember, it is known, well known, we know, we also know, it can be shown, states, "
+        "the identity, the fact that, the property, the properties, the formula, the rule, the relation, "
+        "the relationship, in general, for any, for all matrices",
+    }
+)
+# With one of these before it, a law is being quoted: "using the trace property".
+QUOTING = _words("using use applying apply by with employing because since due")
+LAWS = _words(
+    "property properties identity identities rule formula relation relationship theorem lemma law fact"
+)
+LINKS = _words("and as well or respectively also similarly likewise")
+# A paragraph that starts so goes on with the sentence of the display before it.
+AFTERTHOUGHTS = _table({True: "where, with, here, in which, wherein, for, whose, and where"})
