@@ -4,9 +4,9 @@ from derive.typeset.directives import declaration, directive, directives
 from derive.typeset.names import latex_name
 from derive.typeset.plain import plain
 from derive.typeset.statements import SIGNS, hypothesis_text, latex, shape_error, text
-from derive.typeset.values import assignments, value_latex, value_text
+from derive.typeset.values import assignments, counterexample_lines, value_latex, value_text
 
 __all__ = [
-    "SIGNS", "assignments", "declaration", "directive", "directives", "hypothesis_text", "latex",
-    "latex_name", "plain", "shape_error", "text", "value_latex", "value_text",
+    "SIGNS", "assignments", "counterexample_lines", "declaration", "directive", "directives",
+    "hypothesis_text", "latex", "latex_name", "plain", "shape_error", "text", "value_latex", "value_text",
 ]  # fmt: skip

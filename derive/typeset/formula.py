@@ -172,7 +172,10 @@ class Formula:
         return self._raised(term.args[0], "-1")
 
     def _transpose(self, term: Term) -> Piece:
-        return self._raised(term.args[0], r"\top" if "T" in self.names else "T")
+        mark = r"\top" if "T" in self.names else "T"
+        if term.args[0].op == "expect":
+            return f"{self(term.args[0])}^{mark}", Level.FACTOR
+        return self._raised(term.args[0], mark)
 
     def _group(self, term: Term) -> Piece:
         return fenced(self(term.args[0])), Level.ATOM

@@ -129,6 +129,7 @@ def _outside(parts: list[_Part]) -> list[_Part]:
 
 def _term(parts: list[_Part]) -> str:
     loose = any(part.kind in ("sign", "fraction") or part.text[:1] in "∑∏" for part in _outside(parts))
+    loose |= len(parts) > 1 and parts[-2].kind == "name"  # sin α
     return f"({_join(parts)})" if loose else _join(parts)
 
 

@@ -37,3 +37,22 @@ def assignments(values: Mapping[Term, Value], *, as_latex: bool = False) -> list
     name, value = (latex, value_latex) if as_latex else (text, value_text)
     order = sorted(values, key=lambda term: (term.op != "size", term.op != "index"))
     return [f"{name(term)} = {value(values[term])}" for term in order]
+
+
+def counterexample_lines(
+    values: Mapping[Term, Value],
+    outcomes: Sequence[tuple[Fraction, Mapping[Term, Value]]] = (),
+    *,
+    as_latex: bool = False,
+) -> list[str]:
+    """One line for the constants, and one for each outcome of the random symbols."""
+    comma = r", \; " if as_latex else ", "
+    lines = [comma.join(assignments(values, as_latex=as_latex))]
+    for probability, drawn in outcomes:
+        chance = (
+            rf"\text{{with probability }} {number_latex(probability)}"
+            if as_latex
+            else f"with probability {probability}"
+        )
+        lines.append(f"{chance}: {comma.join(assignments(drawn, as_latex=as_latex))}" if drawn else "")
+    return [line for line in lines if line]

@@ -1,0 +1,73 @@
+"""SymPy keeps no subtraction, no division and no order. These put back what a person would write."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from derive.terms import Term, build
+from derive.terms.build import ONE
+
+
+def signed(value: Fraction, digits: str = "") -> Term:
+    """A number as the reader would build it, from a sign, a fraction bar and digits."""
+    if value < 0:
+        return build.neg(signed(-value, digits))
+    if digits or value.denominator == 1:
+        return build.number(value, digits if value.denominator != 1 else "")
+    return build.div(build.number(value.numerator), build.number(value.denominator))
+
+
+def decimal(number: Any) -> str:
+    """The decimal that a Float prints as. SymPy prints 15 digits; Python's are used if it needs them all."""
+    printed = str(number)
+    is_long = len(Decimal(printed).normalize().as_tuple().digits) > 12
+    return repr(float(number)) if is_long and number._prec == 53 else printed
+
+
+def counted(term: Term, offset: int) -> Term:
+    """`term + offset`, collected if it is made of integers, so that (i - 1) + 1 is i."""
+    polynomial = build.as_size(term)
+    if polynomial is not None:
+        return build.size_term(polynomial.plus(offset))
+    return build.add(term, signed(Fraction(offset))) if offset else term
+
+
+def ordered(summands: Sequence[Term]) -> list[Term]:
+    """As in y - Xβ, n + 1, XᵀX + λI and A + uvᵀ."""
+
+    def rank(term: Term) -> tuple[bool, bool, bool]:
+        factors = term.args if term.op == "mul" else (term,)
+        is_offset = term.op == "number" and any(other.op in ("size", "index", "add") for other in summands)
+        is_ridge = term.op == "mul" and factors[-1].op == "identity"
+        is_base = term.op in ("symbol", "inverse", "identity") and term.shape.is_square and not term.is_scalar
+        return term.op == "neg", is_offset or is_ridge, not is_base
+
+    return sorted(summands, key=rank)
+
+
+def quotient(factors: Sequence[Term], multiply: Callable[..., Term]) -> Term:
+    """A product with its sign in front and its scalar reciprocals under one fraction bar."""
+    is_negative = False
+    above: list[Term] = []
+    below: list[Term] = []
+    # Scalars in front commute with everything; a later 1×1 factor may belong to a run such as xᵀ y.
+    scalars = next((at for at, factor in enumerate(factors) if not factor.is_scalar), len(factors))
+    for factor in factors[:scalars]:
+        if factor.op == "neg":
+            is_negative, factor = not is_negative, factor.args[0]
+        if factor.op == "div":
+            factor, bottom = factor.args
+            below += _factors(bottom)
+        above += _factors(factor)
+    front = [build.div(build.mul(*above), build.mul(*below))] if below else above
+    product = multiply(*front, *factors[scalars:])
+    return build.neg(product) if is_negative else product
+
+
+def _factors(term: Term) -> Sequence[Term]:
+    if term.op == "mul" and all(factor.is_scalar for factor in term.args):
+        return term.args
+    return () if term is ONE else (term,)

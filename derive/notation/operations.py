@@ -1,0 +1,210 @@
+"""For each recorded operation: its shape, and SymPy's own way of saying it. Positions count from 0."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import Any
+
+import sympy
+from sympy import Add, Basic, MatAdd, MatMul, MatPow, MatrixBase, Mul, Pow, S
+from sympy.matrices.expressions.diagonal import DiagonalOf
+from sympy.matrices.expressions.matexpr import MatrixElement
+
+Dimensions = tuple[Any, Any]
+
+FUNCTIONS: dict[str, Any] = {
+    **{name: getattr(sympy, name) for name in ("exp", "log", "sqrt", "sign", "gamma")},
+    **{name: getattr(sympy, name) for name in ("factorial", "binomial")},
+    **{name: getattr(sympy, name) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
+    "arcsin": sympy.asin, "arccos": sympy.acos, "arctan": sympy.atan,
+    "abs": sympy.Abs, "max": sympy.Max, "min": sympy.Min,
+}  # fmt: skip
+_SCALAR = (S.One, S.One)
+
+
+def shape_of(expression: Any) -> Dimensions:
+    return tuple(expression.shape) if expression.is_Matrix else _SCALAR
+
+
+def shape(head: str, args: Sequence[Any]) -> Dimensions:
+    """The shape that the result has if the operands fit. Terms check that they do."""
+    op, _, detail = head.partition(":")
+    shapes = [shape_of(arg) for arg in args]
+    rows, columns = shapes[0]
+    match op:
+        case "add":
+            return next((found for found in shapes if found != _SCALAR), _SCALAR)
+        case "mul":
+            return _product_shape(shapes)
+        case "transpose":
+            return columns, rows
+        case "diag" | "var":
+            return Mul(rows, columns), Mul(rows, columns)
+        case "diagonal":
+            return rows, S.One
+        case "vec":
+            return Mul(rows, columns), S.One
+        case "cov":
+            return Mul(rows, columns), Mul(*shapes[1])
+        case "kron":
+            return Mul(rows, shapes[1][0]), Mul(columns, shapes[1][1])
+        case "identity" | "ones" | "zeros":
+            return args[0].doit(), args[-1].doit()
+        case "table":
+            return args[3].doit(), args[4].doit()
+        case "slice":
+            return _length(*args[1:3]), _length(*args[3:])
+        case "block":
+            return _block_shape(args, int(detail))
+        case "derivative":
+            return (
+                shapes[1]
+                if shapes[0] == _SCALAR
+                else shapes[0]
+                if shapes[1] == _SCALAR
+                else (rows, shapes[1][0])
+            )
+        case "trace" | "det" | "rank" | "cond" | "eigenvalue" | "norm" | "entry":
+            return _SCALAR
+    return shapes[0]
+
+
+def _length(start: Any, stop: Any) -> Any:
+    return Add(stop.doit(), Mul(-1, start.doit()))
+
+
+def _product_shape(shapes: Sequence[Dimensions]) -> Dimensions:
+    runs: list[Dimensions] = []
+    for rows, columns in shapes:
+        if (rows, columns) != _SCALAR and runs and runs[-1][1] == rows:
+            rows = runs.pop()[0]
+        if (rows, columns) != _SCALAR:
+            runs.append((rows, columns))
+    return (runs[0][0], runs[-1][1]) if runs else _SCALAR
+
+
+def _block_shape(cells: Sequence[Any], width: int) -> Dimensions:
+    def extent(line: Sequence[Any], axis: int) -> Any:
+        return next((shape_of(cell)[axis] for cell in line if cell.is_Matrix), S.One)
+
+    heights = [extent(cells[start : start + width], 0) for start in range(0, len(cells), width)]
+    return Add(*heights), Add(*(extent(cells[start::width], 1) for start in range(width)))
+
+
+def plain(head: str, args: Sequence[Any]) -> Any:
+    """SymPy's object for an operation on plain operands, or None where it has none that can be trusted."""
+    op, _, detail = head.partition(":")
+    if op in _ON_SCALARS and not any(arg.is_Matrix for arg in args):
+        return _ON_SCALARS[op](*args)
+    if op == "function":
+        return FUNCTIONS[detail](*map(scalar, args)) if shape_of(args[0]) == _SCALAR else None
+    if op == "block":
+        return _block(args, int(detail))
+    if op == "limit" and not args[0].is_Matrix:
+        return sympy.Limit(*args, dir=detail or ("+-" if args[2].is_finite else "+"))
+    if head == "norm:euclidean":
+        matrix = _matrix(args[0])
+        return sympy.sqrt(_trace(_multiply(_transpose(matrix), matrix)))
+    return _ON_MATRICES[op](*args) if op in _ON_MATRICES else None
+
+
+def scalar(value: Any) -> Any:
+    """A 1×1 matrix as a SymPy scalar."""
+    return _trace(value) if value.is_Matrix else value
+
+
+def _matrix(value: Any) -> Any:
+    return value if value.is_Matrix else sympy.ImmutableMatrix([[value]])
+
+
+def _explicit(*values: Any) -> bool:
+    return all(isinstance(value, MatrixBase) or not value.is_Matrix for value in values)
+
+
+def _trace(matrix: Any) -> Any:
+    return matrix.trace() if _explicit(matrix) else sympy.Trace(matrix)
+
+
+def _transpose(matrix: Any) -> Any:
+    return matrix.T if _explicit(matrix) else sympy.Transpose(matrix).doit(deep=False)
+
+
+def _add(*terms: Any) -> Any:
+    if all(shape_of(term) == _SCALAR for term in terms) and not all(term.is_Matrix for term in terms):
+        return Add(*map(scalar, terms))
+    terms = tuple(term for term in terms if term is not S.Zero)
+    return reduce(lambda a, b: a + b, terms) if _explicit(*terms) else MatAdd(*terms).doit(deep=False)
+
+
+def _multiply(*factors: Any) -> Any:
+    def times(left: Any, right: Any) -> Any:
+        if left.is_Matrix and right.is_Matrix and left.shape[1] != right.shape[0]:
+            left, right = (scalar(side) if side.shape == _SCALAR else side for side in (left, right))
+        if not (left.is_Matrix or right.is_Matrix):
+            return Mul(left, right)
+        if isinstance(left, MatrixBase) and _explicit(right):
+            return left.multiply(right)
+        if isinstance(right, MatrixBase) and not left.is_Matrix:
+            return right.rmultiply(left)
+        return MatMul(left, right).doit(deep=False)
+
+    return reduce(times, factors)
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    exponent = scalar(exponent)
+    if not base.is_Matrix:
+        return Pow(base, exponent)
+    return sympy.Inverse(base) if exponent is S.NegativeOne else MatPow(base, exponent)
+
+
+def _block(cells: Sequence[Any], width: int) -> Any:
+    rows = [cells[start : start + width] for start in range(0, len(cells), width)]
+    if all(shape_of(cell) == _SCALAR for cell in cells):
+        return sympy.ImmutableMatrix([[scalar(cell) for cell in row] for row in rows])
+    return (
+        None
+        if any(cell is S.Zero for cell in cells)
+        else sympy.BlockMatrix([list(map(_matrix, r)) for r in rows])
+    )
+
+
+def _same(value: Any) -> Any:
+    return value
+
+
+_ON_SCALARS: dict[str, Callable[..., Basic]] = {
+    "add": Add, "mul": Mul, "power": Pow, "transpose": _same, "trace": _same, "det": _same,
+    "neg": lambda value: Mul(S.NegativeOne, value),
+    "div": lambda top, bottom: Mul(top, Pow(bottom, S.NegativeOne)),
+    "inverse": lambda value: Pow(value, S.NegativeOne),
+    "entry": lambda value, row, column: value,
+}  # fmt: skip
+_ON_MATRICES: dict[str, Callable[..., Basic]] = {
+    "add": _add,
+    "mul": _multiply,
+    "neg": lambda matrix: _multiply(S.NegativeOne, matrix),
+    "div": lambda top, bottom: _multiply(Pow(scalar(bottom), S.NegativeOne), top),
+    "power": _power,
+    "inverse": lambda matrix: _power(matrix, S.NegativeOne),
+    "transpose": _transpose,
+    "group": _same,
+    "trace": _trace,
+    "det": sympy.Determinant,
+    "diag": sympy.DiagMatrix,
+    "diagonal": DiagonalOf,
+    "kron": lambda left, right: sympy.KroneckerProduct(_matrix(left), _matrix(right)),
+    "hadamard": lambda left, right: sympy.HadamardProduct(_matrix(left), _matrix(right)),
+    "identity": sympy.Identity,
+    "ones": sympy.OneMatrix,
+    "zeros": sympy.ZeroMatrix,
+    "entry": MatrixElement,
+    "slice": lambda matrix, a, b, c, d: sympy.MatrixSlice(matrix, (a, b), (c, d)),
+    "table": lambda body, i, j, rows, cols: sympy.FunctionMatrix(
+        rows, cols, sympy.Lambda((i, j), scalar(body))
+    ),
+    "delta": sympy.KroneckerDelta,
+    "sum": lambda body, *limits: sympy.Sum(body, limits),
+    "product": lambda body, *limits: sympy.Product(scalar(body), limits),
+}

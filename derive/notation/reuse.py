@@ -1,0 +1,96 @@
+"""Going on with a result: substituting in it, dropping a hypothesis, or computing with it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from copy import copy
+from typing import Any
+
+from derive import terms, typeset
+from derive.notation.arithmetic import counted
+from derive.notation.bridge import Bridge
+from derive.notation.makers import Expression
+from derive.terms import Claim, Context, Definition, Fact, Term, build, map_fact, relate, variables_of
+from derive.terms.term import VARIABLES
+
+
+def _pairs(replacements: Sequence[Any]) -> list[tuple[Any, Any]]:
+    """The arguments of SymPy's `subs`: old and new, a dict, or a list of pairs."""
+    if len(replacements) == 2:
+        return [(replacements[0], replacements[1])]
+    if len(replacements) != 1:
+        raise TypeError("a substitution is `old, new`, or a dict of them")
+    return list(replacements[0].items() if isinstance(replacements[0], Mapping) else replacements[0])
+
+
+def _replacer(bridge: Bridge, pairs: Sequence[tuple[Any, Any]]) -> Callable[[Term], Term]:
+    values: dict[Term, Term] = {}
+    for old, new in pairs:
+        before, after = bridge.term(old), bridge.term(new)
+        if old in bridge.variables.terms and bridge.variables.offset(old):
+            before, after = counted(before, 1), counted(after, 1)
+        values[before] = after
+    variables = {old: new for old, new in values.items() if old.op in VARIABLES}
+    parts = {terms.substitute(old, variables): new for old, new in values.items() if old not in variables}
+
+    def tidied(term: Term) -> Term:
+        if term in parts:
+            return build.fit_zero(parts[term], term.shape)
+        term = terms.rebuild(term, [tidied(arg) for arg in term.args])
+        is_whole = term.op == "slice" and term is build.submatrix(term.args[0], None, None)
+        return term.args[0] if is_whole else term
+
+    return lambda term: tidied(terms.substitute(term, variables))
+
+
+def substitute(expression: Expression, *replacements: Any) -> Expression:
+    """Like SymPy's `subs`, but shapes are checked and a size is replaced in them too: `{m: p}`."""
+    pairs = _pairs(replacements)
+    bridge = Bridge(expression, *(side for pair in pairs for side in pair))
+    term = _replacer(bridge, pairs)(bridge.term(expression))
+    return bridge.expression(term) if term.free else bridge.expression(term, plain=True).doit()
+
+
+def _with_context(bridge: Bridge, context: Context) -> Bridge:
+    changed = copy(bridge)
+    changed.context = context
+    return changed
+
+
+def substituted(
+    bridge: Bridge, claims: tuple[Claim, ...], *replacements: Any
+) -> tuple[Bridge, tuple[Any, ...]]:
+    pairs = _pairs(replacements)
+    known = [variable for fact in (*claims, *bridge.context.facts) for variable in variables_of(fact)]
+    inner = Bridge(*known, *(side for pair in pairs for side in pair))
+    change = _replacer(inner, pairs)
+
+    def changed(fact: Fact) -> Fact:
+        if isinstance(fact, Definition) and change(fact.term).op != "symbol":
+            return relate(change(fact.term), "=", change(fact.body))
+        return map_fact(fact, change)
+
+    facts = dict.fromkeys(map(changed, (*bridge.context.facts, *inner.context.facts)))
+    result = _with_context(bridge, Context(facts))
+    result.variables = copy(bridge.variables)
+    result.variables.terms = {**inner.variables.terms, **bridge.variables.terms}
+    result.variables.symbols = {**inner.variables.symbols, **bridge.variables.symbols}
+    return result, tuple(map(changed, claims))
+
+
+def weakened(
+    bridge: Bridge, claims: tuple[Claim, ...], dropped: Sequence[Any]
+) -> tuple[Bridge, tuple[Claim, ...]]:
+    known = [variable for fact in bridge.context.facts for variable in variables_of(fact)]
+    facts = [hypothesis.fact for hypothesis in Bridge(*known, given=dropped).stated]
+    for fact in facts:
+        if fact not in bridge.context.facts:
+            raise ValueError(f"{typeset.text(fact)} is not one of the hypotheses")
+    kept = (hypothesis for hypothesis in bridge.context.hypotheses if hypothesis.fact not in facts)
+    return _with_context(bridge, Context(kept)), claims
+
+
+def numpy_function(
+    expression: Expression, arguments: Sequence[Expression], given: Any = ()
+) -> Callable[..., Any]:
+    raise NotImplementedError

@@ -1,0 +1,104 @@
+"""Terms as SymPy objects, in the user's own symbols."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import sympy
+
+from derive.notation import makers, operations
+from derive.notation.recording import evaluated, record
+from derive.notation.variables import Variables
+from derive.terms import BINDERS, Term, build
+
+_CONSTANTS = {"pi": sympy.pi, "e": sympy.E, "inf": sympy.oo}
+
+
+class Writer:
+    """Keeps a term as written or, if `plain`, uses SymPy's own classes wherever it has them."""
+
+    def __init__(self, variables: Variables, plain: bool) -> None:
+        self.variables = variables
+        self.plain = plain
+        self._bound: frozenset[Term] = frozenset()
+
+    def __call__(self, term: Term) -> Any:
+        expression = self._written(term)
+        return evaluated(expression) if self.plain else expression
+
+    def _written(self, term: Term) -> Any:
+        write, args = self._written, term.args
+        match term.op:
+            case "number":
+                return sympy.Rational(term.data.numerator, term.data.denominator)
+            case "constant":
+                return _CONSTANTS[term.data]
+            case "symbol" | "size":
+                return self._symbol(term)
+            case "index":
+                return self._index(term)
+            case "identity":
+                return record("identity", self._dimensions(term)[0])
+            case "ones" | "zeros":
+                return record(term.op, *self._dimensions(term))
+            case "entry" | "delta":
+                return record(term.op, *map(write, args[:-2]), *(self._counted(at, -1) for at in args[-2:]))
+            case "slice":
+                bounds = (self._counted(bound, -(at % 2 == 0)) for at, bound in enumerate(args[1:]))
+                return record("slice", write(args[0]), *bounds)
+            case "apply" if term.style != "call":
+                return record("apply:subscript", write(args[0]), *(self._counted(at, -1) for at in args[1:]))
+            case "apply":
+                return record("apply:call", *map(write, args))
+            case "sum" | "product" | "table":
+                return self._binder(term)
+            case "div" | "power" | "inverse" if self.plain and term.is_scalar:
+                return record(self._head(term), *(operations.scalar(self(arg)) for arg in args))
+        return record(self._head(term), *map(write, args))
+
+    @staticmethod
+    def _head(term: Term) -> str:
+        return term.op if term.data is None else f"{term.op}:{term.data}"
+
+    def _binder(self, term: Term) -> Any:
+        indices = [term.args[position] for position in BINDERS[term.op]]
+        is_table = term.op == "table"
+        limits = self._dimensions(term) if is_table else [self._counted(at, -1) for at in term.args[2:]]
+        outer, self._bound = self._bound, self._bound.union(indices)
+        try:
+            return record(term.op, self._written(term.args[0]), *map(self._symbol, indices), *limits)
+        finally:
+            self._bound = outer
+
+    def _dimensions(self, term: Term) -> list[Any]:
+        return [evaluated(self._written(build.size_term(side))) for side in term.shape]
+
+    def _counted(self, term: Term, offset: int) -> Any:
+        """`term + offset`, in symbols that count from 0."""
+        return sympy.Add(evaluated(self._written(term)), offset)
+
+    def _index(self, index: Term) -> Any:
+        symbol = self._symbol(index)
+        is_free = index not in self._bound and index in self.variables.symbols
+        return sympy.Add(symbol, self.variables.offset(symbol) if is_free else 1)
+
+    def _symbol(self, term: Term) -> Any:
+        """The user's own symbol, or a new one for a letter that only a directive or a proof mentions."""
+        if term in self.variables.symbols:
+            return self.variables.symbols[term]
+        if term.op == "index":
+            new = sympy.Symbol(term.name, integer=True) if self.plain else makers.index(term.name)
+            return self.variables.indices.get(term, new)
+        name = term.name
+        if not self.plain:
+            if term.is_scalar:
+                return makers.size(name) if term.op == "size" else makers.scalar(name)
+            return makers.matrix(name, *self._dimensions(term))
+        name = name[1:] if name[1:].isalpha() and name[0] == "\\" else name
+        if term.op == "size":
+            return sympy.Symbol(name, integer=True, positive=True)
+        return (
+            sympy.Symbol(name, real=True)
+            if term.is_scalar
+            else sympy.MatrixSymbol(name, *self._dimensions(term))
+        )
