@@ -34,12 +34,12 @@ def _words(text: str) -> frozenset[str]:
 # Nouns, in the singular, and what they say of the symbol that they name.
 NOUNS = _table(
     {
-        ("matrix",): "matrix, array",
+        ("matrix",): "matrix, array, cross covariance matrix, cross correlation matrix",
         ("vector",): "vector, eigenvector",
         ("row",): "row vector",
-        ("scalar",): "scalar, number, real, eigenvalue, angle",
+        ("scalar",): "scalar, number, eigenvalue, angle",
         ("scalar", "integer"): "integer, natural number",
-        ("function",): "function, map, mapping",
+        ("function",): "function",
         (): "variable, observation, sample, error, noise, term, parameter, coefficient, weight, value, "
         "direction, residual, point, draw, datum, data",
         ("constant",): "constant",
@@ -58,8 +58,8 @@ NOUNS = _table(
         ("matrix", "symmetric"): "hessian, hessian matrix",
         ("vector", "unit"): "unit vector, unit eigenvector, unit length vector, unit norm vector",
     }
-) | _table({("matrix",): "cross covariance matrix, cross correlation matrix"})
-PLURALS = {"matrices": "matrix"}
+)
+PLURALS = {"matrix": "matrices", "identity": "identities"}
 
 ADJECTIVES = _table(
     {
@@ -87,7 +87,7 @@ ADJECTIVES = _table(
         ("scalar",): "scalar, univariate",
         ("random",): "random, gaussian, normally distributed",
         ("constant",): "constant, deterministic, nonrandom, non random, fixed",
-        ("random", "zero mean"): "zero mean, mean zero",
+        ("random", "zero mean"): "zero mean, mean zero, zero expectation",
         ("random", "unit variance"): "unit variance, variance one",
         ("random", "independent"): "independent, mutually independent, statistically independent",
         ("random", "uncorrelated"): "uncorrelated, pairwise independent",
@@ -97,48 +97,49 @@ ADJECTIVES = _table(
         (): "linearly independent, linear independent, conditionally independent, block diagonal, off diagonal, "
         "negative definite, almost symmetric, semi orthogonal, non symmetric, non diagonal, non square, "
         "non invertible, non orthogonal, non positive, non constant, non gaussian, least square, column orthogonal, "
-        "column orthonormal, rectangular diagonal, real, real valued, known, unknown, arbitrary",
+        "column orthonormal, rectangular diagonal, real, real valued, known, unknown, arbitrary, common",
     }
 )
 # A phrase that looks like an adjective and a noun, and says nothing.
-IDIOMS = _table({(): "independent variable"})
+NOUNS |= _table({(): "independent variable"})
 # Hints that are about several symbols together, or about the members of one family.
 JOINT = _words("independent uncorrelated") | {"identically distributed", "mutually orthogonal", "orthonormal"}
 OF_MATRICES = _words("symmetric skew diagonal invertible square idempotent")
 
-# Phrases that give a moment or a size: the formula follows them.
+# Nouns for a moment of something else: "with mean $m$".
 MOMENTS = _table(
     {
         "mean": "mean, mean vector, expectation, expected value",
         "variance": "variance, covariance, covariance matrix, variance matrix, variance covariance matrix",
     }
 )
-SIZED = _table(
-    {True: "of size, of dimension, of dimensions, of length, of order, of shape, with dimension, in, from"}
-)
 DIMENSIONAL = _words("dimensional dim d")
 
-COPULAS = _table(
+# The small words of a sentence, under the letters by which `prose` knows them. Those under "" are passed over.
+GRAMMAR = _table(
     {
-        True: "is, are, be, being, denote, denotes, denoting, represent, represents, stands for, has, have, "
-        "is defined to be, is assumed to be, are assumed to be, is assumed, are assumed, must be, to be, "
-        "which is, which are, form, forms"
+        "V": "is, denotes, represents, stands for, is defined to be, is defined as, is assumed to be, is assumed",
+        "W": "are, be, being, denote, denoting, represent, are assumed to be, are assumed, must be, to be, form",
+        "K": "which is, which are, that are",
+        "B": "denoted, denoted by, denoted as, called",
+        "Y": "denote by, denote with, write",
+        "H": "with, having, has, have",
+        "Q": "of size, of dimension, of dimensions, of length, of order, of shape, with dimension, with dimensions",
+        "a": "a, an",
+        "D": "the, some, any, each, every, all, two, three, four, both, our, another, this, these, its, their",
+        "o": "of",
+        "i": "in, from",
+        "t": "to, with respect to",
+        "c": "as, given, conditional, conditionally",
+        "P": "on, between, by, at, over, across, under, about, into, onto, times, than",
+        "F": "for, if, assume, assuming, suppose",
+        "X": "not, no, non, nor, never, said to be",
+        "&": "and",
+        ".": "was, were, had, let, where, when, that, which, so, or, but, we, it, consider, using, use, define, "
+        "since, because, then, gives, give, yields, becomes, multiply, multiplying, take, taking, i.e., e.g., such, "
+        "containing, whose, satisfying",
+        "": "also, again, now, thus, therefore, hence, always, still, just, simply, clearly, indeed",
     }
-)
-DETERMINERS = _words("a an the some any each every all two three four both our another this these its their")
-ADVERBS = _words("also again now then thus therefore hence always still just simply clearly indeed")
-PREPOSITIONS = _words(
-    "of in on to from between by at over across under for about into onto times than with and/or"
-)
-# Words that end a noun phrase. Any other word before a noun may be an adjective that says nothing.
-STOPS = (
-    DETERMINERS
-    | PREPOSITIONS
-    | _words(
-        "is are be being was were has have had let where when if that which as so or not no non nor but we it "
-        "given consider assume suppose using use denote denotes define than since because then gives give yields "
-        "becomes multiply multiplying take taking"
-    )
 )
 # After these, the rest of the sentence asks or denies, and so states no property.
 DOUBTS = _table(

@@ -1,26 +1,39 @@
 """What a paragraph says of its symbols, and of the display that it leads to.
 
-Three mechanisms read all the phrases: a noun phrase names the symbols beside it, a verb such as "is"
-carries a description to its subject, and the last cue of a sentence gives the role of what follows.
+Three mechanisms read all the phrases: a noun phrase describes the symbols right after it, a verb such as
+"is" carries a description back to its subject, and the last cue of a sentence gives the role of what follows.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple, TypeVar
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from derive.infer import phrases
 from derive.infer.phrases import Cue
+from derive.infer.tagging import Phrase, Said, Word, look_up, members, sentences, space, tagged
 from derive.read import Formula, Node, Prose
 
-T = TypeVar("T")
-Word = str | Formula
+# Patterns over the letters of `tagging`.
+_ADJECTIVES = r"[AZ](?:,?&?[AZ]){0,7}"
+_NOUN_PHRASE = r"(?:[AZwNM]|(?<=[AZ]),?&?(?=[AZ])(?<=[,&])){0,9}[NM]"
+_END = r"(?![wNMtc])"
+_FEATURE = rf"[aD]?(?:A?MS|A(?![wNMSA]))"  # "mean $m$", "unit variance"
+_TRAIL = rf"(?:Q[SZ]|[io]R|[Ho]{_FEATURE}(?:,?&?(?<=[,&]){_FEATURE}){{0,3}}|A(?![wNMSAtc])){{0,4}}"
+_DESCRIPTION = (
+    rf"[aD]?(?:(?P<noun>{_NOUN_PHRASE})(?:{_END}|(?<=N)(?=w))|(?P<bare>{_ADJECTIVES}){_END}|(?=iR))"
+)
 
-_WORD = re.compile(r"(?:[a-z]\.){2,}[a-z]?|e\.g\.|eqs?\.|vs\.|cf\.|[^\W\d_]+|[.,:;!?()]")
-_LONGEST = 5  # words in a phrase
-_REACH = 12  # words in a noun phrase, and symbols in a list
-_REALS = (r"\mathbb{R}", r"\mathbf{R}", r"\mathcal{R}", r"\mathrm{R}", r"\Re", "R")
+_SUBJECTS = re.compile(
+    r"S(?:,?&?(?<=[,&])S(?![VH])|,?&?(?<=[,&])S(?<=S[,&]S)(?=V(?:[ADZw,&]*N|A))(?<!&S)){0,11}"
+)
+_NAMED_BY = re.compile(rf"(?P<negated>X[aD]?)?(?P<noun>{_NOUN_PHRASE})(?P<trail>(?:Q[SZ]|A)?),?B?(?<!,)$")
+_IS_OBJECT = re.compile(r"[oitP][aD]?$")
+_AFTER = re.compile(_TRAIL)
+_PREDICATE = re.compile(rf"{_DESCRIPTION}(?P<trail>{_TRAIL})(?P<more>,?&[VW]?{_ADJECTIVES}{_END})?")
+_VERB = re.compile(r"[VW]|,?K|,?(?=a)")
+_SHAPES = ("scalar", "vector", "row", "matrix")
 
 
 class Hint(NamedTuple):
@@ -49,45 +62,22 @@ class Reading(NamedTuple):
     looks_back: bool  # it starts with "where" or the like, so it is about the display before
 
 
-Said = list[tuple[str, tuple[Node, ...]]]
-Named = list[tuple[Node, Formula]]
-
-
 def read_prose(prose: Prose) -> Reading:
-    words: list[Word] = []
-    for part in prose.parts:
-        words += _WORD.findall(part.lower()) if isinstance(part, str) else [part]
     hints: list[Hint] = []
     relations: list[tuple[Formula, Cue]] = []
     cue: Cue = ""
-    for sentence in _sentences(words):
+    all_sentences = list(sentences(prose))
+    for sentence in all_sentences:
         if any(isinstance(word, Formula) for word in sentence):
             hints += _Sentence(sentence).hints()
-        cue = ""
-        for word, cue in _cues(sentence):  # noqa: B007
+        for word, cue in _cues(sentence):
             if isinstance(word, Formula) and any(chain.signs for chain in word.chains):
                 relations.append((word, cue))
-    if words and all(word in phrases.LINKS or word == "," for word in words):
+    first = [word for word in all_sentences[0] if word != ","] if all_sentences else []
+    if len(all_sentences) == 1 and all(word in phrases.LINKS for word in first):
         cue = "same"
-    looks_back = _phrase(phrases.AFTERTHOUGHTS, words, int(words[:1] == [","]))[0] is not None
+    looks_back = look_up(phrases.AFTERTHOUGHTS, first, 0)[0] is not None
     return Reading(tuple(dict.fromkeys(hints)), tuple(relations), cue, looks_back)
-
-
-def _sentences(words: list[Word]) -> Iterator[list[Word]]:
-    start = 0
-    for index, word in enumerate(words):
-        if word in (".", "?", "!") or index == len(words) - 1:
-            yield words[start : index + 1]
-            start = index + 1
-
-
-def _phrase(table: Mapping[tuple[str, ...], T], words: list[Word], at: int) -> tuple[T | None, int]:
-    """The meaning of the longest phrase that starts at `at`, and the place after it."""
-    for end in range(min(at + _LONGEST, len(words)), at, -1):
-        meaning = table.get(tuple(words[at:end]))  # type: ignore[arg-type]
-        if meaning is not None:
-            return meaning, end
-    return None, at
 
 
 def _cues(sentence: list[Word]) -> Iterator[tuple[Word, Cue]]:
@@ -95,7 +85,7 @@ def _cues(sentence: list[Word]) -> Iterator[tuple[Word, Cue]]:
     cue: Cue = ""
     quoting = False
     for at, word in enumerate(sentence):
-        found, end = _phrase(phrases.CUES, sentence, at)
+        found, end = look_up(phrases.CUES, sentence, at)
         quoting = word in phrases.QUOTING or (quoting and word != ",")
         if quoting and word in phrases.LAWS:
             found = "lemma"
@@ -108,319 +98,142 @@ def _cues(sentence: list[Word]) -> Iterator[tuple[Word, Cue]]:
         yield word, cue
 
 
-def _space(node: Node) -> Said:
-    r"""What membership of a set such as `\mathbb{R}^{n \times p}` says."""
-    base, power = node.args if node.kind == "sup" else (node, None)
-    signed = base.kind == "sub" and base.args[1].text == "+"
-    name = base.args[0].text if base.kind == "sub" else base.text
-    if power is None and name in (r"\mathbb{N}", r"\mathbb{Z}"):
-        return [("scalar", ()), ("integer", ())]
-    if name not in _REALS:
-        return []
-    if power is None or power.kind == "mark":
-        return [("scalar", ()), *([("nonnegative", ())] if signed or (power and power.text == "+") else [])]
-    sizes = _sizes(power)
-    return [("vector" if len(sizes) == 1 else "matrix", sizes)] if len(sizes) < 3 else []
-
-
-def _sizes(node: Node) -> tuple[Node, ...]:
-    r"""`n \times p` as two sizes, and anything else as one."""
-    while node.kind == "group":
-        node = node.args[0]
-    if node.kind != "product":
-        return (node,)
-    factors: list[list[Node]] = [[]]
-    for factor in node.args:
-        if factor.kind == "infix" and factor.text == "times":
-            factors.append([])
-        else:
-            factors[-1].append(factor)
-    return tuple(run[0] if len(run) == 1 else node._replace(args=tuple(run)) for run in factors)
-
-
-def _side(word: Word) -> Node | None:
-    """The expression that a formula is, if it has no relation sign."""
-    if isinstance(word, str) or len(word.chains) != 1 or word.chains[0].signs:
-        return None
-    side = word.chains[0].sides[0]
-    return None if side.kind in ("error", "words") else side
-
-
-def _dimensions(word: Word) -> tuple[Node, ...]:
-    side = _side(word)
-    sizes = _sizes(side) if side else ()
-    return sizes if len(sizes) == 2 else ()
-
-
-def _members(node: Node) -> list[Node]:
-    items = node.args if node.kind in ("list", "range") else (node,)
-    return [
-        item for item in items if item.kind not in ("dots", "number", "error", "missing", "words", "opaque")
-    ]
-
-
-def _subjects(word: Word) -> Named:
-    """What a formula names: itself, or the left side of its relation."""
-    if isinstance(word, str) or not word.chains or _dimensions(word):
-        return []
-    return [(node, word) for node in _members(word.chains[0].sides[0])]
-
-
 class _Sentence:
     def __init__(self, words: list[Word]) -> None:
         self.words = words
-        self.doubt = next(
-            (at for at in range(len(words)) if _phrase(phrases.DOUBTS, words, at)[0]),
-            0 if words[-1] == "?" else len(words),
-        )
-
-    def word(self, at: int) -> Word:
-        return self.words[at] if 0 <= at < len(self.words) else ""
+        self.phrases = tagged(words)
+        self.tags = "".join(phrase.tag for phrase in self.phrases)
+        doubts = (at for at in range(len(words)) if look_up(phrases.DOUBTS, words, at)[0])
+        self.doubt = 0 if words[-1] == "?" else next(doubts, len(words))
 
     def hints(self) -> Iterator[Hint]:
-        at = 0
-        while at < len(self.words):
-            named, end = self.names(at)
-            if named:
-                yield from self.about(named, at, end)
-            at = max(end, at + 1)
+        for subjects in _SUBJECTS.finditer(self.tags):
+            named = self.phrases[subjects.start() : subjects.end()]
+            said = self.said_of(*subjects.span())
+            if self.phrases[subjects.end() - 1].at > self.doubt:
+                said = [(word, values) for word, values in said if word in _SHAPES]
+            yield from _hints(said, [(node, p.formula) for p in named for node in p.nodes if p.formula])
         for word in self.words:
-            for chain in word.chains if isinstance(word, Formula) else ():
-                if chain.signs and chain.signs[-1].op == "in":
-                    assert isinstance(word, Formula)
-                    named = [(node, word) for node in _members(chain.sides[0])]
-                    yield from _hints(_space(chain.sides[-1]), named)
+            if isinstance(word, Formula):
+                for chain in word.chains:
+                    if chain.signs and chain.signs[-1].op == "in":
+                        yield from _hints(
+                            space(chain.sides[-1]), [(n, word) for n in members(chain.sides[0])]
+                        )
 
-    def names(self, at: int) -> tuple[Named, int]:
-        """The list of symbols that starts at `at`: "$A$, $B$ and $C$"."""
-        named: Named = []
-        end = at
-        while len(named) < _REACH and (more := _subjects(self.word(at))) and not self.is_size(at):
-            # In "the vector $x$ and $A$ is symmetric", the second symbol starts a clause of its own.
-            if named and self.word(at + 1) in ("is", "denotes", "has"):
-                break
-            named, end = named + more, at + 1
-            at = end + (self.word(end) == ",")
-            at += self.word(at) == "and"
-            if at == end:
-                break
-        return named, end
-
-    def is_size(self, at: int) -> bool:
-        return (
-            self.word(at + 1) in (*phrases.DIMENSIONAL, "th", "vector")
-            or self.word(at + 1) == "by" != self.word(at + 2)
-            and bool(_side(self.word(at + 2)))
-        )
-
-    def about(self, named: Named, start: int, end: int) -> Iterator[Hint]:
-        said, start = self.noun_before(start)
-        if said is None:
-            said = []
-        else:
-            end = self.trailing(end, said)
-        is_object = self.word(start - 1) in phrases.PREPOSITIONS - {"with", "for"}
-        verb, after = _phrase(phrases.COPULAS, self.words, end + (self.word(end) == ","))
-        if verb and (not is_object or self.word(after - 2) == "which"):
-            said += self.description(after, named)
-        elif self.word(end) in (",", "(") and self.word(end + 1) in ("a", "an") and not is_object:
-            said += self.description(end + 1, named)
-        elif not is_object and self.word(start - 1) in ("with", "for", "and"):  # "with $A$ symmetric"
-            said += self.description(end, named) if self.word(end) not in (",", "and") else []
-        elif not said:
-            self.trailing(end, said)
-        for word, values in said:
-            if (
-                word in ("independent", "uncorrelated") and values and start < self.doubt
-            ):  # "independent of $y$"
-                yield from (Hint(word, (node, *values), (), formula) for node, formula in named)
-        said = [(word, values) for word, values in said if word not in phrases.JOINT or not values]
-        if end > self.doubt:
-            said = [(word, values) for word, values in said if word in ("scalar", "vector", "row", "matrix")]
-        yield from _hints(said, named)
-
-    def noun_before(self, end: int) -> tuple[Said | None, int]:
-        """What the noun phrase that ends at `end` says, and where it starts."""
-        start = end
-        while end - start < _REACH and self.is_modifier(start - 1):
-            start -= 1
-        while self.word(start) in (",", "and") and start < end:
-            start += 1
-        said, after = self.noun_phrase(start, end)
-        if start == end or after != end:
-            return None, start - (self.word(start - 1) in phrases.DETERMINERS)
-        if self.word(start - 1) in ("not", "no", "non"):
-            said = []
-        return said, start - (self.word(start - 1) in phrases.DETERMINERS)
-
-    def is_modifier(self, at: int) -> bool:
-        word = self.word(at)
-        if isinstance(word, Formula):
-            return (
-                bool(_dimensions(word))
-                or self.is_size(at)
-                or self.word(at - 1) == "by"
-                and self.is_size(at - 2)
-            )
-        if word in (",", "and"):  # only between adjectives
-            return any(
-                _phrase(phrases.ADJECTIVES, self.words, max(at - n, 0))[1] == at > 0 for n in (1, 2, 3)
-            )
-        if word == "by":
-            return isinstance(self.word(at - 1), Formula) and self.is_size(at - 1)
-        if word == "non":
-            return _phrase(phrases.ADJECTIVES, self.words, at)[0] is not None
-        return (
-            word.isalpha()
-            and word not in phrases.STOPS
-            or word.count(".") > 1
-            and word not in ("i.e.", "e.g.")
-        )
-
-    def noun_phrase(self, at: int, stop: int) -> tuple[Said, int]:
-        """Adjectives and sizes, up to the last noun. Without a noun, only up to the first unknown word."""
+    def said_of(self, start: int, end: int) -> Said:
         said: Said = []
+        tags, several = self.tags, "S" in self.tags[start + 1 : end]
+        if naming := _NAMED_BY.search(tags, max(start - 15, 0), start):
+            start = naming.start()
+            if not naming["negated"]:
+                said = self.describe(*naming.span("noun")) + self.trail(*naming.span("trail"))
+        is_object = _IS_OBJECT.search(tags, max(start - 2, 0), start) is not None
+        after = _AFTER.match(tags, end)
+        assert after is not None
+        # "with $A$ symmetric" describes A, but in "the mean of $x$ has" the subject is not x.
+        before = tags[start - 1 : start]
+        if naming or not (is_object or (after[0][:1] == "A" and before not in ("H", "F", "&"))):
+            has_verb = after[0][:1] == "H" and self.words[self.phrases[end].at] in ("has", "have")
+            said += self.trail(*after.span()) if not (is_object and has_verb) else []
+        verb = _VERB.match(tags, after.end())
+        at = (
+            after.end()
+            if before == "Y"
+            else verb.end()
+            if verb and (not is_object or "K" in verb[0])
+            else None
+        )
+        predicate = _PREDICATE.match(tags, at) if at is not None else None
+        return said + self.predicate(predicate, several) if predicate else said
+
+    def predicate(self, match: re.Match[str], several: bool) -> Said:
+        start, end = match.span("noun" if match["noun"] else "bare")
+        if match["noun"] and several and not self.phrases[end - 1].plural:
+            return []  # each symbol has a noun of its own
+        said = self.describe(start, end) if end > start else []
+        following = self.tags[end : end + 5]
+        if (
+            following[:1] in ("o", "i", "H")
+            and any(word in phrases.JOINT for word, _ in said)
+            and match["bare"]
+        ):
+            # A constant is "independent of" an index too, so this alone makes nothing random.
+            others = _SUBJECTS.match(self.tags, end + 1)
+            nodes = [n for p in self.phrases[end + 1 : others.end() if others else 0] for n in p.nodes]
+            return [(word, (node,)) for word, _ in said if word in phrases.JOINT for node in nodes]
+        if re.match("[oP]S&S", following):  # the covariance matrix of x and y
+            said = [(word, values) for word, values in said if word in _SHAPES]
+        said += self.trail(*match.span("trail"))
+        return said + self.describe(*match.span("more")) if match["more"] else said
+
+    def describe(self, start: int, end: int) -> Said:
+        """The adjectives, the sizes and the last noun of a phrase."""
+        words: list[str] = []
         sizes: tuple[Node, ...] = ()
-        best: tuple[Said, int] = ([], at)
-        plain = True  # nothing but known adjectives so far
-        while at < stop:
-            word = self.word(at)
-            noun, after_noun = self.noun(at, stop)
-            adjective, after = _phrase(phrases.ADJECTIVES, self.words, at)
-            if noun is not None and after_noun >= after:
-                best, at, plain = (
-                    (_shaped([*said, *((w, ()) for w in noun)], sizes), after_noun),
-                    after_noun,
-                    False,
-                )
-                said += [(w, ()) for w in adjective or ()]
-            elif adjective is not None:
-                said, at = [*said, *((w, ()) for w in adjective)], after
-                best = (_shaped(said, sizes), at) if plain else best
-            elif isinstance(word, Formula) and (side := _side(word)) and self.is_modifier(at):
-                sizes, at = (*sizes, *_sizes(side))[:2], at + 1 + (self.word(at + 1) in phrases.DIMENSIONAL)
-                best = (_shaped(said, sizes), at) if plain and self.word(at) != "th" else best
-                sizes = () if self.word(at) == "th" else sizes
-            elif self.is_modifier(at):
-                plain = plain and word in (",", "and", "by")
-                if not plain and word in (",", "and"):
-                    break
-                best, at = best if plain else ([], at), at + 1
-            else:
-                break
-        return best
+        for index, phrase in enumerate(self.phrases[start:end], start):
+            if phrase.tag == "Z":
+                sizes = phrase.nodes
+            elif phrase.tag == "M":
+                words += phrase.meaning[1:] if index == end - 1 else ()
+            elif phrase.tag == "A" or index == end - 1 or phrase.meaning in (("constant",), ("scalar",)):
+                words += phrase.meaning
+        if (
+            self.phrases[end - 1].tag == "M" and "matrix" not in words
+        ):  # "positive variance" is no noun for a symbol
+            words = [word for word in words if word not in phrases.JOINT and word != "random"]
+        return _shaped(words, sizes)
 
-    def noun(self, at: int, stop: int) -> tuple[tuple[str, ...] | None, int]:
-        window = self.words[at : min(at + 4, stop)]
-        for length in range(len(window), 0, -1):
-            *first, last = window[:length]
-            if isinstance(last, str):
-                for singular in (last, phrases.PLURALS.get(last, last.removesuffix("s"))):
-                    for table in (phrases.IDIOMS, phrases.NOUNS):
-                        if (meaning := table.get((*first, singular))) is not None:  # type: ignore[arg-type]
-                            return meaning, at + length
-        return None, at
-
-    def description(self, at: int, named: Named) -> Said:
-        """What follows a verb: "also a symmetric matrix of size $n$, and invertible"."""
+    def trail(self, start: int, end: int) -> Said:
+        """What comes after a noun or its symbol: "of size $n$", "with mean $m$ and unit variance"."""
         said: Said = []
-        for _ in range(3):
-            while self.word(at) in phrases.ADVERBS or self.word(at) in phrases.DETERMINERS:
-                at += 1
-            more, end = self.noun_phrase(at, min(at + _REACH, len(self.words)))
-            words = [word for word, _ in more]
-            following = self.word(end)
-            if following == "of" and "scalar" in words and "number" == self.word(end - 1):
-                return [*said, ("scalar", ())]
-            if (
-                following in ("of", "from", "with", "to")
-                and "random" in words
-                and phrases.JOINT.intersection(words)
-            ):
-                others = [node for node, _ in self.names(end + 1)[0]]
-                if following != "with" or others:
-                    # A constant is "independent of" an index too, so this alone does not make it random.
-                    return said + [(w, (node,)) for w in words if w in phrases.JOINT for node in others]
-            if following in ("to", "as", "given", "conditional", "conditionally") or self.words[
-                end : end + 2
-            ] == ["with", "respect"]:
-                return said
-            if following == "of" and self.word(end + 2) == "and":  # the covariance matrix of x and y
-                more = [(word, values) for word, values in more if word == "matrix"]
-            if following in ("and", ",") and self.word(end + 1) in ("the", "a", "an") and len(named) > 1:
-                return said  # each symbol has a noun of its own
-            if end > at and self.is_modifier(end) and following not in (",", "and", "respectively"):
-                return said
-            said += more
-            after = self.trailing(end, said)
-            if after == at or self.word(after) not in ("and", ",") or len(named) > 1:
-                break
-            at = after + 1 + (self.word(after + 1) in ("and", "is", "has"))
-            if _phrase(phrases.ADJECTIVES, self.words, at)[0] is None:
-                break
+        for index, phrase in enumerate(self.phrases[start:end], start):
+            before = self.phrases[index - 1]
+            if before.tag == "Q":
+                said.append(("size", phrase.nodes))
+            elif before.tag == "M" and phrase.meaning == ("alone",) and len(phrase.nodes) == 1:
+                said += [("random", ()), (before.meaning[0], phrase.nodes)]
+            elif phrase.tag == "R":
+                said += space(phrase.nodes[0])
+            elif phrase.tag == "A" and self.tags[index + 1 : index + 2] != "M":
+                said += [(word, ()) for word in phrase.meaning]
         return said
 
-    def trailing(self, at: int, said: Said) -> int:
-        """Adds what comes after a noun or its symbol: "of size $n$", "with mean $m$ and unit variance"."""
-        joins = ("with", "having", "has", "have")
-        joined = self.word(at - 1) in joins
-        for _ in range(6):
-            start = at + (self.word(at) in joins or (joined and self.word(at) in ("and", ",")))
-            linked = start > at or self.word(at - 1) in joins
-            start += self.word(start) in ("a", "the", "unknown", "known", "common")
-            moment, after_moment = _phrase(phrases.MOMENTS, self.words, start)
-            adjective, after = _phrase(phrases.ADJECTIVES, self.words, start)
-            sized, after_size = _phrase(phrases.SIZED, self.words, at)
-            if linked and moment and (value := _side(self.word(after_moment))):
-                said += [("random", ()), (moment, (value,))]
-                at, joined = after_moment + 1, True
-            elif adjective and (linked or self.word(at) == "of") and not self.is_noun_ahead(after):
-                said += [(word, ()) for word in adjective]
-                at, joined = after, linked
-            elif sized and (value := _side(self.word(after_size))) and (after_size > at + 1 or _space(value)):
-                said[:] = _shaped(said, _sizes(value)) if after_size > at + 1 else said + _space(value)
-                at = after_size + 1
-            else:
-                break
-        return at
 
-    def is_noun_ahead(self, at: int) -> bool:
-        """In "with positive entries" and "with symmetric $A$", the adjective is about something else."""
-        return self.word(at) not in (",", "and") and (
-            self.is_modifier(at) or isinstance(self.word(at), Formula)
-        )
-
-
-def _shaped(said: Said, sizes: tuple[Node, ...]) -> Said:
-    """Puts the sizes on the noun, and reads an adjective as its noun requires."""
-    words = [word for word, _ in said]
-    is_matrix = "matrix" in words or not phrases.OF_MATRICES.isdisjoint(words)
+def _shaped(words: list[str], sizes: tuple[Node, ...]) -> Said:
+    """Reads each adjective as its noun requires."""
     if "vector" in words or "row" in words:
-        said = [
-            ("mutually orthogonal" if w == "orthogonal" else w, v)
-            for w, v in said
-            if w not in phrases.OF_MATRICES
+        words = [
+            "mutually orthogonal" if w == "orthogonal" else w for w in words if w not in phrases.OF_MATRICES
         ]
     elif "matrix" in words:  # an "orthonormal matrix" need not be square
-        said = [(w, v) for w, v in said if w != "orthonormal" and w != "scalar"]
-    if not sizes or "function" in words:
-        return said
-    rest = [(word, values) for word, values in said if word not in ("vector", "row", "matrix")]
-    if len(sizes) == 2:
-        return [("matrix", sizes), *rest]
-    if is_matrix:
-        return [("matrix", sizes * 2), *rest]
-    return [("row" if "row" in words else "vector", sizes), *rest]
+        words = [word for word in words if word not in ("orthonormal", "scalar")]
+    return [*((word, ()) for word in words), *([("size", sizes)] if sizes else [])]
 
 
-def _hints(said: Said, named: Named) -> Iterator[Hint]:
-    nodes = tuple(node for node, _ in named)
-    if any(word == "function" for word, _ in said):  # a "positive function" says nothing of its symbol alone
+def _with_sizes(said: Said) -> Said:
+    """Puts a size on the noun. One size makes a vector, or a square matrix."""
+    words = [word for word, _ in said]
+    sizes = next((values for word, values in said if word == "size" or (word in _SHAPES and values)), ())
+    if not sizes:
+        return [(word, values) for word, values in said if word != "size"]
+    if len(sizes) == 1 and ("matrix" in words or not phrases.OF_MATRICES.isdisjoint(words)):
+        sizes *= 2
+    shape = "matrix" if len(sizes) == 2 else "row" if "row" in words else "vector"
+    return [(shape, sizes), *((word, values) for word, values in said if word not in (*_SHAPES, "size"))]
+
+
+def _hints(said: Said, named: list[tuple[Node, Formula]]) -> Iterator[Hint]:
+    named = [(node, formula) for node, formula in named if node.kind != "number"]
+    words = [word for word, _ in said]
+    if "function" in words:  # a "positive function" says nothing of its symbol alone
         said = [("function", ())]
-    for word, values in said if named else ():
-        if word == "orthogonal" and len(nodes) > 1 and all(other != "matrix" for other, _ in said):
-            continue  # two orthogonal matrices, or two vectors at right angles
-        if word in phrases.JOINT:
-            yield Hint(word, nodes, values, named[0][1])
-        else:
+    for word, values in _with_sizes(said) if named else ():
+        if word == "orthogonal" and "matrix" not in words and (len(named) > 1 or named[0][0].kind == "sub"):
+            continue  # orthogonal matrices, or vectors at right angles
+        if word not in phrases.JOINT:
             yield from (Hint(word, (node,), values, formula) for node, formula in named)
+        elif values:
+            yield from (Hint(word, (node, *values), (), formula) for node, formula in named)
+        else:
+            yield Hint(word, tuple(node for node, _ in named), (), named[0][1])

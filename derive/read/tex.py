@@ -22,7 +22,7 @@ _DISPLAY = re.compile(DISPLAY_NAME)
 _OPENS_DISPLAY = re.compile(rf"\s*(?:\\begin\s*\{{({DISPLAY_NAME})\}}|\\({DISPLAY_NAME})\b|(\\\[|\$\$))")
 _CLOSES_DISPLAY = re.compile(rf"(?:\\end\s*\{{{DISPLAY_NAME}\}}|\\\]|\$\$)\s*$")
 _VERBATIM = re.compile(
-    r"(?:[vV]erbatim|lstlisting|minted|comment|alltt|filecontents|Highlighting|pycode|S(?:in|out)put)\*?"
+    r"(?:[vV]erbatim|lstlisting|minted|comment|alltt|filecontents|Highlighting|\w*picture|pycode|S(?:in|out)put)\*?"
 )
 _VERB = re.compile(r"\*?(?:\[[^\]\n]{0,200}\])?(?:\{[^}\n]{0,500}\}|([^a-zA-Z\s])[^\n]{0,500}?\1)")
 _BRANCH = re.compile(r"%[^\n]*|\\(if(?!f\b|thenelse)[a-zA-Z@]*|else|fi)(?![a-zA-Z])|\\.")
@@ -49,7 +49,7 @@ _SILENT = (
 )
 _SILENT += ("includegraphics", "vspace", "hspace", "color", "textcolor")  # type: ignore[assignment]
 _LAYOUT = re.compile(
-    r"(document|center|flush\w+|figure|table|tabular\w*|minipage|columns?|tiny|\w+size|small|[lL]arge|\w*picture"
+    r"(document|center|flush\w+|figure|table|tabular\w*|minipage|columns?|tiny|\w+size|small|[lL]arge"
     r"|subequations|quot\w+|\w*block|multicols|spacing)\*?"
 )
 _PHYSICS = {
@@ -135,7 +135,8 @@ class _Scanner:
 
     def argument(self) -> str:
         self.at += self.text.startswith("*", self.at)
-        _, self.at = self.groups.option(self.at)
+        for _ in range(2):
+            self.at = self.groups.option(self.at)[1]
         argument, self.at = self.groups.argument(self.at)
         return argument.strip()
 
@@ -199,6 +200,7 @@ class _Scanner:
             self.boundary("heading", "section", match, _HEADINGS[name], self.argument())
         elif name in ("item", "exercise", "problem", "question"):
             self.boundary("begin", PARTS.get(name, name), match, 1)
+            self.at = self.groups.option(self.at)[1]
         elif name in ("verb", "lstinline", "mintinline", "Verb"):
             for _ in range(2 if name == "mintinline" else 1):
                 self.at = verb.end() if (verb := _VERB.match(self.text, self.at)) else self.at
@@ -271,10 +273,11 @@ class _Scanner:
             )
             self.at = read_display(self.collector, self.source, match, closers)
         elif heading := _HEADING_IN_BODY.search(macro.body, 0, 300):
+            title = self.argument() if macro.parameters else ""
             if heading[1] in _HEADINGS:
-                self.boundary("heading", "section", match, _HEADINGS[heading[1]])
+                self.boundary("heading", "section", match, _HEADINGS[heading[1]], title)
             else:
-                self.boundary("begin", "exercise", match, 1)
+                self.boundary("begin", "exercise", match, 1, title)
 
     def conditional(self, name: str) -> None:
         r"""Text under `\iffalse` is a comment. Under a false flag it is read, but its definitions are not."""

@@ -1,0 +1,168 @@
+"""A paragraph as sentences of tagged phrases, so that patterns of letters can stand for patterns of speech.
+
+S  a formula that names something     N  a noun                 A  an adjective
+Z  a size: `$n \\times p$`, `$k$-dim`   M  a noun for a moment    w  any other word
+R  a set of reals                     .  any other formula      the rest: see `phrases.GRAMMAR`
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeVar
+
+from derive.infer import phrases
+from derive.read import Formula, Node, Prose
+
+T = TypeVar("T")
+Word = str | Formula
+Said = list[tuple[str, tuple[Node, ...]]]  # the word and the values of each hint
+
+_WORD = re.compile(r"(?:[a-z]\.){2,}[a-z]?|(?:eqs?|vs|cf)\.|[^\W\d_]+|[.,:;!?]")
+_LONGEST = 5  # words in a phrase
+_REALS = (r"\mathbb{R}", r"\mathbf{R}", r"\mathcal{R}", r"\mathrm{R}", r"\Re", "R")
+_NAMING = ("=", ":=", "≡", "in", "~", "!=", ">", ">=", "≻", "⪰")
+
+
+class Phrase(NamedTuple):
+    tag: str
+    at: int  # the index of its first word
+    meaning: tuple[str, ...] = ()
+    nodes: tuple[Node, ...] = ()  # what a formula names, or the sizes, or the set
+    formula: Formula | None = None
+    plural: bool = False
+
+
+def sentences(prose: Prose) -> Iterator[list[Word]]:
+    sentence: list[Word] = []
+    for part in prose.parts:
+        for word in _WORD.findall(part.lower()) if isinstance(part, str) else [part]:
+            sentence.append(word)
+            if word in (".", "?", "!") or (isinstance(word, Formula) and word.text.rstrip().endswith(".")):
+                yield sentence
+                sentence = []
+    if sentence:
+        yield sentence
+
+
+def look_up(table: Mapping[tuple[str, ...], T], words: Sequence[Word], at: int) -> tuple[T | None, int]:
+    """The meaning of the longest phrase that starts at `at`, and the place after it."""
+    for end in range(min(at + _LONGEST, len(words)), at, -1):
+        meaning = table.get(tuple(words[at:end]))  # type: ignore[arg-type]
+        if meaning is not None:
+            return meaning, end
+    return None, at
+
+
+def _plural(phrase: tuple[str, ...]) -> tuple[str, ...]:
+    return (*phrase[:-1], phrases.PLURALS.get(phrase[-1], phrase[-1] + "s"))
+
+
+_LEXICON: dict[tuple[str, ...], Phrase] = {
+    **{words: Phrase(tag, 0) for words, tag in phrases.GRAMMAR.items()},
+    **{(mark,): Phrase(mark if mark == "," else ".", 0) for mark in ".,:;!?"},
+    **{words: Phrase("N", 0, meaning) for words, meaning in phrases.NOUNS.items()},
+    **{_plural(words): Phrase("N", 0, meaning, plural=True) for words, meaning in phrases.NOUNS.items()},
+    **{
+        words: Phrase("A", 0, said)
+        for words, said in phrases.ADJECTIVES.items()
+        if words not in phrases.NOUNS
+    },
+    **{
+        words: Phrase("M", 0, (word, *phrases.NOUNS.get(words, ())))
+        for words, word in phrases.MOMENTS.items()
+    },
+}
+
+
+def tagged(words: list[Word]) -> list[Phrase]:
+    found, at = [], 0
+    while at < len(words):
+        word = words[at]
+        if isinstance(word, Formula):
+            phrase, end = _formula(word, words[at + 1 : at + 3], at)
+        else:
+            known, end = look_up(_LEXICON, words, at)
+            phrase, end = (known._replace(at=at), end) if known else (Phrase("w", at), at + 1)
+        if phrase.tag:
+            found.append(phrase)
+        at = end
+    return found
+
+
+def _formula(formula: Formula, following: list[Word], at: int) -> tuple[Phrase, int]:
+    side = _alone(formula)
+    after = following[0] if following else ""
+    if side is None:
+        chain = formula.chains[0] if formula.chains else None
+        if (
+            not chain
+            or chain.words
+            or not chain.signs
+            or chain.signs[0].op not in _NAMING
+            or chain.sides[1].kind == "range"
+        ):
+            return Phrase(".", at), at + 1
+        is_set = chain.signs[0].op == "=" and (chain.sides[1].kind, chain.sides[1].text) == ("group", "{")
+        return Phrase("S", at, (), members(chain.sides[is_set]), formula), at + 1
+    if after in phrases.DIMENSIONAL:
+        return Phrase("Z", at, (), sizes(side)), at + 2
+    if after == "by" and len(following) == 2 and (other := _alone(following[1])):
+        return Phrase("Z", at, (), (side, other)), at + 3
+    if after == "th":
+        return Phrase("w", at), at + 2
+    if side.text != "R" and space(side):
+        return Phrase("R", at, (), (side,)), at + 1
+    if after == "vector" or len(sizes(side)) == 2:
+        return Phrase("Z", at, (), sizes(side)), at + 1
+    return Phrase("S", at, ("alone",), members(side), formula), at + 1
+
+
+def _alone(word: Word) -> Node | None:
+    """The expression that a formula is, if it has no relation sign."""
+    if isinstance(word, str) or len(word.chains) != 1 or word.chains[0].signs:
+        return None
+    side = word.chains[0].sides[0]
+    return None if side.kind in ("error", "words") else side
+
+
+def members(node: Node) -> tuple[Node, ...]:
+    r"""The items of a list. Those of `x_1, \dots, x_n` are the family `x_i`."""
+    if node.kind == "group" and node.text == "{":
+        node = node.args[0]
+    items = node.args if node.kind in ("list", "range") else (node,)
+    first = items[0]
+    if (node.kind == "range" or any(item.kind == "dots" for item in items)) and first.kind == "sub":
+        index = Node("symbol", "i", (), first.args[1].start, first.args[1].end)
+        return (first._replace(args=(first.args[0], index)),) if len(first.args) == 2 else ()
+    return tuple(item for item in items if item.kind not in ("dots", "error", "missing", "words", "opaque"))
+
+
+def sizes(node: Node) -> tuple[Node, ...]:
+    r"""`n \times p` as two sizes, and anything else as one."""
+    while node.kind == "group":
+        node = node.args[0]
+    if node.kind != "product":
+        return (node,)
+    factors: list[list[Node]] = [[]]
+    for factor in node.args:
+        if factor.kind == "infix" and factor.text == "times":
+            factors.append([])
+        else:
+            factors[-1].append(factor)
+    return tuple(run[0] if len(run) == 1 else node._replace(args=tuple(run)) for run in factors)
+
+
+def space(node: Node) -> Said:
+    r"""What membership of a set such as `\mathbb{R}^{n \times p}` says."""
+    base, power = node.args if node.kind == "sup" else (node, None)
+    name = base.args[0].text if base.kind == "sub" else base.text
+    if power is None and name in (r"\mathbb{N}", r"\mathbb{Z}"):
+        return [("scalar", ()), ("integer", ())]
+    if name not in _REALS:
+        return []
+    if power is None or power.kind == "mark":
+        signed = "+" in (base.args[1].text if base.kind == "sub" else "", power.text if power else "")
+        return [("scalar", ()), ("nonnegative", ())] if signed else [("scalar", ())]
+    found = sizes(power)
+    return [("vector" if len(found) == 1 else "matrix", found)] if len(found) < 3 else []
