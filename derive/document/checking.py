@@ -1,16 +1,173 @@
-"""Checks one file."""
+"""Checks one file: follows its directives, decides its steps, and reports them."""
 
 from __future__ import annotations
 
-from os import PathLike
+import os
+from collections.abc import Iterator
+from functools import cache
 
-from derive.document.steps import Report
+from derive import read
+from derive.document import directives
+from derive.document.declared import DeclaredSteps
+from derive.document.expr import Letter, NotationError
+from derive.document.judge import Memory, unknown
+from derive.document.nodes import Lexicon
+from derive.document.scope import Scope
+from derive.document.sites import Declared, Site, Sites, all_nodes, extent
+from derive.document.steps import Display, Mark, Notice, Report
+from derive.terms import Place
+
+_MARKS: dict[str, Mark] = {"given": "given", "goal": "goal", "wrong": "wrong", "skip": "skip"}
 
 
-class Memory:
-    """Outcomes kept between runs, so that only what an edit touched is checked again."""
-
-
-def check_file(path: str | PathLike[str], memory: Memory | None = None) -> Report:
+def check_file(path: str | os.PathLike[str], memory: Memory | None = None) -> Report:
     """Never raises for a fault in the file: that goes into `Report.errors`."""
-    return Report(str(path))
+    file = os.fspath(path)
+    try:
+        document = read.read_document(file)
+    except read.ReadError as error:
+        message = str(error).removeprefix(f"{file}: ")
+        return Report(file, errors=(Notice(message, Place(file, 0)),), files=(file,))
+    return _Walk(document, memory or Memory()).report()
+
+
+def check_text(text: str, path: str = "document.tex", memory: Memory | None = None) -> Report:
+    """As if `text` were saved at `path`."""
+    return _Walk(read.read_text(text, path), memory or Memory()).report()
+
+
+def _place(place: read.Place) -> Place:
+    return Place(*place[:3])
+
+
+class _Walk:
+    def __init__(self, document: read.Document, memory: Memory) -> None:
+        memory.start(document.path)
+        self.document, self.memory = document, memory
+        self.errors: list[Notice] = []
+        self.warnings: list[Notice] = []
+        self.displays: list[Display] = []
+        self.sites: dict[int, list[Site]] = {}  # by the position of their display among the items
+        self.inline: dict[read.Formula, Declared | None] = {}
+        self.chains = Sites()
+        self.lexicon = cache(lambda: Lexicon(self._nodes()))
+        self.mark: tuple[Mark, Place] | None = None
+        self._reset()
+
+    def _reset(self) -> None:
+        self.scope = Scope()
+        self.steps = DeclaredSteps(self.scope, self.memory, self.errors)
+        self.goals: list[list[tuple[list[Site], dict[str, Letter]]]] = [[]]
+        self.begun: list[Place] = []
+
+    def _nodes(self) -> Iterator[read.Node]:
+        for item in self.document.items:
+            if isinstance(item, read.Display):
+                yield from all_nodes(item.formula)
+            elif isinstance(item, read.Directive):
+                try:
+                    yield from directives.parse(item.formula).nodes()
+                except NotationError:
+                    continue
+
+    def report(self) -> Report:
+        for position, item in enumerate(self.document.items):
+            if isinstance(item, read.Display):
+                self.sites[position] = self._display(item.formula)
+            elif isinstance(item, read.Directive):
+                self._directive(item.formula)
+            elif isinstance(item, read.Prose):
+                relations = (formula for formula in item.formulas if any(c.signs for c in formula.chains))
+                self.inline.update((formula, self.steps.snapshot(formula)) for formula in relations)
+            elif isinstance(item, read.Problem):
+                notices = self.errors if item.severity == "error" else self.warnings
+                notices.append(Notice(item.message, _place(item.place)))
+        self.warnings += (Notice("this `begin` has no `end`", place) for place in self.begun)
+        self._drop_mark()
+        self._close(0)
+        sites = [site for display in self.sites.values() for site in display]
+        inferred: list[Notice] = []
+        if any(site.outcome is None for site in sites):
+            from derive.infer import infer
+
+            inferred = infer(self.document.items, self.sites, self.inline, self.memory, self.warnings)
+        signs = (sign for formula in self.inline for chain in formula.chains for sign in chain.signs)
+        return Report(
+            self.document.path,
+            tuple(site.step() for site in sites),
+            tuple(self.displays),
+            tuple(self.warnings),
+            tuple(self.errors),
+            sum(sign.op != "in" for sign in signs),
+            tuple(inferred),
+            self.document.files,
+        )
+
+    def _display(self, formula: read.Formula) -> list[Site]:
+        sites = self.chains.of(formula, len(self.displays))
+        place, whole = formula.place(), extent(formula, 0, len(formula.text))
+        self.displays.append(Display(place.file, whole, formula.text, formula.expanded(), place.cell))
+        if not sites:
+            self._drop_mark()
+            return sites
+        mark = self.mark[0] if self.mark else ""
+        self.mark = None
+        for site in sites:
+            site.mark = mark
+            if mark == "skip":
+                site.outcome = unknown("skipped")
+        if mark == "goal":
+            declared = self.steps.snapshot(formula)
+            self.goals[-1].append((sites, declared.names if declared else {}))
+        elif mark != "skip":
+            self.steps.check(sites)
+        return sites
+
+    def _drop_mark(self) -> None:
+        if self.mark is not None and self.mark[0] != "skip":
+            self.errors.append(
+                Notice(f"`{self.mark[0]}` has no relation in a display after it", self.mark[1])
+            )
+        self.mark = None
+
+    def _close(self, depth: int) -> None:
+        """Goals are checked at the end of their scope."""
+        while len(self.goals) > depth:
+            for sites, names in self.goals.pop():
+                self.steps.check(sites, names)
+            if self.scope.depth:
+                self.scope.end()
+
+    def _directive(self, formula: read.Formula) -> None:
+        place = _place(formula.place(len(formula.text) - len(formula.text.lstrip())))
+        try:
+            self._obey(directives.parse(formula), place)
+        except (NotationError, RecursionError) as error:
+            message = (
+                "the directive is nested too deeply" if isinstance(error, RecursionError) else str(error)
+            )
+            self.errors.append(Notice(message, place))
+            self.scope.doubt(formula.text, place.line)
+
+    def _obey(self, parsed: directives.Parsed, place: Place) -> None:
+        match parsed.word:
+            case "let" | "assume":
+                directives.apply(parsed, self.scope, self.lexicon)
+            case "begin":
+                self.scope.begin()
+                self.goals.append([])
+                self.begun.append(place)
+            case "end" if not self.begun:
+                raise NotationError("this `end` has no `begin`")
+            case "end":
+                self.begun.pop()
+                self._close(len(self.goals) - 1)
+            case "reset":
+                begun = self.begun
+                self._close(0)
+                self._reset()
+                for opened in begun:
+                    self._obey(parsed._replace(word="begin"), opened)
+            case word:
+                self._drop_mark()
+                self.mark = _MARKS[word], place

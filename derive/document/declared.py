@@ -1,0 +1,328 @@
+"""Checks the steps of a display whose symbols are all declared, and leaves the others to inference."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+from derive import typeset
+from derive.document import defining, directives, nodes, statements
+from derive.document.expr import Expr, Letter, NotationError, UndeclaredError
+from derive.document.judge import Judge, Memory, best_reading, unknown, unread
+from derive.document.nodes import Lexicon
+from derive.document.resolve import Resolver
+from derive.document.scope import Result, Scope
+from derive.document.sites import Declared, Site, all_nodes
+from derive.document.statements import EQUALS
+from derive.document.steps import Notice
+from derive.read import Formula, Node, spell
+from derive.terms import (
+    UNIT,
+    Claim,
+    Fact,
+    Gaussian,
+    Hypothesis,
+    Relation,
+    ShapeError,
+    UnsupportedError,
+    build,
+    is_restriction,
+    relate,
+    subject,
+    variables_of,
+)
+from derive.verify import InternalError, Outcome, Verdict, ill_formed
+
+_CONDITION = re.compile(r"\b(if|when|whenever|provided|given|assuming|s\.t|subject to|such that)\b")
+_MODEL = "if this equation is a premise and not a claim, put `derive: given` above its display"
+
+
+class DeclaredSteps:
+    def __init__(self, scope: Scope, memory: Memory, errors: list[Notice]) -> None:
+        self.scope, self.errors = scope, errors
+        self.judge = Judge(scope, memory)
+        self.ranges: dict[str, tuple[Expr, Expr]] = {}
+        self._premises: dict[Site, tuple[Hypothesis, ...]] = {}  # what each step was allowed beyond the scope
+
+    def snapshot(self, formula: Formula) -> Declared | None:
+        if self.scope.is_empty:
+            return None
+        stems = dict.fromkeys(name for node in all_nodes(formula) for name in nodes.symbols(node))
+        names = self.scope.named(stems)
+        terms = [variable for letter in names.values() if letter.term for variable in letter.term.free]
+        return Declared(names, self.scope.near(terms))
+
+    def check(self, sites: Sequence[Site], earlier: dict[str, Letter] | None = None) -> None:
+        """`earlier` has the meaning that letters had where a goal was announced."""
+        formula, names = sites[0].formula, self.scope.names
+        lexicon = cache(lambda: Lexicon(all_nodes(formula)))
+        read = Resolver(
+            (lambda name: earlier.get(name) or names.get(name)) if earlier else names.get, lexicon
+        )
+        read.ranges = dict(self.ranges)
+        remarks = [site for site in sites if _is_remark(site)]
+        if not self.scope.is_empty:
+            for site in reversed(remarks):  # "where" explains the letters of what precedes it
+                self._guarded(site, read, sites)
+        for site in sites:
+            if site.outcome is None:
+                self._guarded(site, read, sites)
+        self.ranges = read.ranges
+        if not self.scope.is_empty:
+            directives.register_counts(read, self.scope)
+        if pending := [site for site in sites if site.outcome is None]:
+            declared = self.snapshot(formula)
+            for site in pending:
+                site.declared = declared
+
+    def _guarded(self, site: Site, read: Resolver, sites: Sequence[Site]) -> None:
+        try:
+            site.outcome = self._step(site, read, sites)
+        except UndeclaredError:
+            pass
+        except ShapeError as clash:
+            site.outcome = replace(ill_formed(clash), message=typeset.shape_error(clash))
+        except (NotationError, UnsupportedError, RecursionError) as error:
+            site.outcome = None if self.scope.is_empty else unread(error)
+        except InternalError as error:
+            site.outcome = unknown(f"internal error: {error}")
+            self.errors.append(Notice(site.outcome.message, site.place))
+
+    def _step(self, site: Site, read: Resolver, sites: Sequence[Site]) -> Outcome:
+        if site.sign.op == "in":
+            return self._membership(site, read)
+        if self.scope.is_empty and site.mark != "wrong":
+            _require_nothing_implied(site, sites)
+        elif stated := self._introduction(site, read):
+            return stated
+        extra = statements.conditions(read, site.chain.conditions, self.scope.unfold)
+        readings = site.readings(read, self.scope.unfold, extra)
+        if (site.mark == "given" and site is sites[0]) or _is_remark(site) or _is_premise(site, sites):
+            reading = next(readings)
+            if reading.clash is not None:
+                raise reading.clash
+            site.claims = reading.claims
+            return self._premise(site, is_local=site.mark != "given" or site is not sites[0], extra=extra)
+        local = (
+            *self._local(site, sites),
+            *(self._hypothesis(c, site) for c in extra if not is_restriction(c)),
+        )
+        self._premises[site] = local
+        reading, outcome = best_reading(readings, lambda claim: self.judge.decide(claim, local))
+        site.claims = reading.claims
+        if outcome.verdict is Verdict.PROVED:
+            outcome = self._with_converse(site, outcome)
+            self._remember(site, outcome)
+        elif outcome.verdict in (Verdict.REFUTED, Verdict.ILL_FORMED):
+            return self._finding(site, outcome, local)
+        return outcome
+
+    @staticmethod
+    def _hypothesis(fact: Fact, site: Site) -> Hypothesis:
+        return Hypothesis(fact, place=site.place)
+
+    def _membership(self, site: Site, read: Resolver) -> Outcome:
+        """A shape that is written in a display can be compared with the declared one."""
+        for item in nodes.items(site.left.node):
+            expr = read(item)
+            shape = directives.shape_of_space(read, site.right.node)
+            if shape is None or directives.sign_of_space(site.right.node) or self.scope.is_empty:
+                raise UndeclaredError("membership of a set is out of scope")
+            stated = statements.Statement("=", (expr, Expr("zeros", shape=shape)))
+            term = statements.solved(read, stated)(expr)
+            if term.shape != shape:
+                raise ShapeError("{} is not in the space of {}", term, build.zeros(shape))
+        return Outcome(Verdict.STATED, "a shape that agrees with the declarations")
+
+    def _introduction(self, site: Site, read: Resolver) -> Outcome | None:
+        """An equation with one new symbol alone on a side defines it."""
+        if site.mark in ("wrong", "goal") or site.op not in (*EQUALS, "~"):
+            return None
+        sides = [(site.left.node, site.right.node), (site.right.node, site.left.node)]
+        for side, body in sides[::-1] if site.op == "=:" else sides[: 1 if site.op == "~" else 2]:
+            name = defining.name_of(read, side, None if site.op == "~" else body, words=3)
+            is_forced = site.op in (":=", "=:") and side is sides[site.op == "=:"][0]
+            if name is None or not self._is_new(read, side, name, body, is_forced):
+                continue
+            if site.op == "~":
+                raise UndeclaredError(f"{name.text} is not declared")
+            if any(part.kind in ("pm", "mp") for part in body.walk()):
+                raise UndeclaredError(f"{name.text} is not declared")
+            definition = defining.define(read, self.scope, name, body)
+            self.scope.assume(self._hypothesis(definition, site))
+            return Outcome(Verdict.STATED, f"defines {name.text}")
+        return None
+
+    def _is_new(self, read: Resolver, side: Node, name: defining.Name, body: Node, is_forced: bool) -> bool:
+        if is_forced and (name.style is not None or nodes.bare(side).kind != "sub" or read.find(name.key)):
+            known = read.find(name.key)
+            return known is None or known.term in self.scope.definitions
+        if not defining.is_known(read, side, name):
+            return True
+        if side.text == "e" and read.find("e") is None:  # the name of a residual, unless a limit gives it
+            return side.start < body.start and not any(part.kind == "big" for part in body.walk())
+        # One subscript on a matrix makes a row, or a name if the other side is no such row.
+        side = nodes.bare(side)
+        matrix = read.find(spell(side.args[0])) if side.kind == "sub" and not read.find(name.key) else None
+        if matrix is None or UNIT in matrix.shape or len(nodes.split_indices(side.args[1:], True)) > 1:
+            return False
+        row, other = read(side), read(body)
+        return read.shapes.visit(row) != read.shapes.shape(read.shapes.visit(other)) and other.op != "term"
+
+    def _premise(self, site: Site, *, is_local: bool, extra: Sequence[Claim]) -> Outcome:
+        if is_local:
+            outcomes = [self.judge.decide(claim) for claim in site.claims]
+            if len(outcomes) == 1 and outcomes[0].verdict is Verdict.PROVED:
+                return outcomes[0]
+            return Outcome(Verdict.STATED, "a premise of this display", site.claims[0])
+        if not all(map(is_restriction, extra)):
+            raise NotationError("a hypothesis can have conditions on indices and sizes only")
+        for claim in site.claims:
+            try:
+                directives.check_constants(claim, self.scope)
+            except NotationError as error:
+                self.errors.append(Notice(str(error), site.place))
+                self.scope.doubt(site.formula.text, site.place.line)
+                raise
+            self.scope.assume(self._hypothesis(claim, site))
+        return Outcome(Verdict.STATED, "given", site.claims[0])
+
+    def _local(self, site: Site, sites: Sequence[Site]) -> tuple[Hypothesis, ...]:
+        """The premises of the display, and after ⇒ the equation before it."""
+        found = [
+            self._hypothesis(claim, other)
+            for other in sites
+            if _is_remark(other) and other.outcome is not None and other.outcome.verdict is Verdict.STATED
+            for claim in other.claims
+        ]
+        if any(_is_remark(other) and other.outcome is None for other in sites) and not self.scope.is_empty:
+            raise UndeclaredError("a condition of this display has undeclared letters")
+        if site.before is not None:
+            found += self._premises.get(site.before, ())
+        elif site.is_implied and (above := site.above) is not None:
+            if above.outcome is None:
+                raise UndeclaredError("the equation before it has undeclared letters")
+            found += self._premises.get(above, ())
+            if above.outcome.verdict is Verdict.STATED and not set(above.claims) <= set(self._facts(above)):
+                found += (self._hypothesis(claim, above) for claim in above.claims)
+        return tuple(dict.fromkeys(found))
+
+    def _facts(self, site: Site) -> list[Fact]:
+        return [claim for claim in site.claims if self._hypothesis(claim, site) in self.scope.hypotheses]
+
+    def _with_converse(self, site: Site, outcome: Outcome) -> Outcome:
+        above = site.above
+        if site.chain.link != "iff" or above is None or not self._premises[site]:
+            return outcome
+        assumed = [self._hypothesis(claim, site) for claim in site.claims]
+        for claim in above.claims:
+            back = self.judge.decide(claim, assumed)
+            if back.verdict is not Verdict.PROVED:
+                said = "is false" if back.verdict is Verdict.REFUTED else "is not proved"
+                return replace(
+                    back, message=f"this follows from the equation before it, but the converse {said}"
+                )
+        return outcome
+
+    def _remember(self, site: Site, outcome: Outcome) -> None:
+        if self._premises[site] or site.mark == "wrong" or self.scope.is_empty:
+            return
+        for claim in site.claims:
+            self.scope.remember(Result(self._hypothesis(claim, site), outcome))
+
+    def _finding(self, site: Site, outcome: Outcome, local: Sequence[Hypothesis]) -> Outcome:
+        names = {variable.name for claim in site.claims for variable in variables_of(claim)}
+        for text, line in self.scope.doubted.items():
+            if any(re.search(rf"(?<![A-Za-z\\]){re.escape(name)}(?![a-z])", text) for name in names):
+                return unknown(f"it may need the directive on line {line}, which could not be read")
+        if site.mark != "wrong" and (origin := self._carried_from(site, outcome)) is not None:
+            self._premises[site] = (*local, *self._premises.get(origin, ()))
+            return unknown(f"it carries on the slip of line {origin.place.line}", outcome.claim)
+        outcome = self.judge.with_repair(outcome, local)
+        if (
+            outcome.verdict is Verdict.REFUTED
+            and site.before is None
+            and self._looks_like_model(outcome.claim)
+        ):
+            return replace(outcome, message="; ".join(filter(None, (outcome.message, _MODEL))))
+        return outcome
+
+    def _carried_from(self, site: Site, outcome: Outcome) -> Site | None:
+        """The flagged step whose slip is the only fault in this one."""
+        if outcome.verdict is Verdict.ILL_FORMED:
+            before = site.before
+            is_same = before is not None and before.outcome is not None and before.is_flagged
+            return (
+                before
+                if is_same and before and before.outcome and _same_clash(before.outcome, outcome)
+                else None
+            )
+        above, claim = site.above, outcome.claim
+        if (
+            above is None
+            or above.mark == "wrong"
+            or not isinstance(claim, Relation)
+            or len(above.claims) != 1
+        ):
+            return None
+        origin, last = self._origin(above), above.claims[0]
+        if origin is None or not isinstance(last, Relation) or last.sign != "=":
+            return None
+        head = above.first.claims[0] if above.first.claims else last
+        if isinstance(head, Relation) and head.lhs is claim.lhs and last.rhs is not claim.rhs:
+            follows = self.judge.decide(relate(last.rhs, claim.sign, claim.rhs))
+        elif site.is_implied or (
+            site.chain.link == "row" and set(variables_of(claim)) <= set(variables_of(last))
+        ):
+            follows = self.judge.decide(claim, [self._hypothesis(last, above)])
+        else:
+            return None
+        return origin if follows.verdict is Verdict.PROVED else None
+
+    @staticmethod
+    def _origin(site: Site) -> Site | None:
+        """The step of this chain that is flagged, or that carries a slip on."""
+        link: Site | None = site
+        while link is not None:
+            if link.is_flagged or (
+                link.outcome is not None and link.outcome.message.startswith("it carries")
+            ):
+                return link
+            link = link.before
+        return None
+
+    def _looks_like_model(self, claim: Claim | None) -> bool:
+        """Whether one side is a free symbol, a moment of one, or 0, and the other does not explain it."""
+        if isinstance(claim, Gaussian):
+            return subject(claim.term) not in self.scope.definitions
+        if not isinstance(claim, Relation) or claim.sign != "=":
+            return False
+        left, right = (set(self.scope.unfold(side).free) for side in (claim.lhs, claim.rhs))
+        return any(variable.op == "symbol" for variable in left ^ right)
+
+
+def _same_clash(first: Outcome, second: Outcome) -> bool:
+    return first.operands == second.operands and first.message == second.message
+
+
+def _is_remark(site: Site) -> bool:
+    return site.chain.link == "where" or (
+        site.chain.link == "words" and bool(_CONDITION.search(site.chain.words))
+    )
+
+
+def _is_premise(site: Site, sites: Sequence[Site]) -> bool:
+    """Whether this is the one relation in front of an ⇒, in the same display."""
+    if site.before is not None or site.is_implied or site.mark == "wrong":
+        return False
+    return any(other.above is site and other.is_implied for other in sites)
+
+
+def _require_nothing_implied(site: Site, sites: Sequence[Site]) -> None:
+    """Without any directive, only an identity of numbers and sums is a claim as it stands."""
+    is_lone = any(nodes.is_name(side.node) for side in (site.left, site.right))
+    has_letters = any(next(nodes.symbols(side.node), None) for side in (site.left, site.right))
+    if is_lone or (has_letters and (site.chain.conditions or site.chain.link not in ("first", "list"))):
+        raise UndeclaredError("nothing is declared")

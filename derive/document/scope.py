@@ -1,0 +1,233 @@
+"""What has been declared and assumed so far, indexed so that a step costs the same in any document."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+from derive.document.expr import Letter, NotationError
+from derive.terms import (
+    Context,
+    Definition,
+    Fact,
+    FunctionOf,
+    Gaussian,
+    Hypothesis,
+    Independent,
+    Property,
+    Shape,
+    Term,
+    build,
+    is_restriction,
+    subject,
+    variables_of,
+)
+from derive.verify import Outcome
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
+_MOST_RESULTS = 4  # how many of the latest results about each symbol are offered to a proof
+
+
+class Result(NamedTuple):
+    """A step that has been proved. What it rests on passes to whatever uses it."""
+
+    hypothesis: Hypothesis
+    outcome: Outcome
+
+
+def symbols_of(fact: Fact) -> list[Term]:
+    return [variable for variable in variables_of(fact) if variable.op == "symbol"]
+
+
+def _subjects(fact: Fact) -> list[Term]:
+    """The symbols whose nature the fact tells. No step about one of them can do without it."""
+    if isinstance(fact, Independent):
+        terms = fact.members
+    elif isinstance(fact, Definition | FunctionOf | Gaussian | Property):
+        terms = (fact.term,)
+    else:
+        terms = ()
+    return [symbol for symbol in map(subject, terms) if symbol.op == "symbol"]
+
+
+class Scope:
+    def __init__(self, adopted: Iterable[Term] = ()) -> None:
+        """A declaration of one of the `adopted` symbols is about that symbol, and makes no new one."""
+        self._adopted = {term.name: term for term in adopted}
+        self.names = {name: Letter.of(term) for name, term in self._adopted.items()}
+        self.hypotheses: dict[Hypothesis, int] = {}  # each with its position
+        self.definitions: dict[Term, Definition] = {}
+        self.doubted: dict[str, int] = {}  # the text and the line of each directive that could not be read
+        self._keys: dict[str, list[str]] = {}  # the names that are built on each plain letter
+        self._tags: dict[str, int] = {}
+        self._about: dict[Term, list[Hypothesis]] = {}
+        self._mentions: dict[Term, list[Hypothesis]] = {}
+        self._anchored: dict[Term, list[Hypothesis]] = {}  # each other hypothesis, under one of its symbols
+        self._results: dict[Term, list[Result]] = {}
+        self._dropped: dict[Hypothesis, None] = {}
+        self._undo: list[Callable[[], object]] = []
+        self._marks: list[int] = []
+
+    @property
+    def depth(self) -> int:
+        return len(self._marks)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._undo
+
+    def begin(self) -> None:
+        self._marks.append(len(self._undo))
+
+    def end(self) -> None:
+        mark = self._marks.pop()
+        while len(self._undo) > mark:
+            self._undo.pop()()
+
+    def _set(self, table: dict[Key, Value], key: Key, value: Value) -> None:
+        self._undo.append(
+            partial(table.__setitem__, key, table[key]) if key in table else partial(table.pop, key)
+        )
+        table[key] = value
+
+    def _append(self, table: dict[Key, list[Value]], key: Key, value: Value) -> None:
+        table.setdefault(key, []).append(value)
+        self._undo.append(table[key].pop)
+
+    def _forget(self, key: str) -> None:
+        self._undo.append(partial(self.names.__setitem__, key, self.names.pop(key)))
+
+    def doubt(self, text: str, line: int) -> None:
+        self._set(self.doubted, text, line)
+
+    def symbol(self, name: str, shape: Shape) -> Term:
+        """A symbol that is unrelated to every earlier one."""
+        if (adopted := self._adopted.pop(name, None)) is not None:
+            if adopted.shape != shape:
+                raise NotationError(f"{name} is {adopted.shape}, but the directive makes it {shape}")
+            self._tags[name] = 1 + (adopted.data[1] if adopted.op == "symbol" else 0)
+            return adopted
+        tag = self._tags.get(name, 0)
+        self._set(self._tags, name, tag + 1)
+        return build.symbol(name, shape, tag)
+
+    def introduce(self, key: str, letter: Letter, stem: str = "") -> None:
+        """`stem` is the plain letter in the name. A name that is introduced again hides its families."""
+        if (old := self.names.get(key)) is not None:
+            for other in self._keys.get(stem, []):
+                if other.startswith(f"{key} ") and other in self.names:
+                    self._forget(other)
+            if old.term is not None and old.is_count:
+                for hypothesis in filter(lambda h: is_restriction(h.fact), self._mentions.get(old.term, [])):
+                    self._set(self._dropped, hypothesis, None)
+        else:
+            self._append(self._keys, stem or key, key)
+        self._set(self.names, key, letter)
+
+    def named(self, stems: Iterable[str]) -> dict[str, Letter]:
+        """The names that are built on these plain letters."""
+        keys = (key for stem in stems for key in self._keys.get(stem, ()))
+        return {key: self.names[key] for key in keys if key in self.names}
+
+    def assume(self, hypothesis: Hypothesis) -> None:
+        if hypothesis in self.hypotheses:
+            return
+        fact = hypothesis.fact
+        self._set(self.hypotheses, hypothesis, len(self.hypotheses))
+        for symbol in _subjects(fact):
+            self._append(self._about, symbol, hypothesis)
+        if isinstance(fact, Definition):
+            self._set(self.definitions, fact.term, fact)
+            return
+        variables = self._through_definitions(variables_of(fact))
+        symbols = [variable for variable in variables if variable.op == "symbol"]
+        for variable in symbols or variables:
+            self._append(self._mentions, variable, hypothesis)
+        if symbols and not _subjects(fact):
+            rarest = min(symbols, key=lambda symbol: len(self._mentions[symbol]))
+            self._append(self._anchored, rarest, hypothesis)
+
+    def remember(self, result: Result) -> None:
+        for symbol in symbols_of(result.hypothesis.fact):
+            self._append(self._results, symbol, result)
+
+    def results(self, symbols: Iterable[Term]) -> list[Result]:
+        """The latest results that speak of these symbols only."""
+        known = dict.fromkeys(symbols)
+        latest = {id(r): r for symbol in known for r in self._results.get(symbol, [])[-_MOST_RESULTS:]}
+        return [
+            result
+            for result in latest.values()
+            if all(symbol in known for symbol in symbols_of(result.hypothesis.fact))
+            and not any(used in self._dropped for used in result.outcome.uses)
+        ]
+
+    def _through_definitions(self, variables: Iterable[Term]) -> list[Term]:
+        found = list(dict.fromkeys(variables))
+        seen = set(found)
+        for variable in found:
+            if (definition := self.definitions.get(variable)) is not None:
+                more = [free for free in definition.body.free if free not in seen]
+                seen.update(more)
+                found += more
+        return found
+
+    def unfold(self, term: Term) -> Term:
+        needed = (self.definitions.get(variable) for variable in self._through_definitions(term.free))
+        return Context(filter(None, needed)).unfold(term)
+
+    def _closure(
+        self,
+        variables: Iterable[Term],
+        more: Callable[[Term], Iterable[Hypothesis]],
+        limit: int | None = None,
+    ) -> tuple[dict[Hypothesis, None], dict[Term, None]] | None:
+        seen = dict.fromkeys(variables)
+        found: dict[Hypothesis, None] = {}
+        pending = list(seen)
+        for variable in pending:
+            for hypothesis in more(variable):
+                if hypothesis not in found and hypothesis not in self._dropped:
+                    found[hypothesis] = None
+                    if limit is not None and len(found) > limit:
+                        return None
+                    new = [other for other in variables_of(hypothesis.fact) if other not in seen]
+                    seen.update(dict.fromkeys(new))
+                    pending += new
+        return found, seen
+
+    def _in_order(self, hypotheses: Iterable[Hypothesis]) -> list[Hypothesis]:
+        return sorted(hypotheses, key=self.hypotheses.__getitem__)
+
+    def _nature(self, variable: Term) -> Iterable[Hypothesis]:
+        return (self._about if variable.op == "symbol" else self._mentions).get(variable, ())
+
+    def _links(self, variable: Term) -> Iterator[Hypothesis]:
+        yield from self._about.get(variable, ())
+        yield from self._mentions.get(variable, ())
+
+    def near(self, variables: Iterable[Term]) -> list[Hypothesis]:
+        """What tells the nature of these variables, and the other hypotheses that need no further symbol."""
+        found, seen = self._closure(variables, self._nature) or ({}, {})
+        anchored = (hypothesis for variable in seen for hypothesis in self._anchored.get(variable, ()))
+        within = [h for h in anchored if all(symbol in seen for symbol in symbols_of(h.fact))]
+        return self._in_order({**found, **dict.fromkeys(within)})
+
+    def connected(self, variables: Iterable[Term], limit: int | None = None) -> list[Hypothesis] | None:
+        """Every hypothesis that shared symbols link to these variables, or None if there are too many."""
+        closure = self._closure(variables, self._links, limit)
+        return None if closure is None else self._in_order(closure[0])
+
+    def binding(self, variables: Iterable[Term]) -> list[Hypothesis]:
+        """The connected hypotheses, and all others that could rule out a size or have no instance."""
+        visible = {letter.term for letter in self.names.values()}
+        others = (
+            variable
+            for hypothesis in self.hypotheses
+            if not _subjects(fact := hypothesis.fact) and visible.issuperset(symbols_of(fact))
+            for variable in variables_of(fact)
+        )
+        closed = [h for h in self.hypotheses if not variables_of(h.fact)]
+        return [*closed, *(self.connected((*variables, *others)) or [])]

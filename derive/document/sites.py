@@ -1,0 +1,141 @@
+"""Each relation sign of a display, with its two sides and its place in a chain."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from derive.document import statements
+from derive.document.expr import Letter
+from derive.document.resolve import Resolver
+from derive.document.statements import Reading, Statement, Unfold
+from derive.document.steps import Extent, Mark, Step
+from derive.read import Chain, Formula, Node, Sign
+from derive.terms import Claim, Hypothesis, Place
+from derive.verify import Outcome, Verdict
+
+FLAGGED = (Verdict.REFUTED, Verdict.ILL_FORMED, Verdict.SUSPECT)
+
+
+class Side(NamedTuple):
+    node: Node
+    formula: Formula
+
+    @property
+    def source(self) -> str:
+        return self.formula.text[self.node.start : self.node.end]
+
+
+class Declared(NamedTuple):
+    """What the directives say of a formula's letters, at the place where it stands."""
+
+    names: dict[str, Letter]
+    hypotheses: Sequence[Hypothesis] = ()
+
+
+@dataclass(eq=False)
+class Site:
+    """`outcome` is None for as long as the declarations alone do not decide the step."""
+
+    formula: Formula
+    display: int
+    chain: Chain
+    sign: Sign
+    left: Side
+    right: Side
+    before: Site | None = None  # the last site of the same chain, which may be in an earlier display
+    above: Site | None = None  # for the first of a chain, the last site of the chain before
+    mark: Mark = ""
+    outcome: Outcome | None = None
+    suggestion: str | None = None
+    claims: tuple[Claim, ...] = ()
+    declared: Declared | None = None
+    first: Site = field(init=False)
+    is_after_law: bool = field(init=False)
+
+    def __post_init__(self) -> None:
+        before = self.before
+        self.first = before.first if before else self
+        self.is_after_law = before is not None and (before.is_after_law or before.sign.op == "~")
+
+    @property
+    def op(self) -> str:
+        return "law" if self.is_after_law and self.sign.op in ("~", *statements.EQUALS) else self.sign.op
+
+    @property
+    def place(self) -> Place:
+        return Place(*self.formula.place(self.sign.start)[:3])
+
+    @property
+    def is_flagged(self) -> bool:
+        return self.outcome is not None and self.outcome.verdict in FLAGGED
+
+    @property
+    def is_implied(self) -> bool:
+        return self.before is None and self.chain.link in ("implies", "iff")
+
+    def statement(self, read: Resolver) -> Statement:
+        return statements.statement(read, self.left.node, self.op, self.right.node, self.first.left.node)
+
+    def readings(self, read: Resolver, unfold: Unfold, guards: Sequence[Claim] = ()) -> Iterator[Reading]:
+        def make() -> tuple[Claim, ...]:
+            stated = self.statement(read)
+            claims = stated.claims(statements.solved(read, stated), unfold)
+            return tuple(statements.guarded(claim, guards) for claim in claims)
+
+        return statements.readings(read, make)
+
+    def step(self) -> Step:
+        assert self.outcome is not None
+        formula, sign, left, right = self.formula, self.sign, self.left, self.right
+        place = formula.place(sign.start)
+        source = " ".join((left.source, formula.text[sign.start : sign.end], right.source)).strip()
+        is_here = left.formula.source is formula.source
+        return Step(
+            place.file, place.line, place.column, source, self.outcome,
+            extent(formula, sign.start, sign.end),
+            extent(left.formula, left.node.start, left.node.end) if is_here and left.source else None,
+            extent(formula, right.node.start, right.node.end) if right.source else None,
+            left.source, right.source, self.display, place.cell, self.mark, self.suggestion,
+        )  # fmt: skip
+
+
+def extent(formula: Formula, start: int, end: int) -> Extent:
+    first, last = formula.place(start), formula.place(end)
+    return Extent(first.line, first.column, last.line, last.column)
+
+
+def all_nodes(formula: Formula) -> Iterator[Node]:
+    for chain in formula.chains:
+        yield from chain.sides
+        yield from (side for condition in chain.conditions for side in condition.sides)
+
+
+class Sites:
+    """Follows chains from one display to the next."""
+
+    def __init__(self) -> None:
+        self._last: Site | None = None
+        self._side: Side | None = None
+
+    def of(self, formula: Formula, display: int) -> list[Site]:
+        sites: list[Site] = []
+        for chain in formula.chains:
+            sides = [Side(node, formula) for node in chain.sides]
+            before, left = None, sides[0]
+            if left.node.kind == "missing" and self._side is not None:
+                left = self._side
+                before = self._last if self._last is not None and self._last.right is left else None
+            for at, (sign, right) in enumerate(zip(chain.signs, sides[1:], strict=True)):
+                if right.node.kind == "missing" and at + 1 < len(chain.signs):
+                    continue  # a sign that is repeated across a break
+                before = Site(
+                    formula, display, chain, sign, left, right, before, None if before else self._last
+                )
+                sites.append(before)
+                left = right if right.node.kind != "missing" else left
+            is_remark = chain.link in ("where", "words") or (not chain.signs and chain.link != "first")
+            if not is_remark and left.node.kind not in ("missing", "words"):
+                self._side, self._last = left, before or self._last
+        return sites
