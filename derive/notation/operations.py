@@ -191,7 +191,7 @@ _ON_MATRICES: dict[str, Callable[..., Basic]] = {
     "transpose": _transpose,
     "group": _same,
     "trace": _trace,
-    "det": sympy.Determinant,
+    "det": lambda matrix: matrix.det() if _explicit(matrix) else sympy.Determinant(matrix),
     "diag": sympy.DiagMatrix,
     "diagonal": DiagonalOf,
     "kron": lambda left, right: sympy.KroneckerProduct(_matrix(left), _matrix(right)),

@@ -51,6 +51,21 @@ def operand(value: Any) -> Basic:
 def record(head: str, *operands: Any) -> Any:
     """The operation `head`, which is the name of a term's operation, perhaps with ":" and a detail."""
     args = tuple(map(operand, operands))
+    plain = None
+    if head in _ARITHMETIC and not any(arg.is_Matrix for arg in args):
+        plain = operations.plain(
+            head, [arg if getattr(arg, "plain", None) is None else arg.plain for arg in args]
+        )
+    if type(plain) in _CARRIERS:
+        node = Basic.__new__(_CARRIERS[type(plain)], *plain.args)
+        node.is_commutative = True
+    else:
+        node = _opaque(head, args)
+    node.head, node.operands, node.plain = head, args, plain
+    return node
+
+
+def _opaque(head: str, args: tuple[Any, ...]) -> Any:
     shape = operations.shape(head, args)
     # SymPy's own 1×1 products are matrices, and Trace(E(xᵀx)) has to work on them.
     is_matrix = shape != (1, 1) or (head in _MOMENTS and args[0].is_Matrix)
@@ -193,25 +208,76 @@ class WrittenMatrixSymbol(Named, MatrixSymbol):
 
 
 class Operation(Written):
-    """`args` are the name of the operation and its operands. `doit()` gives plain SymPy."""
+    """`head` applied to `operands`, as it was written. `doit()` gives plain SymPy."""
 
     __slots__ = ()
+    head: str
+    operands: tuple[Any, ...]
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        return record, (self.head, *self.operands)
+
+    def _latex(self, printer: Any) -> str:
+        from derive.notation.display import latex
+
+        return latex(self)
+
+    def _sympystr(self, printer: Any) -> str:
+        from derive.notation.display import text
+
+        return text(self)
+
+
+class Arithmetic(Operation):
+    """To SymPy's algorithms this is the Add, Mul or Pow that they would have built; the record rides along."""
+
+    __slots__ = ()
+    plain: Any
     args: tuple[Any, ...]
+
+    def __new__(cls, *args: Any, **options: Any) -> Any:
+        return cls.__bases__[1](*args, **options)
+
+    @classmethod
+    def _from_args(cls, *args: Any, **options: Any) -> Any:
+        return cls.__bases__[1]._from_args(*args, **options)
+
+    @property
+    def func(self) -> Any:
+        return self.plain.func
+
+    def _hashable_content(self) -> tuple[Any, ...]:
+        return Str(self.head), *self.operands
+
+    def doit(self, **hints: Any) -> Any:
+        return self.plain.doit(**hints)
+
+
+class WrittenAdd(Arithmetic, sympy.Add):
+    __slots__ = ("head", "operands", "plain")
+
+
+class WrittenMul(Arithmetic, sympy.Mul):
+    __slots__ = ("head", "operands", "plain")
+
+
+class WrittenPow(Arithmetic, sympy.Pow):
+    __slots__ = ("head", "operands", "plain")
+
+
+_CARRIERS = {sympy.Add: WrittenAdd, sympy.Mul: WrittenMul, sympy.Pow: WrittenPow}
+
+
+class Opaque(Operation):
+    """An operation that SymPy sees only from outside. `args` are its name and its operands."""
+
+    __slots__ = ()
 
     def __new__(cls, head: Str, *operands: Any) -> Any:
         args = [operand(arg) for arg in operands]
         if head.name in _ARITHMETIC and all(arg.is_number for arg in args):
             return operations.plain(head.name, [evaluated(arg) for arg in args])  # as after subs(rho, 1/2)
         return record(head.name, *args)
-
-    @property
-    def head(self) -> str:
-        head: str = self.args[0].name
-        return head
-
-    @property
-    def operands(self) -> tuple[Any, ...]:
-        return self.args[1:]
 
     @property
     def bound_symbols(self) -> list[Any]:
@@ -250,16 +316,6 @@ class Operation(Written):
     def _eval_evalf(self, precision: int) -> Any:
         return self._through(lambda plain: plain._evalf(precision))
 
-    def _latex(self, printer: Any) -> str:
-        from derive.notation.display import latex
-
-        return latex(self)
-
-    def _sympystr(self, printer: Any) -> str:
-        from derive.notation.display import text
-
-        return text(self)
-
     def _pythoncode(self, printer: Any) -> Any:
         if (code := self._through(lambda plain: f"({printer._print(plain)})")) is None:
             raise ValueError(f"SymPy has no code for {self}; use derive.numpy_function")
@@ -276,8 +332,8 @@ def _transparent(name: str) -> Callable[..., Any]:
     return method
 
 
-class ScalarOperation(Operation, Expr):
-    __slots__ = ("_shape",)
+class ScalarOperation(Opaque, Expr):
+    __slots__ = ("_shape", "head", "operands", "plain")
     is_commutative = True
 
     @property
@@ -300,8 +356,8 @@ class ScalarOperation(Operation, Expr):
         return self._through(lambda plain: plain.is_zero)
 
 
-class MatrixOperation(Operation, MatrixExpr):
-    __slots__ = ("_shape",)
+class MatrixOperation(Opaque, MatrixExpr):
+    __slots__ = ("_shape", "head", "operands", "plain")
 
     @property
     def shape(self) -> Any:
