@@ -1,17 +1,6 @@
 """Builds instances of the hypotheses and evaluates a claim as it was written."""
 
-from derive.terms import Claim, Context
-from derive.witness.finding import Counterexample, Finding, Matrix, Number
+from derive.witness.finding import Counterexample, Finding, Matrix, NoValueError, Number
+from derive.witness.searching import search, spot_check
 
-
-def spot_check(claim: Claim, context: Context) -> Finding:
-    """A few seeded instances of different sizes."""
-    return Finding(reason="no sampler")
-
-
-def search(claim: Claim, context: Context) -> Finding:
-    """Many instances, the degenerate ones included."""
-    return Finding(reason="no sampler")
-
-
-__all__ = ["Counterexample", "Finding", "Matrix", "Number", "search", "spot_check"]
+__all__ = ["Counterexample", "Finding", "Matrix", "NoValueError", "Number", "search", "spot_check"]

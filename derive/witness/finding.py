@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 
 from derive.terms import Term
@@ -15,13 +15,16 @@ Matrix = tuple[tuple[Number, ...], ...]
 class Counterexample:
     """An instance that meets every hypothesis and fails the claim, confirmed in exact or interval arithmetic.
 
-    `values` has the sizes, the free indices and the constant symbols; a scalar is 1×1. `outcomes` has
-    the random symbols, each with its probability, unless their law is a hypothesis.
+    `values` has the sizes, the free indices, the constant symbols and the members of families; a scalar
+    is 1×1. `outcomes` has the random symbols, each with its probability. Where a normal law takes part,
+    `values` has the moments that the hypotheses leave open instead.
     """
 
     values: dict[Term, Matrix]
     outcomes: tuple[tuple[Fraction, dict[Term, Matrix]], ...] = ()
     sides: tuple[Matrix, ...] = ()  # the values of the two sides, or of the subject of a property
+    note: str = ""  # what else a reader needs, to rebuild the instance
+    unrelated: dict[Term, Matrix] = field(default_factory=dict)  # values for the remaining hypotheses
 
 
 @dataclass(frozen=True)
@@ -29,8 +32,29 @@ class Finding:
     """The result of evaluating a claim on instances of its hypotheses."""
 
     held: int = 0  # the number of instances on which it held
-    sizes: tuple[dict[str, int], ...] = ()  # the sizes of those instances
+    sizes: tuple[dict[str, int], ...] = ()  # the distinct sizes of those instances
     counterexample: Counterexample | None = None
-    doubtful: bool = False  # it failed in floating point, on an instance that could not be confirmed
-    impossible: Term | None = None  # a subterm of the claim that provably never exists
+    doubtful: bool = False  # it failed on an instance that could not be confirmed
+    impossible: Term | None = None  # a subterm of the claim that never exists
     reason: str = ""  # why there is no instance, or no value
+    satisfiable: bool = False  # the hypotheses have an instance, whether or not the claim had a value there
+
+
+class NoValueError(Exception):
+    """This instance gives no answer. The message says why."""
+
+
+class UndefinedError(NoValueError):
+    """Something that was written does not exist here, or a hypothesis is not met."""
+
+
+class OutOfRangeError(UndefinedError):
+    """An index lies outside its matrix or family."""
+
+
+class BeyondError(NoValueError):
+    """The witness has no way to compute this."""
+
+
+class LimitError(BeyondError):
+    """The computation would pass a limit, which the message names."""

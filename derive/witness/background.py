@@ -1,0 +1,76 @@
+"""The hypotheses that share no symbol with a claim. An instance must meet them too."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
+
+from derive.terms import Fact, Relation, Term, build, variables_of
+from derive.witness import export, trials
+from derive.witness.finding import BeyondError, Matrix, NoValueError
+from derive.witness.problem import Partition, Problem
+from derive.witness.ranges import Sizes
+
+_TRIES = 24
+_MAX_WORK = 40_000
+
+
+class Completion(NamedTuple):
+    sizes: Sizes
+    values: dict[Term, Matrix]
+    is_sure: bool
+
+
+def complete(partition: Partition, groups: Sequence[tuple[Fact, ...]], sizes: Sizes) -> Completion | None:
+    """Values for the groups, at these sizes; None if the sizes rule that out. Raises if none is found."""
+    sizes, values, is_sure = dict(sizes), dict[Term, Matrix](), True
+    for group in (*groups, ()) if partition.restrictions else groups:
+        restrictions = partition.restrictions
+        problem = _problem(group, restrictions, partition.random_in(group))
+        fixed = tuple((name, sizes[name]) for name in problem.system.sizing.names if name in sizes)
+        found = _instance(problem, fixed)
+        if isinstance(found, str):
+            raise NoValueError(found)
+        if found is None:
+            return None
+        values.update(
+            (build.size(name), ((Fraction(found.sizes[name]),),)) for name in found.sizes if name not in sizes
+        )
+        sizes.update(found.sizes)
+        values.update(found.values)
+        is_sure &= found.is_sure
+    return Completion(sizes, values, is_sure)
+
+
+@lru_cache(maxsize=4096)
+def _problem(group: tuple[Fact, ...], restrictions: tuple[Relation, ...], random: frozenset[Term]) -> Problem:
+    """The restrictions form a group of their own, as claims that some value of their indices must meet."""
+    return Problem(group, () if group else restrictions, restrictions, random)
+
+
+@lru_cache(maxsize=8192)
+def _instance(problem: Problem, fixed: tuple[tuple[str, int], ...]) -> Completion | str | None:
+    found: Completion | str | None = None
+    work = 0
+    for trial in trials.schedule(problem, _TRIES, dict(fixed)):
+        result = trials.run(problem, trial)
+        instance = result.instance
+        work += instance.work
+        if result.error is None and result.failure is None:
+            found = Completion(
+                trial.sizes, export.constants(problem, instance, instance.root), not instance.is_approximate
+            )
+            if found.is_sure:
+                break
+        elif not isinstance(found, Completion):
+            names = ", ".join(v.name for fact in problem.written[:1] for v in variables_of(fact))
+            found = (
+                str(result.error)
+                if isinstance(result.error, BeyondError)
+                else f"no instance was found of the hypotheses on {names}"
+            )
+        if work > _MAX_WORK:
+            break
+    return found

@@ -1,0 +1,231 @@
+"""Closed forms for the equations that are not linear: Gram matrices, spectra, projections and ranks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from flint import fmpq, fmpq_mat
+
+from derive.terms import UNIT, Relation, Term, build
+from derive.witness import matrices, scalars, truth
+from derive.witness.draws import SYMMETRIC
+from derive.witness.finding import OutOfRangeError, UndefinedError
+from derive.witness.matrices import Mat, Value, as_matrix, diagonal_matrix, identity, is_zero, scale
+from derive.witness.patterns import bare, degree, factors, head, is_transpose, symbols_of
+from derive.witness.scalars import ZERO, sign
+from derive.witness.scope import Scope
+from derive.witness.step import Step, gaps
+
+if TYPE_CHECKING:
+    from derive.witness.instance import Instance
+
+Traits = Mapping[Term, frozenset[str]]
+Option = tuple[float, Step]  # lower costs are more likely to give a general instance
+Rule = Callable[[Scope, int], dict[Term, Value]]
+_ROOTS = tuple(map(fmpq, ("0", "1", "-1", "2", "-2", "3", "-3", "4", "1/2", "-1/2")))
+
+
+def recognise(symbol: Term, equations: Sequence[Relation], traits: Traits) -> Iterator[Option]:
+    """The constructions that may meet all the equations on the symbol."""
+    own = traits.get(symbol, frozenset())
+    extra = 14 * (len(equations) - 1)  # the other equations are then met by luck, or follow from this one
+    for equation in equations:
+        for side, other in ((equation.lhs, equation.rhs), (equation.rhs, equation.lhs)):
+            side = bare(side)
+            for cost, unknowns, rule in _rules(symbol, side, other, traits):
+                is_drawn = rule.func is not _assign  # type: ignore[attr-defined]
+                yield (
+                    cost + extra,
+                    Step(partial(_apply, equation, rule), unknowns, tries=4 if is_drawn else 1),
+                )
+            if len(equations) == 2 and (pair := _eigenpair(symbol, side, other)):
+                yield 13, Step(partial(_apply, equation, pair[1]), pair[0], tries=3)
+    matrices_in = {s for e in equations for s in symbols_of([e.lhs, e.rhs]) if not s.is_scalar}
+    is_square = symbol.shape.is_square and not symbol.is_scalar
+    if is_square and any(e.lhs.shape == symbol.shape and _is_curved(symbol, e) for e in equations):
+        yield 10 + 4 * (len(matrices_in) > 1) + 8 * ("orthogonal" in own), Step(_spectrum, (symbol,))
+
+
+def _rules(
+    symbol: Term, side: Term, other: Term, traits: Traits
+) -> Iterator[tuple[float, tuple[Term, ...], Rule]]:
+    own = traits.get(symbol, frozenset())
+    is_structured = not symbol.is_scalar and not own.isdisjoint(("orthogonal", "diagonal"))
+    if pair := _eigenpair(symbol, side, other):
+        yield 12, *pair
+    if symbol in other.free:
+        return
+    if head(side) is symbol and symbol not in symbols_of(side.args[1:]):
+        yield (20 if is_structured else min(len(own), 3)), (symbol,), partial(_assign, side, other)
+    if side.op == "rank" and bare(side.args[0]) is symbol and not symbol.is_scalar:
+        yield 7, (symbol,), partial(_of_rank, symbol, other)
+    if side.op == "det" and bare(side.args[0]) is symbol and build.is_zero(other) and not symbol.is_scalar:
+        yield 7, (symbol,), partial(_of_rank, symbol, None)
+    if side.op == "norm" and side.data == "euclidean":
+        side, other = build.power(side, build.TWO), build.power(other, build.TWO)
+    numbers, chain = factors(side)
+    if symbol in symbols_of(numbers):
+        return
+    target = build.div(other, build.mul(*numbers)) if numbers else other
+    if len(chain) == 2 and not is_structured and own.isdisjoint(SYMMETRIC):
+        for is_inner, (first, second) in ((True, chain), (False, chain[::-1])):
+            if head(second) is symbol and is_transpose(first, second):
+                yield 6, (symbol,), partial(_gram, second, target, is_inner)
+    if len(chain) == 3 and "diagonal" in traits.get(chain[1], ()) and chain[1] not in target.free:
+        for is_flipped, (first, last) in ((False, chain[::2]), (True, chain[::-2])):
+            if first is symbol and is_transpose(last, symbol) and symbol.shape.is_square:
+                yield 5, (symbol, chain[1]), partial(_diagonalise, symbol, chain[1], target, is_flipped)
+
+
+def _eigenpair(symbol: Term, side: Term, other: Term) -> tuple[tuple[Term, ...], Rule] | None:
+    numbers, chain = factors(other)
+    if len(numbers) != 1 or numbers[0].op != "symbol" or chain != [symbol] or symbol.shape.cols != UNIT:
+        return None
+    scales, product = factors(side)
+    if len(product) < 2 or product[-1] is not symbol:
+        return None
+    operator = build.mul(*scales, *product[:-1])
+    if symbol in operator.free or numbers[0] in operator.free or not operator.shape.is_square:
+        return None
+    return (symbol, numbers[0]), partial(_eigenvector, symbol, numbers[0], operator)
+
+
+def _is_curved(symbol: Term, equation: Relation) -> bool:
+    return any(
+        degree(side, lambda part: 1 if part is symbol else None) > 1 for side in (equation.lhs, equation.rhs)
+    )
+
+
+def _apply(equation: Relation, rule: Rule, instance: Instance, step: Step, attempt: int) -> None:
+    for scope in truth.cases(instance, equation):
+        try:
+            for term, value in rule(scope, attempt).items():
+                instance.put(scope, term, value)
+        except OutOfRangeError:
+            if not truth.has_free_index(equation):
+                raise
+    instance.refresh()
+
+
+def _assign(target: Term, value: Term, scope: Scope, attempt: int) -> dict[Term, Value]:
+    return {target: scope.value(value)}
+
+
+def _of_rank(symbol: Term, rank: Term | None, scope: Scope, attempt: int) -> dict[Term, Value]:
+    instance = scope.instance
+    rows, cols = instance.dimensions(symbol.shape)
+    wanted = (
+        rows - instance.drawer.rng.choice((1, 1, 2)) if rank is None else scalars.integer(scope.value(rank))
+    )
+    if not 0 <= wanted <= min(rows, cols):
+        raise UndefinedError("a rank is larger than its matrix allows")
+    if wanted == min(rows, cols):
+        return {symbol: instance.draw(symbol)}
+    return {symbol: instance.drawer.of_rank(rows, cols, wanted, instance.plan.system.traits.get(symbol, ()))}
+
+
+def _gram(unknown: Term, target: Term, is_inner: bool, scope: Scope, attempt: int) -> dict[Term, Value]:
+    """XᵀX = M, or X Xᵀ = M: orthonormal columns times a root of M."""
+    instance = scope.instance
+    root = matrices.gram_root(as_matrix(scope.value(target)))
+    length = instance.dimensions(unknown.shape)[not is_inner]
+    if root.nrows() > length:
+        raise UndefinedError("a Gram matrix has a larger rank than its factor can")
+    columns = instance.drawer.axes(length, root.nrows())
+    return {unknown: columns * root if is_inner else (columns * root).transpose()}
+
+
+def _diagonalise(
+    frame: Term, values: Term, target: Term, is_flipped: bool, scope: Scope, attempt: int
+) -> dict[Term, Value]:
+    """U D Uᵀ = M, or Uᵀ D U = M."""
+    m, rng = scope.value(target), scope.instance.drawer.rng
+    scope.instance.spend(m.nrows() ** 3)
+    pairs = matrices.eigensystem(m)
+    if attempt == 0:
+        rng.shuffle(pairs)
+    elif attempt == 2:
+        pairs.reverse()
+    signs = diagonal_matrix([fmpq(rng.choice((1, -1))) for _ in pairs])
+    rows = signs * matrices.from_rows([vector for _, vector in pairs], m.ncols())
+    return {frame: rows if is_flipped else rows.transpose(), values: diagonal_matrix([d for d, _ in pairs])}
+
+
+def _eigenvector(vector: Term, value: Term, operator: Term, scope: Scope, attempt: int) -> dict[Term, Value]:
+    """A v = λ v. After the first attempt, v has length 1."""
+    m, drawer = scope.value(operator), scope.instance.drawer
+    scope.instance.spend(m.nrows() ** 3)
+    spectrum = matrices.real_eigenvalues(m) if type(m) is fmpq_mat or matrices.is_symmetric(m) else []
+    basis = matrices.eigenvectors(m, chosen := drawer.rng.choice(spectrum)) if spectrum else []
+    if not basis:
+        raise UndefinedError("a matrix has no real eigenvalue")
+    column = (drawer.dense(1, len(basis)) * matrices.from_rows(basis, m.ncols())).transpose()
+    if attempt:
+        column = scale(column, scalars.reciprocal(scalars.sqrt((column.transpose() * column)[0, 0])))
+    return {vector: column, value: chosen}
+
+
+def _spectrum(instance: Instance, step: Step, attempt: int) -> None:
+    """A polynomial equation in one matrix, such as P² = P: its roots become the eigenvalues."""
+    symbol = step.unknowns[0]
+    if not any(map(sign, gaps(instance, step.equations))):
+        return
+    values, order = instance.store[symbol], instance.dimensions(symbol.shape)[0]
+    own = [e for e in step.equations if e.lhs.shape == symbol.shape and _is_curved(symbol, e)][:1]
+
+    def is_solved_by(make: Callable[[], Mat], equations: list[Relation]) -> bool:
+        values.update({key: make() for key in values})
+        instance.refresh()
+        try:
+            return not any(map(sign, gaps(instance, equations)))
+        except UndefinedError:
+            return False
+
+    roots = [root for root in _ROOTS if is_solved_by(partial(scale, identity(order), root), own)]
+    traits = instance.plan.system.traits.get(symbol, frozenset())
+    for make in _solutions(instance, order, roots, traits):
+        if is_solved_by(make, step.equations):
+            instance.is_degenerate |= all(
+                is_zero(m - scale(identity(order), m[0, 0])) for m in values.values() if order
+            )
+            return
+
+
+def _solutions(
+    instance: Instance, order: int, roots: list[fmpq], traits: frozenset[str]
+) -> Iterator[Callable[[], Mat]]:
+    drawer, rng = instance.drawer, instance.drawer.rng
+
+    def spectrum() -> Mat:
+        distinct = rng.sample(roots, min(len(roots), order)) if rng.random() < 0.85 else []
+        return diagonal_matrix(rng.sample(distinct + rng.choices(roots, k=order - len(distinct)), order))
+
+    def turned(core: Callable[[], Mat]) -> Mat:
+        frame = drawer.frame(order)
+        return frame * core() * frame.transpose()
+
+    def sheared(core: Callable[[], Mat]) -> Mat:
+        basis = drawer.matrix(order, order, frozenset(("invertible",)))
+        return basis * core() * basis.inv()
+
+    def corner(below: int) -> Mat:
+        """A Jordan block, or a quarter turn, in each pair of coordinates."""
+        m = identity(order) * rng.choice(roots or [ZERO])
+        for k in range(0, order - 1, 2):
+            m[k, k + 1], m[k + 1, k] = 1, below
+        return m
+
+    if "diagonal" in traits:
+        yield from [spectrum] * bool(roots)
+        return
+    if traits.isdisjoint(SYMMETRIC):
+        cores = [partial(corner, 0), partial(corner, -1), *[spectrum] * (2 * bool(roots))]
+        rng.shuffle(cores)
+        for core in cores:
+            if "orthogonal" not in traits and drawer.flavour.twist != "aligned":
+                yield partial(sheared, core)
+            yield partial(turned, core)
+    elif roots:
+        yield partial(turned, spectrum)

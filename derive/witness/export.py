@@ -1,0 +1,130 @@
+"""An instance on which a claim fails, as a counterexample that people can read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+
+from flint import fmpq
+
+from derive.terms import UNIT, Term, build, subject, subterms, terms_of, variables_of
+from derive.witness import moments, truth
+from derive.witness.finding import Counterexample, Matrix, NoValueError
+from derive.witness.instance import Instance
+from derive.witness.matrices import Value, entries, is_matrix
+from derive.witness.patterns import symbols_of
+from derive.witness.problem import Problem
+from derive.witness.scalars import to_number
+from derive.witness.scope import Scope
+from derive.witness.trials import Result
+
+_IRRATIONAL = 40  # as hard to check by hand as a fraction of this many bits
+
+
+def as_rows(value: Value) -> Matrix:
+    if isinstance(value, float):
+        return ((value,),)
+    if is_matrix(value):
+        return tuple(tuple(map(to_number, row)) for row in value.tolist())
+    return ((to_number(value),),)
+
+
+def difficulty(result: Result) -> int:
+    """How much there is to read in a failure."""
+    assert result.failure is not None
+    scope, fact = result.failure
+    values = [value for stored in result.instance.store.values() for value in stored.values()]
+    values += [scope.values[term] for term in terms_of(fact) if term in scope.values]
+    return sum(2 + x.height_bits() if type(x) is fmpq else _IRRATIONAL for v in values for x in entries(v))
+
+
+def counterexample(problem: Problem, result: Result) -> Counterexample:
+    assert result.failure is not None
+    scope, fact = result.failure
+    instance = result.instance
+    sides = tuple(as_rows(truth.extended_value(scope, term)) for term in terms_of(fact))
+    values = {build.size(name): as_rows(fmpq(size)) for name, size in instance.sizes.items()}
+    outer: Scope | None = scope
+    while outer is not None:
+        values.update(
+            (v, as_rows(x)) for v, x in outer.values.items() if v.op == "index" and v in outer.bound
+        )
+        outer = outer.parent
+    values.update(constants(problem, instance, scope))
+    note = "" if fact in problem.claims else "the sides are moments that a normal law would make equal"
+    random = [
+        term
+        for term in _named(problem, instance)
+        if instance.layout.sources_in([problem.hidden.unfold(term)])
+    ]
+    sources = instance.layout.sources_in(map(problem.hidden.unfold, random))
+    if not any(source.is_normal for source in sources):
+        outcomes = moments.finite_outcomes(instance.root, sources) if sources else []
+        table = [
+            (Fraction(int(p.p), int(p.q)), dict(_values(problem, inner, random))) for p, inner in outcomes
+        ]
+        return Counterexample(values, _merged(table), sides, note)
+    values.update(_values(problem, scope, _open_moments(instance, random)))
+    if instance.layout.sources_in(terms_of(fact)):
+        values.update(_values(problem, scope, random))
+    return Counterexample(values, (), sides, note)
+
+
+def constants(problem: Problem, instance: Instance, scope: Scope) -> dict[Term, Matrix]:
+    named = [
+        t for t in _named(problem, instance) if not instance.layout.sources_in([problem.hidden.unfold(t)])
+    ]
+    return dict(_values(problem, scope, named))
+
+
+def _named(problem: Problem, instance: Instance) -> list[Term]:
+    """The symbols, the members of families that have a value, and the values of unknown functions."""
+    symbols = symbols_of(v for fact in problem.written for v in variables_of(fact))
+    parts = list(subterms(*(term for fact in problem.written for term in terms_of(fact))))
+    calls = [part for part in parts if part.op == "apply"]
+    heads = {call.args[0]: call for call in calls}
+    named = [symbol for symbol in symbols if symbol not in heads]
+    for symbol, call in heads.items():
+        keys = (
+            instance.chance.members(symbol)
+            if symbol in instance.layout.laws
+            else [key[0] for key in instance.store.get(symbol, ())]
+        )
+        members = sorted({key for key in keys if key and all(isinstance(k, int) for k in key)})
+        if all(arg.is_scalar for arg in call.args[1:]):
+            named += [
+                Term("apply", (symbol, *map(build.number, key)), None, call.shape, call.style)
+                for key in members
+            ]
+    named += [call for call in calls if any(build.as_size(arg) is None for arg in call.args[1:])]
+    return named + [part for part in parts if part.op == "derivative" and part.args[0].op == "apply"]
+
+
+def _values(problem: Problem, scope: Scope, terms: Sequence[Term]) -> Iterator[tuple[Term, Matrix]]:
+    for term in terms:
+        with suppress(NoValueError):
+            yield term, as_rows(scope.value(problem.hidden.unfold(term)))
+
+
+def _merged(
+    table: list[tuple[Fraction, dict[Term, Matrix]]],
+) -> tuple[tuple[Fraction, dict[Term, Matrix]], ...]:
+    merged: dict[tuple[Matrix, ...], tuple[Fraction, dict[Term, Matrix]]] = {}
+    for probability, values in table:
+        key = tuple(values.values())
+        merged[key] = (probability + merged.get(key, (0,))[0], values)
+    return tuple(merged.values())
+
+
+def _open_moments(instance: Instance, random: Sequence[Term]) -> list[Term]:
+    randomness = instance.layout.randomness
+    vectors = [term for term in random if UNIT in term.shape]
+    found = [build.expect(term) for term in random if subject(term) not in randomness.gaussian]
+    found += [build.var(term) for term in vectors if subject(term) not in randomness.gaussian]
+    for k, first in enumerate(vectors):
+        for second in vectors[k + 1 :]:
+            pair = subject(first), subject(second)
+            if pair not in randomness.apart and not (pair[0] is pair[1] and pair[0] in randomness.split):
+                found.append(build.cov(first, second))
+    return found

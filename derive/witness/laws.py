@@ -1,0 +1,249 @@
+"""Random symbols with prescribed moments: a mean, plus loadings on white noise found as by Cholesky."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import product
+from typing import TYPE_CHECKING, Any
+
+from flint import fmpq
+
+from derive.terms import Term, subject, subterms
+from derive.witness import matrices, truth
+from derive.witness.finding import BeyondError, OutOfRangeError, UndefinedError
+from derive.witness.layout import Law, Source
+from derive.witness.matrices import Mat, Value, entries, matrix
+from derive.witness.noise import Point, finite_points, independent_points
+from derive.witness.patterns import head
+from derive.witness.scalars import ONE, ZERO, Real, sign, sqrt
+from derive.witness.scope import Scope
+
+if TYPE_CHECKING:
+    from derive.witness.instance import Instance
+
+Member = tuple[Any, ...]
+Coordinate = tuple[Term, Member, int]  # one entry of one member of a symbol
+Column = tuple[Source, int]  # one white variable of a source
+_DAMPINGS = (ONE, fmpq(1, 2), fmpq(1, 8), fmpq(1, 64), fmpq(1, 4096), ZERO)
+
+
+class Chance:
+    """The sources of one instance."""
+
+    def __init__(self, instance: Instance) -> None:
+        self.instance, self.layout = instance, instance.layout
+        self._points: dict[Source, list[Point]] = {}
+        self._cells: dict[Source, list[list[Coordinate]]] = {}
+
+    def members(self, symbol: Term) -> list[Member]:
+        low, high = self.instance.window
+        return list(product(range(low, high + 1), repeat=self.instance.plan.system.families.get(symbol, 0)))
+
+    def cells(self, source: Source) -> list[list[Coordinate]]:
+        """The coordinates that have white noise of their own here, in groups that must be independent."""
+        if source not in self._cells:
+            groups: dict[Any, list[Coordinate]] = {}
+            for symbol in source.owners:
+                if symbol in self.layout.laws:
+                    rows, cols = self.instance.dimensions(symbol.shape)
+                    split = self.layout.randomness.split.get(symbol)
+                    for member, k in product(self.members(symbol), range(rows * cols)):
+                        cell = {None: 0, "member": 0, "row": k // cols, "column": k % cols, "entry": k}[split]
+                        groups.setdefault((member, cell) if split else (), []).append((symbol, member, k))
+            self._cells[source] = list(groups.values())
+        return self._cells[source]
+
+    def width(self, source: Source) -> int:
+        return sum(map(len, self.cells(source))) if source.is_normal else len(self.points(source)[0].noise)
+
+    def points(self, source: Source) -> list[Point]:
+        if source not in self._points:
+            drawer, cells = self.instance.drawer, self.cells(source)
+            spare = 0 if drawer.flavour.is_simple else 1
+            if source.is_split:
+                spare = spare if len(cells) < 3 else 0
+                parts = [finite_points(len(cell) + 1 + spare, drawer) for cell in cells]
+                parts = [
+                    [Point(p.weight, p.noise[: len(c)]) for p in part]
+                    for part, c in zip(parts, cells, strict=True)
+                ]
+                self._points[source] = independent_points(parts)
+            else:
+                # With more outcomes than a vector has entries, its variance can be regular.
+                tabled = [
+                    self.instance.dimensions(s.shape) for s in source.owners if s not in self.layout.laws
+                ]
+                needed = min(sum(rows * cols for rows, cols in tabled if 1 in (rows, cols)), 6) * spare
+                outcomes = max(sum(map(len, cells)) + needed + 1, 2 + spare)
+                if self.instance.drawer.flavour.twist in ("scaled", "definite", "aligned"):
+                    outcomes += 1
+                self.instance.spend(outcomes**2 // 4)
+                self._points[source] = finite_points(outcomes, drawer)
+        return self._points[source]
+
+    def value(self, scope: Scope, symbol: Term, member: Member) -> Value:
+        law, instance = self.layout.laws[symbol], self.instance
+        parents = (
+            {s.name: scope.value(s.name) for s in self.layout.sources_in(law.parents)} if law.parents else {}
+        )
+        key = (law, *parents.values())
+        if key not in instance.memo:
+            instance.memo[key] = _Moments(
+                self, law, instance.root.bind(parents) if parents else instance.root
+            ).forms()
+        if (symbol, member) not in instance.memo[key]:
+            raise BeyondError(f"{symbol.name} is used both as a random symbol and as a function")
+        sources, form = instance.memo[key][symbol, member]
+        noise = [ONE]
+        for source in sources:
+            noise += scope.value(source.name).noise
+        column = form * matrix(len(noise), 1, noise)
+        if symbol.is_scalar:
+            return column[0, 0]
+        rows, cols = instance.dimensions(symbol.shape)
+        return column if cols == 1 else matrix(rows, cols, column.entries())
+
+
+class _Moments:
+    """The means and the covariances of one law, at one outcome of its parents."""
+
+    def __init__(self, chance: Chance, law: Law, scope: Scope) -> None:
+        self.chance, self.law, self.scope, self.layout = chance, law, scope, chance.layout
+        self.given = self.layout.sources_in(law.parents)
+        self.finite_given = [scope.value(source.name) for source in self.given if not source.is_normal]
+        self.columns: dict[Coordinate, Column] = {}
+        self.cell: dict[Coordinate, int] = {}
+        for source in dict.fromkeys(self.layout.own[symbol] for symbol in law.symbols):
+            cells = chance.cells(source)
+            self.cell.update((c, k) for k, cell in enumerate(cells) for c in cell)
+            self.columns.update((c, (source, k)) for k, c in enumerate(c for cell in cells for c in cell))
+        self.order = {c: k for k, c in enumerate(sorted(self.columns, key=lambda c: law.symbols.index(c[0])))}
+        scope.instance.spend(len(self.order) ** 2 // 2)
+        self.means: dict[Coordinate, Real] = {}
+        self.seconds: dict[tuple[Coordinate, Coordinate], tuple[Real, bool]] = {}
+        self._read_specs()
+
+    def _read_specs(self) -> None:
+        wobble = self._wobble()
+        for spec in self.law.specs:
+            for scope in truth.index_cases(self.scope, spec.fact):
+                try:
+                    places = [self._coordinates(scope, operand) for operand in spec.operands]
+                    values = entries(scope.value(spec.value))
+                except OutOfRangeError:
+                    if not truth.has_free_index(spec.fact):
+                        raise
+                    continue
+                varies = wobble and not spec.parents
+                if spec.kind == "mean":
+                    shift = wobble if varies else ZERO
+                    self.means.update((c, x + shift) for c, x in zip(places[0], values, strict=True))
+                else:
+                    for (a, b), x in zip(product(*places), values, strict=True):
+                        entry = (x * (1 + wobble) if varies else x, spec.kind == "product")
+                        self.seconds[a, b] = self.seconds[b, a] = entry
+
+    def _wobble(self) -> Real:
+        """A variable of mean 0, by which an unconditional moment may differ from the conditional one."""
+        kinds = {spec.kind == "mean" for spec in self.law.specs if not spec.parents}
+        source = next((source for source in self.given if not source.is_normal), None)
+        if (
+            source is None
+            or len(kinds) != 1
+            or self.layout.randomness.gaussian.intersection(self.law.symbols)
+        ):
+            return ZERO
+        largest = max(abs(point.noise[0]) for point in self.chance.points(source))
+        return self.scope.value(source.name).noise[0] / (2 * largest)
+
+    def _coordinates(self, scope: Scope, part: Term) -> list[Coordinate]:
+        symbol, instance = subject(part), scope.instance
+        whole = next(term for term in subterms(part) if head(term) is symbol)
+        member = instance.member(scope, whole)
+        rows, cols = instance.dimensions(symbol.shape)
+        if part is whole:
+            return [(symbol, member, k) for k in range(rows * cols)]
+        places = ZERO if symbol.is_scalar else matrix(rows, cols, list(map(fmpq, range(rows * cols))))
+        picked = entries(scope.bind({symbol: places, whole: places}).value(part))
+        return [(symbol, member, int(k)) for k in picked]
+
+    def _knob(self, coordinate: Coordinate, role: Any) -> Real:
+        is_fixed = coordinate[0] in self.layout.randomness.gaussian
+        at = () if is_fixed else tuple(point.number for point in self.finite_given)
+        return self.scope.instance.stored(self.law.knobs, ((self.order[coordinate], role), at))
+
+    def forms(self) -> dict[tuple[Term, Member], tuple[Sequence[Source], Mat]]:
+        """For each member, its sources and the matrix that takes 1 and their noise to its entries."""
+        for damping in _DAMPINGS:
+            means = {c: self._mean(c, damping) for c in self.order}
+            if (loadings := self._loadings(means, damping)) is not None:
+                break
+        else:
+            raise UndefinedError("the prescribed covariances are not positive semidefinite")
+        forms = {}
+        for symbol in self.law.symbols:
+            sources = [source for source in self.layout.sources_of[symbol] if source not in self.given]
+            columns = [(source, k) for source in sources for k in range(self.chance.width(source))]
+            rows, cols = self.scope.instance.dimensions(symbol.shape)
+            for member in self.chance.members(symbol):
+                own = [(symbol, member, k) for k in range(rows * cols)]
+                lines = [[means[c], *(loadings[c].get(column, ZERO) for column in columns)] for c in own]
+                forms[symbol, member] = sources, matrices.from_rows(lines, len(columns) + 1)
+        return forms
+
+    def _is_signed(self, coordinate: Coordinate) -> bool:
+        return not self.scope.instance.plan.system.traits.get(coordinate[0], frozenset()).isdisjoint(
+            ("positive", "nonnegative")
+        )
+
+    def _mean(self, coordinate: Coordinate, damping: Real) -> Real:
+        if coordinate in self.means:
+            return self.means[coordinate]
+        mean = self._knob(coordinate, "mean")
+        if self.seconds.get((coordinate, coordinate), (0, False))[1]:
+            return mean * damping
+        return abs(mean) + 10 if self._is_signed(coordinate) else mean
+
+    def _loadings(
+        self, means: dict[Coordinate, Real], damping: Real
+    ) -> dict[Coordinate, dict[Column, Real]] | None:
+        def covariance(a: Coordinate, b: Coordinate) -> Real | None:
+            value, is_product = self.seconds.get((a, b), (None, False))
+            return value - means[a] * means[b] if is_product else value
+
+        owned = {source for source, _ in self.columns.values()}
+        done: dict[Coordinate, dict[Column, Real]] = {}
+        for this in self.order:
+            usable = [s for s in self.layout.sources_of[this[0]] if s not in self.given]
+            variance = covariance(this, this)
+            free = damping if variance is not None else fmpq(1, 8) if self._is_signed(this) else ONE
+            row = {
+                (source, 0): self._knob(this, source.name) * free
+                for source in usable
+                if source not in owned and self.chance.width(source)
+            }
+            for other, earlier in done.items():
+                column, wanted = self.columns[other], covariance(this, other)
+                may_load = column[0] in usable and (
+                    not column[0].is_split or other[0] is not this[0] or self.cell[other] == self.cell[this]
+                )
+                if wanted is None:
+                    if may_load and column in earlier:
+                        row[column] = self._knob(this, self.order[other]) * free * min(damping * 2, ONE)
+                elif sign(
+                    missing := wanted - sum((x * earlier[k] for k, x in row.items() if k in earlier), ZERO)
+                ):
+                    if not may_load or column not in earlier:
+                        return None
+                    row[column] = missing / earlier[column]
+            if variance is None:
+                own = (self._knob(this, "spread") or ONE) * free
+            else:
+                rest = variance - sum((x * x for x in row.values()), ZERO)
+                if sign(rest) < 0:
+                    return None
+                own = sqrt(rest) if sign(rest) else None
+                if own is not None and self.finite_given and self._knob(this, "side") < 0:
+                    own = -own
+            done[this] = row if own is None else {**row, self.columns[this]: own}
+        return done

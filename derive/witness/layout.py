@@ -1,0 +1,219 @@
+"""How random symbols depend on one another: each is a function of some independent sources of chance.
+
+A source is a finite set of outcomes, or a standard normal vector. A symbol with prescribed moments
+follows a `Law`, and is affine in the white noise of its sources. Any other has a table of values.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from graphlib import CycleError, TopologicalSorter
+from itertools import combinations
+from math import inf
+from typing import TYPE_CHECKING, Literal
+
+from derive.terms import Gaussian, Term, subject, terms_of
+from derive.witness.finding import BeyondError
+from derive.witness.patterns import MOMENTS, degree, has_op, hidden, split_moment, symbols_of
+from derive.witness.specs import Spec
+
+if TYPE_CHECKING:
+    from derive.witness.system import System
+
+# Shared: dependent symbols have one source. Layered: each also has chance of its own.
+# Uncoupled: shared, but nothing depends on a normal symbol. Separate: nothing is shared.
+Style = Literal["shared", "layered", "uncoupled", "separate"]
+
+
+@dataclass(eq=False)
+class Law:
+    """The joint first and second moments of some symbols, given their parents."""
+
+    parents: tuple[Term, ...]
+    knobs: Term  # a hidden family, for the moments that the hypotheses leave open
+    symbols: list[Term] = field(default_factory=list)
+    specs: list[Spec] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Source:
+    name: Term
+    is_normal: bool
+    is_split: bool
+    owners: list[Term] = field(default_factory=list)
+    users: list[Term] = field(default_factory=list)
+
+
+class Layout:
+    def __init__(self, system: System, style: Style) -> None:
+        self.system, self.style, self.randomness = system, style, system.randomness
+        self.laws: dict[Term, Law] = {}
+        self.sources: dict[Term, Source] = {}
+        self.sources_of: dict[Term, tuple[Source, ...]] = {}
+        self.own: dict[Term, Source] = {}
+        self._depends: dict[Term, tuple[Term, ...]] = {}
+        self._degrees: dict[tuple[Term, tuple[Term, ...]], float] = {}
+        if self.randomness.symbols:
+            self._make_laws()
+            for symbol in self._ordered():
+                self._place(symbol)
+            if any(self._share(a, b) for a, b in self.randomness.apart):
+                if style == "separate":
+                    raise BeyondError("symbols that are independent have laws that depend on each other")
+                self.__init__(system, "separate")  # type: ignore[misc]
+
+    def _make_laws(self) -> None:
+        randomness = self.randomness
+        parents: dict[Term, dict[Term, None]] = {symbol: {} for symbol in randomness.split}
+        for spec in randomness.specs:
+            for operand in spec.operands:
+                parents.setdefault(subject(operand), {}).update(dict.fromkeys(spec.parents))
+        if self.style in ("shared", "layered"):
+            for symbol in randomness.symbols:
+                is_plain = symbol not in self.system.traits and symbol not in randomness.functions
+                if is_plain and any((symbol, other) not in randomness.apart for other in randomness.gaussian):
+                    parents.setdefault(symbol, {})
+        laws: dict[frozenset[Term], Law] = {}
+        for symbol, given in parents.items():
+            self.laws[symbol] = laws.setdefault(
+                frozenset(given), Law(tuple(given), hidden(f"knobs {len(laws)}"))
+            )
+        for spec in randomness.specs:
+            first, last = (self.laws[subject(spec.operands[k])] for k in (0, -1))
+            if first is last:
+                first.specs.append(spec)
+
+    def _parents(self, symbol: Term) -> tuple[Term, ...]:
+        if symbol in self.laws:
+            return self.laws[symbol].parents
+        return self.randomness.roots([symbol]) if symbol in self.randomness.functions else ()
+
+    def _ordered(self) -> list[Term]:
+        conditioned, gaussian = self.system.conditioned, self.randomness.gaussian
+        split = self.randomness.split
+        symbols = sorted(
+            self.randomness.symbols, key=lambda s: (s not in gaussian, s not in split, s not in conditioned)
+        )
+        try:
+            return list(
+                TopologicalSorter({symbol: self._parents(symbol) for symbol in symbols}).static_order()
+            )
+        except CycleError:
+            raise BeyondError("laws that are conditional on each other") from None
+
+    def _place(self, symbol: Term) -> None:
+        inherited = dict.fromkeys(s for parent in self._parents(symbol) for s in self.sources_of[parent])
+        used = list(inherited)
+        if symbol not in self.randomness.functions:
+            law = self.laws.get(symbol)
+            is_normal, is_split = symbol in self.randomness.gaussian, symbol in self.randomness.split
+            optional = [s for s in self.sources.values() if s not in inherited and self._may_use(symbol, s)]
+            own = None
+            if self.style != "layered" and not is_normal:
+                plain = (s for s in optional if not s.is_normal and not s.is_split)
+                own = next(
+                    (s for s in plain if law is None or all(self.laws.get(o, law) is law for o in s.owners)),
+                    None,
+                )
+            if own is None:
+                own = Source(hidden(f"source {len(self.sources)}"), is_normal, is_split)
+                self.sources[own.name] = own
+                optional.append(own)
+            own.owners.append(symbol)
+            self.own[symbol] = own
+            used += optional
+            if law is not None:
+                law.symbols.append(symbol)
+        for source in used:
+            source.users.append(symbol)
+        self.sources_of[symbol] = tuple(used)
+
+    def _may_use(self, symbol: Term, source: Source) -> bool:
+        randomness = self.randomness
+        if self.style == "separate" or symbol in randomness.split:
+            return False
+        if any((symbol, user) in randomness.apart for user in source.users):
+            return False
+        if symbol in randomness.gaussian:
+            return source.is_normal
+        return not source.is_normal or (symbol in self.laws and self.style != "uncoupled")
+
+    def _share(self, first: Term, second: Term) -> bool:
+        return any(source in self.sources_of[second] for source in self.sources_of[first])
+
+    def is_general(self) -> bool:
+        """Whether the symbols of the claims are dependent wherever the hypotheses let them be."""
+        symbols = self.randomness.roots([term for claim in self.system.claims for term in terms_of(claim)])
+        return all(pair in self.randomness.apart or self._share(*pair) for pair in combinations(symbols, 2))
+
+    def depends(self, term: Term) -> tuple[Term, ...]:
+        """The free variables, and the names of the sources that the value varies with."""
+        found = self._depends.get(term)
+        if found is None:
+            if term.op == "symbol":
+                names = [source.name for source in self.sources_of.get(term, ())]
+            else:
+                parts = split_moment(term)[1] if term.op in MOMENTS else term.args
+                names = [name for part in parts for name in self.depends(part) if name in self.sources]
+            found = self._depends[term] = (*term.free, *dict.fromkeys(names))
+        return found
+
+    def sources_in(self, terms: Iterable[Term]) -> tuple[Source, ...]:
+        names = {name for term in terms for name in self.depends(term)}
+        return tuple(source for name, source in self.sources.items() if name in names)
+
+    def reads(self, symbol: Term) -> tuple[Term, ...]:
+        """The other symbols that the value of this one is computed from."""
+        law = self.laws.get(symbol)
+        if law is None:
+            return symbols_of(self.randomness.functions.get(symbol, ()))
+        return (law.knobs, *law.parents, *symbols_of(spec.value for spec in law.specs))
+
+    def closure(self, symbols: Iterable[Term]) -> list[Term]:
+        found = list(symbols)
+        for symbol in found:
+            found += [other for other in dict.fromkeys(self.reads(symbol)) if other not in found]
+        return found
+
+    def is_tied(self, variable: Term, body: Term) -> bool:
+        """Whether moving the variable would move something else in the body."""
+        if not self.randomness.functions and not self.sources:
+            return False
+        symbols = symbols_of([body])
+        if not has_op([body], *MOMENTS):
+            symbols = tuple(symbol for symbol in symbols if symbol in self.randomness.functions)
+        elif variable in self.sources_of:
+            return True
+        return variable in self.closure(other for symbol in symbols for other in self.reads(symbol))
+
+    def normal_degree(self, term: Term, given: Sequence[Term] = ()) -> float:
+        """The degree of the term in the normal sources, while `given` is held."""
+
+        def known(part: Term) -> float | None:
+            if part in given or not any(source.is_normal for source in self.sources_in([part])):
+                return 0
+            if part.op in MOMENTS:
+                operands, inner = split_moment(part)
+                if not any(self.normal_degree(condition, given) for condition in inner):
+                    return 0
+                return sum(self.normal_degree(operand) for operand in operands) * (1 + (part.op == "var"))
+            if part.op != "symbol":
+                return None
+            if part not in self.laws:
+                return (
+                    inf if any(self.normal_degree(s, given) for s in self.randomness.functions[part]) else 0
+                )
+            degrees = [(s.kind, self.normal_degree(s.value, given)) for s in self.laws[part].specs]
+            return max([1, *(d if kind == "mean" or not d else inf for kind, d in degrees)])
+
+        key = (term, tuple(given))
+        if key not in self._degrees:
+            self._degrees[key] = degree(term, known)
+        return self._degrees[key]
+
+    def is_normal(self, law: Gaussian) -> bool:
+        """Whether the term is normal by its very construction, whatever its moments are."""
+        held = self.sources_in(law.given)
+        is_pure = all(source.is_normal or source in held for source in self.sources_in([law.term]))
+        return is_pure and self.normal_degree(law.term, law.given) <= 1

@@ -1,0 +1,120 @@
+"""The outcomes of a source of chance, each with a weight and a vector of white noise."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import combinations_with_replacement, count, product
+from math import comb, factorial, isqrt, prod
+
+from flint import fmpq, fmpq_mat
+
+from derive.witness.draws import Drawer
+from derive.witness.finding import LimitError
+from derive.witness.matrices import Mat, identity
+from derive.witness.scalars import ONE, ZERO, Real
+
+MAX_OUTCOMES = 5_000
+TOO_MANY = f"a moment passes the limit of {MAX_OUTCOMES:,} outcomes"
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Point:
+    weight: Real
+    noise: Sequence[Real]
+    number: int = 0
+
+
+def finite_points(outcomes: int, drawer: Drawer) -> list[Point]:
+    """A law, skewed as a rule, on which `outcomes - 1` rational variables have mean 0 and covariance I."""
+    choices = _whitenings(outcomes)
+    weights, noise = (
+        choices[0]
+        if drawer.flavour.is_simple and drawer.rng.random() < 0.5
+        else drawer.rng.choice(choices[1:])
+    )
+    if not drawer.flavour.is_simple:
+        noise = noise * drawer.orthogonal(outcomes - 1)
+    return [
+        Point(weight, row, k) for k, (weight, row) in enumerate(zip(weights, noise.tolist(), strict=True))
+    ]
+
+
+def independent_points(factors: Sequence[Sequence[Point]]) -> list[Point]:
+    if prod(map(len, factors)) > MAX_OUTCOMES:
+        raise LimitError(TOO_MANY)
+    return [
+        Point(
+            prod((point.weight for point in points), start=ONE),
+            [x for point in points for x in point.noise],
+            k,
+        )
+        for k, points in enumerate(product(*factors))
+    ]
+
+
+@lru_cache(maxsize=64)
+def _whitenings(outcomes: int) -> list[tuple[list[Real], Mat]]:
+    """The rows of a reflection with first column q, divided by q, are white under the weights q²."""
+    if outcomes == 2:
+        return [
+            ([fmpq(1, 1 + k * k), fmpq(k * k, 1 + k * k)], fmpq_mat(2, 1, [k, fmpq(-1, k)]))
+            for k in (1, 2, -2, 3)
+        ]
+    found = []
+    for vector, _ in zip(_square_sums(outcomes), range(3), strict=False):
+        length = isqrt(sum(x * x for x in vector))
+        axis = fmpq_mat(outcomes, 1, [vector[0] - length, *vector[1:]])
+        rows = (identity(outcomes) - axis * axis.transpose() * 2 / (axis.transpose() * axis)[0, 0]).tolist()
+        noise = fmpq_mat(outcomes, outcomes - 1, [x / row[0] for row in rows for x in row[1:]])
+        found.append(([row[0] ** 2 for row in rows], noise))
+    return found
+
+
+def _square_sums(length: int) -> Iterator[tuple[int, ...]]:
+    varied = min(length - 1, 5)
+    for largest in count(1):
+        for tail in combinations_with_replacement(range(1, largest + 1), varied):
+            for first in range(1, 3):
+                vector = (first,) * (length - varied) + tail
+                total = sum(x * x for x in vector)
+                if (
+                    tail[-1] == largest
+                    and isqrt(total) ** 2 == total
+                    and (first == 1 or any(x % 2 for x in tail))
+                ):
+                    yield vector
+
+
+@lru_cache(maxsize=256)
+def normal_rule(dimension: int, degree: int) -> list[tuple[Real, list[Real]]]:
+    """Weights, some negative, and integer nodes that give the exact standard normal mean of a polynomial.
+
+    This is Stirling's interpolation formula, integrated: a sum of products of even central differences.
+    """
+    order = degree // 2
+    if comb(dimension + order, order) * 2**order > 4 * MAX_OUTCOMES:
+        raise LimitError(TOO_MANY)
+    weights: dict[tuple[tuple[int, int], ...], Real] = {}
+    for total in range(order + 1):
+        for axes in combinations_with_replacement(range(dimension), total):
+            stencils = [
+                [(axis, *step) for step in _stencil(axes.count(axis))] for axis in dict.fromkeys(axes)
+            ]
+            for steps in product(*stencils):
+                node = tuple((axis, offset) for axis, offset, _ in steps if offset)
+                weights[node] = weights.get(node, ZERO) + prod((weight for _, _, weight in steps), start=ONE)
+    return [
+        (w, [fmpq(dict(node).get(axis, 0)) for axis in range(dimension)]) for node, w in weights.items() if w
+    ]
+
+
+@lru_cache(maxsize=64)
+def _stencil(k: int) -> list[tuple[int, Real]]:
+    """The central difference of order 2k, times the mean of z² (z² - 1) ... (z² - (k - 1)²) / (2k)!."""
+    coefficients = [1]
+    for j in range(k):
+        coefficients = [a - j * j * b for a, b in zip([0, *coefficients], [*coefficients, 0], strict=True)]
+    mean = sum(c * prod(range(1, 2 * power, 2)) for power, c in enumerate(coefficients))
+    return [(j - k, fmpq((-1) ** j * comb(2 * k, j) * mean, factorial(2 * k))) for j in range(2 * k + 1)]

@@ -1,0 +1,122 @@
+"""What can be read off the way a term is written. It guides sampling, and decides no claim."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from math import inf
+
+from derive.terms import SCALAR, Shape, Term, build, constant_value, subterms
+
+MOMENTS = ("expect", "var", "cov")
+_LINEAR = frozenset(
+    ("add", "neg", "transpose", "group", "trace", "diag", "diagonal", "vec", "block", "table", "sum")
+)
+_HIDDEN = -7919
+
+
+def hidden(name: str, shape: Shape = SCALAR) -> Term:
+    """A symbol of the witness's own, which no claim can mention."""
+    return build.symbol(name, shape, _HIDDEN)
+
+
+def is_hidden(symbol: Term) -> bool:
+    return symbol.op == "symbol" and bool(symbol.data[1] == _HIDDEN)
+
+
+def bare(term: Term) -> Term:
+    while term.op == "group":
+        term = term.args[0]
+    return term
+
+
+def head(term: Term) -> Term | None:
+    """The symbol, if the term is a symbol or a member of a family."""
+    return term if term.op == "symbol" else term.args[0] if term.op == "apply" else None
+
+
+def symbols_of(terms: Iterable[Term]) -> tuple[Term, ...]:
+    return tuple(dict.fromkeys(v for term in terms for v in term.free if v.op == "symbol"))
+
+
+def split_moment(term: Term) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
+    """The operands of a moment, and what it is conditional on."""
+    count = 2 if term.op == "cov" else 1
+    return term.args[:count], term.args[count:]
+
+
+def has_op(terms: Iterable[Term], *ops: str) -> bool:
+    return any(term.op in ops for term in subterms(*terms))
+
+
+@lru_cache(maxsize=4096)
+def squared_norm(term: Term) -> tuple[Term, int] | None:
+    """(v, k) for ‖v‖ to the power 2k, which needs no root."""
+    if term.op != "power":
+        return None
+    base, exponent = bare(term.args[0]), constant_value(term.args[1])
+    is_norm = (base.op, base.data) in (("norm", "euclidean"), ("function", "abs"))
+    if is_norm and exponent is not None and exponent % 2 == 0:
+        return base.args[0], int(exponent) // 2
+    return None
+
+
+def factors(term: Term) -> tuple[list[Term], list[Term]]:
+    """The scalar and the matrix factors of a product, through brackets, signs and quotients."""
+    term = bare(term)
+    if (square := squared_norm(term)) and square[1] == 1 and square[0].shape.cols == SCALAR.cols:
+        return [], [build.transpose(square[0]), square[0]]
+    if term.op not in ("mul", "div", "neg"):
+        return ([term], []) if term.is_scalar else ([], [term])
+    numbers: list[Term] = []
+    chain: list[Term] = []
+    if term.op != "mul":
+        numbers.append(build.inverse(term.args[1]) if term.op == "div" else build.number(-1))
+    parts = term.args if term.op == "mul" else term.args[:1]
+    for part in parts:
+        alone = all(other is part or other.is_scalar for other in parts)
+        inner = factors(part) if not part.is_scalar or (alone and not chain) else ([part], [])
+        numbers += inner[0]
+        chain += inner[1]
+    return numbers, chain
+
+
+def is_transpose(term: Term, of: Term) -> bool:
+    return term.op == "transpose" and bare(term.args[0]) is of
+
+
+def degree(term: Term, known: Callable[[Term], float | None]) -> float:
+    """A bound on the polynomial degree, or infinity. `known` gives that of each variable, or None."""
+    memo: dict[Term, float] = {}
+
+    def visit(node: Term) -> float:
+        if node not in memo:
+            given = known(node)
+            memo[node] = compound(node) if given is None else given
+        return memo[node]
+
+    def compound(node: Term) -> float:
+        if (square := squared_norm(node)) and square[1] > 0:
+            return 2 * square[1] * visit(square[0])
+        parts = [visit(arg) for arg in node.args]
+        if not any(parts):
+            return 0
+        if node.op in _LINEAR:
+            return max(parts)
+        if node.op in ("mul", "kron", "hadamard"):
+            return sum(parts)
+        if node.op == "cov":
+            return inf if any(parts[2:]) else sum(parts)
+        if node.op == "derivative":
+            return parts[0] and parts[0] * max(parts[2], 1)
+        if any(parts[1:]):
+            return inf
+        if node.op in ("div", "entry", "slice", "expect", "var", "apply"):
+            return parts[0] * (2 if node.op == "var" else 1)
+        exponent = constant_value(node.args[1]) if node.op == "power" else None
+        if exponent is not None and exponent.denominator == 1 and 0 < exponent < 1000:
+            return parts[0] * int(exponent)
+        order = node.args[0].shape.rows.constant
+        return parts[0] * order if node.op == "det" and order else inf
+
+    return visit(term)

@@ -1,0 +1,114 @@
+"""A claim with the hypotheses that bear on it, apart from those that share no symbol with it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+
+from derive.terms import (
+    Claim,
+    Context,
+    Definition,
+    Fact,
+    Relation,
+    Term,
+    is_restriction,
+    variables_of,
+)
+from derive.witness.layout import Style
+from derive.witness.plan import Plan
+from derive.witness.rewriting import hidden_definitions
+from derive.witness.system import System
+
+_MAX_LAYERS = 4
+
+
+class Problem:
+    """Facts that belong together, with every definition written out, and the claims about them."""
+
+    def __init__(
+        self,
+        facts: Sequence[Fact],
+        claims: Sequence[Claim],
+        restrictions: tuple[Relation, ...],
+        random: frozenset[Term],
+    ) -> None:
+        self.written = (*claims, *facts)
+        self.hidden, facts = hidden_definitions(facts, claims, random)
+        self.claims: list[Claim] = [self.hidden.unfold_fact(claim) for claim in claims]  # type: ignore[misc]
+        self.system = System(
+            [self.hidden.unfold_fact(fact) for fact in facts], self.claims, restrictions, random
+        )
+        self._plans: dict[tuple[Style, int], Plan] = {}
+
+    @cached_property
+    def styles(self) -> list[Style]:
+        randomness = self.system.randomness
+        finite = len(randomness.symbols) - len(randomness.gaussian) - len(randomness.functions)
+        styles: list[Style] = ["layered"] if self.system.conditioned and 1 < finite <= _MAX_LAYERS else []
+        return [*styles, "shared", *["uncoupled"] * (finite > 0 and bool(randomness.gaussian))]  # type: ignore[list-item]
+
+    def plan(self, number: int) -> Plan:
+        """The plan for the trial of this number. Every fourth one solves the hypotheses in another order."""
+        is_varied = number % 4 == 3 and bool(self.system.constraints)
+        key = (
+            self.styles[(number + number // 12) % len(self.styles)],
+            1 + number // 4 % 5 if is_varied else 0,
+        )
+        if key not in self._plans:
+            self._plans[key] = Plan(self.system, *key)
+        return self._plans[key]
+
+
+class Partition:
+    """The hypotheses of a context, in groups that share no symbol."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        facts = [_unfolded(context, fact) for fact in context.facts if not isinstance(fact, Definition)]
+        self.restrictions = tuple(f for f in facts if isinstance(f, Relation) and _is_restriction(f))
+        facts = [fact for fact in facts if not _is_restriction(fact)]
+        on: dict[Term, list[int]] = {}
+        for position, fact in enumerate(facts):
+            for symbol in _symbols(fact):
+                on.setdefault(symbol, []).append(position)
+        self.groups: list[tuple[Fact, ...]] = []
+        self.group_of: dict[Term, int] = {}
+        placed: set[int] = set()
+        for start in range(len(facts)):
+            if start not in placed:
+                members = [start]
+                placed.add(start)
+                for position in members:
+                    for symbol in _symbols(facts[position]):
+                        if symbol not in self.group_of:
+                            self.group_of[symbol] = len(self.groups)
+                            members += [other for other in on[symbol] if other not in placed]
+                            placed.update(on[symbol])
+                self.groups.append(tuple(facts[position] for position in sorted(members)))
+
+    def split(self, claims: Iterable[Claim]) -> tuple[Problem, list[tuple[Fact, ...]]]:
+        """The problem of the claims, and the groups that have nothing to do with them."""
+        unfolded = tuple(self.context.unfold_fact(claim) for claim in claims)
+        related = {self.group_of[s] for claim in unfolded for s in _symbols(claim) if s in self.group_of}
+        facts = tuple(fact for number in sorted(related) for fact in self.groups[number])
+        others = [group for number, group in enumerate(self.groups) if number not in related]
+        return _problem(facts, unfolded, self.restrictions, self.random_in((*facts, *unfolded))), others
+
+    def random_in(self, facts: Iterable[Fact]) -> frozenset[Term]:
+        random = self.context.random
+        return random and frozenset(symbol for fact in facts for symbol in _symbols(fact) if symbol in random)
+
+
+partition = lru_cache(maxsize=8)(Partition)
+_problem = lru_cache(maxsize=8)(Problem)
+_is_restriction = lru_cache(maxsize=8192)(is_restriction)
+
+
+@lru_cache(maxsize=8192)
+def _symbols(fact: Fact) -> tuple[Term, ...]:
+    return tuple(variable for variable in variables_of(fact) if variable.op == "symbol")
+
+
+def _unfolded(context: Context, fact: Fact) -> Fact:
+    return fact if context.definitions.keys().isdisjoint(_symbols(fact)) else context.unfold_fact(fact)

@@ -1,0 +1,110 @@
+"""Symbols that the witness defines for itself: smooth unknown functions, and solved random symbols."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from derive.terms import (
+    Context,
+    Definition,
+    Fact,
+    FunctionOf,
+    Gaussian,
+    Property,
+    Relation,
+    Shape,
+    Term,
+    build,
+    subject,
+    subterms,
+    terms_of,
+)
+from derive.terms.build import ONE, add, div, mul, transpose
+from derive.witness.finding import BeyondError
+from derive.witness.patterns import bare, head, hidden
+
+
+def hidden_definitions(
+    facts: Sequence[Fact], claims: Sequence[Fact], random: frozenset[Term]
+) -> tuple[Context, list[Fact]]:
+    """The definitions, and the facts that are left once they are made."""
+    parts = list(subterms(*(term for fact in (*claims, *facts) for term in terms_of(fact))))
+    moved = {part.args[1] for part in parts if part.op in ("derivative", "limit")}
+    definitions: dict[Term, Definition] = {}
+    remaining = list(facts)
+    for part in parts if moved else ():
+        if part.op == "apply" and part.args[0] not in definitions:
+            if any(variable in moved for arg in part.args[1:] for variable in arg.free):
+                own = [f for f in remaining if isinstance(f, Property) and f.term is part.args[0]]
+                definitions[part.args[0]] = _smooth(part, [fact.quality for fact in own])
+                remaining = [fact for fact in remaining if fact not in own]
+    for fact in list(remaining) if random else ():
+        definition = _solved(fact, facts, random) if isinstance(fact, Relation) else None
+        if definition and definition.term not in definitions:
+            needs = [*definition.body.free]
+            for symbol in needs:
+                needs += (
+                    [v for v in definitions[symbol].body.free if v not in needs]
+                    if symbol in definitions
+                    else []
+                )
+            if definition.term not in needs and moved.isdisjoint((*needs, definition.term)):
+                definitions[definition.term] = definition
+                remaining.remove(fact)
+    remaining = [f for f in remaining if not (isinstance(f, Property) and f.quality == "random")]
+    return Context(definitions.values()), remaining
+
+
+def _solved(relation: Relation, facts: Sequence[Fact], random: frozenset[Term]) -> Definition | None:
+    """An equation such as y = X β + ε, between random terms, as a definition of y."""
+    if relation.sign != "=" or relation.where:
+        return None
+    normal = {subject(fact.term) for fact in facts if isinstance(fact, Gaussian)}
+    for side, body in ((bare(relation.lhs), relation.rhs), (bare(relation.rhs), relation.lhs)):
+        symbol, indices = head(side), side.args[1:]
+        if symbol is None or symbol not in random or (symbol in normal and normal.isdisjoint(body.free)):
+            continue
+        is_general = len(set(indices)) == len(indices) and all(index.op == "index" for index in indices)
+        is_closed = all(variable in indices for variable in body.free if variable.op == "index")
+        others = (
+            f for f in facts if f is not relation and not (isinstance(f, Property) and f.quality == "random")
+        )
+        is_used_whole = bool(indices) and any(symbol in terms_of(fact) for fact in others)
+        is_function = any(isinstance(fact, FunctionOf) and fact.term is symbol for fact in facts)
+        if is_general and is_closed and not is_used_whole and not is_function:
+            return Definition(symbol, body, indices)
+    return None
+
+
+def _smooth(call: Term, qualities: Sequence[str]) -> Definition:
+    """A rational function with coefficients to be drawn, which obeys no simple differential equation."""
+    symbol = call.args[0]
+    label = f"{symbol.key} "
+    parameters = tuple(hidden(f"{label}argument {k}", arg.shape) for k, arg in enumerate(call.args[1:]))
+
+    def feature(name: str) -> Term:
+        weights = [hidden(f"{label}{name} {k}", p.shape) for k, p in enumerate(parameters)]
+        products = (build.trace(mul(transpose(w), p)) for w, p in zip(weights, parameters, strict=True))
+        return add(hidden(label + name), *products)
+
+    def generic(shape: Shape) -> Term:
+        s, t, u = map(feature, "stu")
+        shapes = (ONE, s, mul(t, u), div(t, add(ONE, mul(u, u))))
+        return add(
+            *(mul(factor, hidden(f"{label}coefficient {k}", shape)) for k, factor in enumerate(shapes))
+        )
+
+    if not {"orthogonal", "random"}.isdisjoint(qualities):
+        raise BeyondError(f"the derivative of the unknown function {symbol.name}")
+    body, unit = generic(symbol.shape), build.identity(symbol.shape.rows)
+    if "positive" in qualities or "nonnegative" in qualities:
+        body = add(build.hadamard(body, body), build.ones(symbol.shape))
+        if not symbol.is_scalar and not {"positive", "nonnegative", "nonzero"}.issuperset(qualities):
+            raise BeyondError(f"the derivative of the unknown function {symbol.name}")
+    elif "positive definite" in qualities or "positive semidefinite" in qualities:
+        body = add(mul(body, transpose(body)), unit)
+    elif "symmetric" in qualities:
+        body = add(body, transpose(body))
+    if "diagonal" in qualities:
+        body = build.diag(build.diagonal(body))
+    return Definition(symbol, body, parameters)

@@ -1,0 +1,164 @@
+"""Runs trials until the claim fails for certain, or has held often enough."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import islice
+
+from derive.terms import Claim, Context, Relation, ShapeError, UnsupportedError, terms_of
+from derive.witness import background, draws, export, scalars, trials
+from derive.witness.finding import BeyondError, Counterexample, Finding, NoValueError
+from derive.witness.matrices import is_zero
+from derive.witness.patterns import has_op, symbols_of
+from derive.witness.problem import partition
+from derive.witness.ranges import Sizes
+from derive.witness.trials import Result, Trial
+
+MAX_SEARCH_WORK = 100_000
+_SPOT_INSTANCES = 3
+_SPOT_TRIALS = 40
+_SPOT_WORK = 1_500  # past this, one instance fewer will do
+_EQUATION_TRIALS = 80
+_INEQUALITY_TRIALS = 400
+_SHRINK_SIZES = 6
+_SHRINK_WORK = 2_500
+_PATIENCE = 6  # trials that are beyond the witness, before it gives up
+_TRIAL_WORK = 20
+
+
+def spot_check(claim: Claim, context: Context) -> Finding:
+    """A few seeded instances of different sizes."""
+    return _examine(claim, context, is_thorough=False)
+
+
+def search(claim: Claim, context: Context) -> Finding:
+    """Many instances, the degenerate ones included."""
+    return _examine(claim, context, is_thorough=True)
+
+
+def _examine(claim: Claim, context: Context, is_thorough: bool) -> Finding:
+    try:
+        with scalars.precision():
+            return _Search(claim, context, is_thorough).run()
+    except (NoValueError, UnsupportedError, ShapeError) as error:
+        return Finding(reason=str(error))
+    except RecursionError:
+        return Finding(reason="the claim is nested too deeply to evaluate")
+
+
+class _Search:
+    def __init__(self, claim: Claim, context: Context, is_thorough: bool) -> None:
+        self.partition = partition(context)
+        self.problem, self.others = self.partition.split([claim])
+        self.is_thorough = is_thorough
+        self.held: list[Sizes] = []
+        self.is_supported = self.is_doubtful = self.is_satisfiable = False
+        self.reason = "the restrictions and the shapes leave no sizes"
+        self.work = self.beyond = 0
+
+    def run(self) -> Finding:
+        for trial in trials.schedule(self.problem, self._trial_count()):
+            result = trials.run(self.problem, trial)
+            self.work += result.instance.work + _TRIAL_WORK
+            self.is_satisfiable |= result.is_built
+            if result.error is not None:
+                self._note(result)
+            elif result.failure is None:
+                self.held.append(trial.sizes)
+                self.is_supported = self.is_supported or not self.is_thorough or self._is_telling(result)
+            elif (found := self._confirm(result)) is not None:
+                return Finding(len(self.held), counterexample=found, satisfiable=True)
+            if self._is_done():
+                break
+        return self._finding()
+
+    def _trial_count(self) -> int:
+        claim, system = self.problem.claims[0], self.problem.system
+        if not system.symbols and not system.sizing.names:
+            return 1
+        if not self.is_thorough:
+            return _SPOT_TRIALS
+        is_smooth = (
+            isinstance(claim, Relation)
+            and claim.sign == "="
+            and not has_op(terms_of(claim), "function", "rank")
+        )
+        return _EQUATION_TRIALS if is_smooth and not system.constraints else _INEQUALITY_TRIALS
+
+    def _is_done(self) -> bool:
+        if self.work > MAX_SEARCH_WORK or (self.beyond >= _PATIENCE and not self.held):
+            return True
+        if self.is_thorough:
+            return False
+        return len(self.held) >= _SPOT_INSTANCES - (self.work > _SPOT_WORK) or (
+            bool(self.held) and self.work > 10 * _SPOT_WORK
+        )
+
+    def _note(self, result: Result) -> None:
+        if isinstance(result.error, BeyondError):
+            self.beyond += 1
+            self.reason = str(result.error)
+        elif not self.beyond and (result.is_built or not self.is_satisfiable):
+            self.reason = f"on every instance, {result.error}" if result.is_built else str(result.error)
+
+    def _is_telling(self, result: Result) -> bool:
+        """Whether a false claim would probably have failed here."""
+        instance, sizing = result.instance, self.problem.system.sizing
+        if instance.is_degenerate or not instance.layout.is_general():
+            return False
+        if any(instance.sizes[name] == 1 and sizing.can_exceed_one(name) for name in sizing.dimensions):
+            return False
+        free = [s for s in symbols_of(terms_of(self.problem.claims[0])) if s not in instance.plan.assigned]
+        return not any(all(map(is_zero, instance.store[s].values())) for s in free if instance.store.get(s))
+
+    def _confirm(self, result: Result) -> Counterexample | None:
+        """The simplest failure near this one that is certain, and that the other hypotheses allow."""
+        for candidate in self._shrunk(result):
+            try:
+                rest = background.complete(self.partition, self.others, candidate.instance.sizes)
+            except NoValueError as error:
+                self.is_doubtful, self.reason = True, str(error)
+                continue
+            if rest is not None and rest.is_sure:
+                return replace(export.counterexample(self.problem, candidate), unrelated=rest.values)
+            self.is_doubtful |= rest is not None
+        if not result.is_sure:
+            self.is_doubtful, self.reason = True, "it failed on an instance that could not be confirmed"
+        return None
+
+    def _shrunk(self, result: Result) -> list[Result]:
+        found, work = [result] if result.is_sure else [], 0
+        if self.is_doubtful or not (self.problem.system.symbols or result.instance.sizes):
+            return found
+        sizes = result.instance.sizes
+        ladder = list(islice(self.problem.system.sizing.smaller(sizes), _SHRINK_SIZES))
+        for smaller in ladder if sizes in ladder else [*ladder, sizes]:
+            before = len(found)
+            count = 3 if smaller == sizes or len(ladder) < 3 else 2
+            for number, flavour in enumerate((draws.SIMPLE, draws.PLAIN, draws.SIMPLE)[:count]):
+                other = trials.run(self.problem, Trial(number + 4 * sum(smaller.values()), smaller, flavour))
+                work += other.instance.work + _TRIAL_WORK
+                if other.error is None and other.failure and other.is_sure:
+                    found.append(other)
+            if len(found) > before or work > _SHRINK_WORK:
+                break
+        self.work += work
+        return sorted(found, key=export.difficulty)
+
+    def _finding(self) -> Finding:
+        if self.is_satisfiable and (self.others or self.partition.restrictions):
+            sizes = self.held[0] if self.held else {}
+            rest = None
+            for fixed in (sizes, {}):
+                try:
+                    rest = rest or background.complete(self.partition, self.others, fixed)
+                except NoValueError as error:
+                    self.reason = str(error)
+            if rest is None:
+                return Finding(reason=self.reason)
+        if self.held and not self.is_supported:
+            reason = "the only instances found are too special to test the claim"
+            return Finding(doubtful=self.is_doubtful, reason=reason, satisfiable=True)
+        distinct = tuple({tuple(sizes.items()): sizes for sizes in self.held}.values())
+        reason = self.reason if self.is_doubtful or not self.held else ""
+        return Finding(len(self.held), distinct, None, self.is_doubtful, None, reason, self.is_satisfiable)

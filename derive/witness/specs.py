@@ -1,0 +1,171 @@
+"""What the hypotheses say about random symbols: their moments, their laws and their dependence."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Literal
+
+from derive.terms import (
+    UNIT,
+    Condition,
+    Fact,
+    FunctionOf,
+    Gaussian,
+    Independent,
+    Property,
+    Relation,
+    Term,
+    build,
+    subject,
+)
+from derive.witness.finding import BeyondError
+from derive.witness.patterns import MOMENTS, bare, has_op, head, split_moment, symbols_of
+
+Cell = Literal["member", "row", "column", "entry"]
+
+
+@dataclass(frozen=True)
+class Spec:
+    """A first or second moment of parts of random symbols, which `fact` prescribes."""
+
+    kind: Literal["mean", "covariance", "product"]
+    operands: tuple[Term, ...]
+    value: Term
+    parents: tuple[Term, ...]  # the random symbols that it is conditional on
+    fact: Relation
+
+
+class Randomness:
+    """`remaining` has the relations and the properties that are no spec."""
+
+    def __init__(self, facts: Sequence[Fact], symbols: Sequence[Term], random: frozenset[Term]) -> None:
+        self.symbols, self._random = tuple(symbols), random
+        self.functions = {f.term: f.sources for f in facts if isinstance(f, FunctionOf)}
+        self.normal_laws = [fact for fact in facts if isinstance(fact, Gaussian)]
+        self.gaussian = {subject(law.term) for law in self.normal_laws if self._is_part(law.term)}
+        self.apart: set[tuple[Term, Term]] = set()
+        self.split: dict[Term, Cell] = {}
+        for fact in facts:
+            if isinstance(fact, Independent):
+                self._separate(fact.members)
+        self.specs: list[Spec] = []
+        self.remaining: list[Condition] = []
+        for fact in facts:
+            if isinstance(fact, Gaussian | Relation):
+                for relation in moments_of(fact) if isinstance(fact, Gaussian) else [fact]:
+                    self._take(relation)
+            elif isinstance(fact, Property) and fact.quality != "random":
+                self.remaining.append(fact)
+
+    def roots(self, terms: Sequence[Term]) -> tuple[Term, ...]:
+        """The random symbols in the terms, with each declared function replaced by its sources."""
+        found = list(symbols_of(terms))
+        for symbol in found:
+            found += [s for s in symbols_of(self.functions.get(symbol, ())) if s not in found]
+        return tuple(s for s in found if s in self._random and s not in self.functions)
+
+    def _separate(self, members: Sequence[Term]) -> None:
+        groups = [self.roots([member]) for member in members]
+        for member, group in zip(members, groups, strict=True):
+            is_repeated = any(sum(symbol in other for other in groups) > 1 for symbol in group)
+            if is_repeated or any(variable.op == "index" for variable in member.free):
+                for part in self._parts_in(member):
+                    cell = _cell(part)
+                    self.split[subject(part)] = (
+                        cell if self.split.get(subject(part), cell) == cell else "entry"
+                    )
+        for first, second in combinations(groups, 2):
+            self.apart.update(pair for a in first for b in second if a is not b for pair in ((a, b), (b, a)))
+
+    def _parts_in(self, member: Term) -> Iterator[Term]:
+        """A member such as a + b x_i + e_i is independent of its like when each indexed part is."""
+        if self._is_part(member) and head(bare(member)) is not bare(member):
+            yield member
+        elif member.op == "symbol" or member.op in ("sum", "product") or has_op([member], *MOMENTS):
+            if self.roots([member]):
+                raise BeyondError("independence of expressions that share a random symbol")
+        else:
+            parts = [part for arg in member.args for part in self._parts_in(arg)]
+            if len(set(parts)) > len(set(map(subject, parts))) or not all(
+                any(variable.op == "index" for variable in part.free) for part in parts
+            ):
+                raise BeyondError("independence of expressions that share a random symbol")
+            yield from parts
+
+    def _is_part(self, term: Term) -> bool:
+        """Whether the term only picks entries out of one random symbol."""
+        symbol = subject(term)
+        if symbol not in self._random or symbol in self.functions:
+            return False
+        while term is not symbol:
+            if any(build.as_size(arg) is None for arg in term.args[1:]):
+                return False
+            term = term.args[0]
+        return True
+
+    def _take(self, relation: Relation) -> None:
+        if self.symbols and relation.sign == "=":
+            for side, value in ((relation.lhs, relation.rhs), (relation.rhs, relation.lhs)):
+                if spec := self._spec(bare(side), value, relation):
+                    self.specs.append(spec)
+                    return
+        self.remaining.append(relation)
+
+    def _spec(self, side: Term, value: Term, fact: Relation) -> Spec | None:
+        if side.op not in MOMENTS or has_op([value], *MOMENTS):
+            return None
+        operands, given = split_moment(side)
+        kind: Literal["mean", "covariance", "product"] = "mean" if side.op == "expect" else "covariance"
+        if side.op == "var":
+            operands *= 2
+        elif side.op == "expect" and (pair := _outer_product(bare(operands[0]))):
+            kind, operands = "product", pair
+        parents = self.roots(given)
+        if not all(map(self._is_part, operands)) or not set(self.roots([value])) <= set(parents):
+            return None
+        subjects = [subject(operand) for operand in operands]
+        if not self.roots([value]):
+            parents = tuple(
+                p for p in parents if not all(s in self.split or (s, p) in self.apart for s in subjects)
+            )
+        if any(s in parents or (parents and s in self.split) for s in subjects):
+            return None
+        return Spec(kind, operands, value, parents, fact)
+
+    def implied(self) -> Iterator[Condition]:
+        """A variance is positive semidefinite."""
+        for spec in self.specs:
+            if spec.kind != "mean" and spec.operands[0] is spec.operands[1] and symbols_of([spec.value]):
+                is_indexed = any(variable.op == "index" for variable in spec.value.free)
+                if not is_indexed or head(spec.value):
+                    yield Property(spec.value, "positive semidefinite")
+
+
+def moments_of(law: Gaussian) -> tuple[Relation, Relation]:
+    return (
+        Relation(build.expect(law.term, law.given), "=", law.mean, law.where),
+        Relation(build.var(law.term, law.given), "=", law.variance, law.where),
+    )
+
+
+def _outer_product(term: Term) -> tuple[Term, Term] | None:
+    """(a, b) where the term is a bᵀ, for columns or scalars."""
+    if term.op == "power" and term.is_scalar and term.args[1] is build.TWO:
+        return term.args[0], term.args[0]
+    if term.op == "mul" and len(term.args) == 2:
+        left, right = term.args
+        if left.shape.cols == right.shape.rows == UNIT:
+            return left, right.args[0] if right.op == "transpose" else right
+    return None
+
+
+def _cell(part: Term) -> Cell:
+    while part.op in ("group", "transpose"):
+        part = part.args[0]
+    if part.op == "apply":
+        return "member"
+    if part.op == "slice" and part.args[0].op == "symbol" and UNIT not in part.args[0].shape:
+        return "row" if part.shape.rows == UNIT else "column" if part.shape.cols == UNIT else "entry"
+    return "entry"

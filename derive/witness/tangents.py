@@ -1,0 +1,140 @@
+"""Forward differentiation: the term for the rate of change of a term along one direction."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import lru_cache, reduce
+
+from derive.terms import UNIT, Term, build, constant_value, fresh, rebuild, substitute
+from derive.terms.build import HALF, ONE, TWO, add, div, function, inverse, mul, neg, power, sub, transpose
+from derive.witness.finding import BeyondError
+from derive.witness.patterns import hidden, split_moment, squared_norm
+
+_LINEAR_IN_ALL = ("add", "neg", "transpose", "group", "trace", "diag", "diagonal", "vec", "block")
+_LINEAR_IN_FIRST = ("entry", "slice", "sum", "table", "expect")
+_LINEAR_IN_EACH = ("mul", "kron", "hadamard", "cov")
+
+
+def _digamma(x: Term) -> Term:
+    return Term("function", (x,), "digamma")
+
+
+def _arc(x: Term) -> Term:
+    return inverse(function("sqrt", sub(ONE, mul(x, x))))
+
+
+# The slope of each function, from its argument x and its value y. At a kink, it divides by zero.
+_SLOPES: dict[str, Callable[[Term, Term], Term]] = {
+    "exp": lambda x, y: y,
+    "log": lambda x, y: inverse(x),
+    "sqrt": lambda x, y: div(HALF, y),
+    "abs": lambda x, y: div(x, y),
+    "sign": lambda x, y: div(build.ZERO, x),
+    "sin": lambda x, y: function("cos", x),
+    "cos": lambda x, y: neg(function("sin", x)),
+    "tan": lambda x, y: add(ONE, mul(y, y)),
+    "sinh": lambda x, y: function("cosh", x),
+    "cosh": lambda x, y: function("sinh", x),
+    "tanh": lambda x, y: sub(ONE, mul(y, y)),
+    "arcsin": lambda x, y: _arc(x),
+    "arccos": lambda x, y: neg(_arc(x)),
+    "arctan": lambda x, y: inverse(add(ONE, mul(x, x))),
+    "gamma": lambda x, y: mul(y, _digamma(x)),
+    "factorial": lambda x, y: mul(y, _digamma(add(x, ONE))),
+}
+
+
+@lru_cache(maxsize=8192)
+def tangent(term: Term, variable: Term, direction: Term) -> Term:
+    """d/dt of `term`, with `variable + t direction` for `variable`, at t = 0."""
+    if term is variable:
+        return direction
+    if variable not in term.free:
+        return build.zeros(term.shape)
+
+    def rate(part: Term) -> Term:
+        return tangent(part, variable, direction)
+
+    def varied(position: int) -> Term:
+        return rebuild(term, [rate(arg) if k == position else arg for k, arg in enumerate(term.args)])
+
+    moving = [k for k, arg in enumerate(term.args) if variable in arg.free]
+    if term.op in ("expect", "var", "cov") and moving[-1] >= len(split_moment(term)[0]):
+        raise BeyondError("the derivative of a moment in its condition")
+    if term.op in _LINEAR_IN_ALL:
+        return rebuild(term, [rate(arg) for arg in term.args])
+    if term.op in _LINEAR_IN_FIRST and moving == [0]:
+        return varied(0)
+    if term.op in _LINEAR_IN_EACH:
+        return add(*map(varied, moving))
+    if term.op == "derivative":
+        body, inner, point = term.args
+        renamed = fresh(hidden("at", inner.shape), {*body.free, *direction.free, *point.free, variable})
+        body = substitute(body, {inner: renamed})
+        return build.derivative(add(rate(body), tangent(body, renamed, rate(point))), renamed, point)
+    return _nonlinear(term, rate, moving)
+
+
+def _nonlinear(term: Term, rate: Callable[[Term], Term], moving: list[int]) -> Term:
+    first = term.args[0]
+    match term.op:
+        case "div":
+            return div(sub(rate(first), mul(rate(term.args[1]), term)), term.args[1])
+        case "inverse":
+            return neg(mul(term, rate(first), term))
+        case "det":
+            return mul(term, build.trace(mul(inverse(first), rate(first))))
+        case "var":
+            return rate(build.cov(first, first, term.args[1:]))
+        case "power":
+            return _of_power(term, rate, moving)
+        case "norm" if term.data == "euclidean" or (term.data == "spectral" and UNIT in first.shape):
+            return div(_inner(first, rate(first)), term)
+        case "norm" if term.data == "1":
+            return _inner(build.ones(first.shape), rate(function("abs", first)))
+        case "product" if moving == [0]:
+            return mul(term, build.summation(div(rate(first), first), *term.args[1:]))
+        case "function" if term.data in ("max", "min"):
+            side = neg if term.data == "min" else build.group
+            return rate(
+                reduce(lambda a, b: mul(HALF, add(a, b, side(function("abs", sub(a, b))))), term.args)
+            )
+        case "function" if term.data in _SLOPES and term.is_scalar:
+            return mul(_SLOPES[term.data](first, term), rate(first))
+        case "function" if term.data in _SLOPES:
+            row, column = (fresh(build.index(name), term.free) for name in ("row", "column"))
+            return rate(
+                build.table(function(term.data, build.entry(first, row, column)), row, column, term.shape)
+            )
+    raise BeyondError(f"the witness cannot differentiate {term.data if term.op == 'function' else term.op}")
+
+
+def _inner(left: Term, right: Term) -> Term:
+    return build.trace(mul(transpose(left), right))
+
+
+def _of_power(term: Term, rate: Callable[[Term], Term], moving: list[int]) -> Term:
+    base, exponent = term.args
+    value = constant_value(exponent)
+    if (square := squared_norm(term)) is not None:
+        return rate(power(_inner(square[0], square[0]), build.number(square[1])))
+    if value == 0:
+        return build.zeros(term.shape)
+    lowered = sub(exponent, ONE) if value is None else build.number(value - 1)
+    if term.is_scalar:
+        through_base = mul(exponent, power(base, lowered), rate(base))
+        return (
+            add(through_base, mul(term, function("log", base), rate(exponent)))
+            if 1 in moving
+            else through_base
+        )
+    if value is not None and value < 0:
+        return rate(power(inverse(base), build.number(-value)))
+    if exponent is TWO:
+        return rate(mul(base, base))
+    if build.as_size(lowered) is None or (value is None and exponent.op not in ("size", "index")):
+        raise BeyondError("the witness cannot differentiate this power of a matrix")
+    k = fresh(build.index("k"), {*term.free, *rate(base).free})
+    return build.summation(
+        mul(power(base, k), rate(base), power(base, sub(lowered, k))), k, build.ZERO, lowered
+    )

@@ -1,0 +1,159 @@
+"""One trial: builds an instance of a problem, and evaluates its claim there."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from random import Random
+from typing import NamedTuple
+
+from derive.terms import Claim, Condition, Gaussian, Relation, build
+from derive.witness import draws, truth
+from derive.witness.calculus import CONVENTIONS
+from derive.witness.draws import Drawer, Flavour
+from derive.witness.finding import NoValueError, OutOfRangeError, UndefinedError
+from derive.witness.instance import Instance
+from derive.witness.patterns import hidden
+from derive.witness.problem import Problem
+from derive.witness.ranges import Sizes
+from derive.witness.scope import Scope
+from derive.witness.specs import moments_of
+
+_WIDENINGS = 8
+_OPENING = (
+    ((2, 3, 2, 1), draws.PLAIN), ((3, 2, 4), draws.GENERIC), ((4, 3, 2), draws.GENERIC),
+    ((1,), draws.GENERIC), ((2,), draws.SIMPLE), ((3,), draws.ALIGNED), ((2,), draws.POSITIVE),
+    ((3, 2), draws.SINGULAR), ((2,), draws.TIED), ((2, 3), draws.UNIT_INTERVAL), ((2,), draws.NEGATIVE),
+    ((1, 2), draws.SPARSE), ((2,), draws.SINGULAR), ((3, 1), draws.SCALED), ((5, 3, 2), draws.FRACTIONAL),
+)  # fmt: skip
+_FLAVOURS = (
+    draws.GENERIC, draws.SIMPLE, draws.SPARSE, draws.SINGULAR, draws.SCALED, draws.UNEVEN, draws.ALIGNED,
+    draws.FRACTIONAL, draws.TIED, draws.POSITIVE, draws.SMALL, draws.SINGULAR, draws.NEARLY_TIED,
+    draws.UNIT_INTERVAL, draws.NEGATIVE, draws.SCALED, draws.SPARSE,
+)  # fmt: skip
+
+
+class Trial(NamedTuple):
+    number: int
+    sizes: Sizes
+    flavour: Flavour
+
+
+@dataclass
+class Result:
+    instance: Instance
+    is_built: bool = False  # the hypotheses hold
+    error: NoValueError | None = None
+    failure: tuple[Scope, Condition] | None = None
+    is_sure: bool = False  # of the failure
+
+
+def schedule(problem: Problem, count: int, fixed: Sizes | None = None) -> Iterator[Trial]:
+    """General instances first, then each degenerate kind at many sizes."""
+    sizing = problem.system.sizing
+    largest = 3 if problem.system.randomness.symbols else 7
+    rng = None
+    for number in range(count):
+        if number < len(_OPENING):
+            pattern, flavour = _OPENING[number]
+        else:
+            rng = rng or Random(0)
+            pattern = tuple(
+                rng.choices(
+                    (1, 2, 2, 2, 3, 3, 4) if number % 7 else (2, 4, 5, 6, 7), k=len(sizing.names) or 1
+                )
+            )
+            flavour = _FLAVOURS[number % len(_FLAVOURS)]
+        sizes = sizing.near([min(size, largest + (number % 7 == 0)) for size in pattern], fixed)
+        if sizes is None:
+            return
+        if number >= len(_OPENING) and number % 5 == 0:
+            sizes = sizing.stretched(sizes, number // 5, fixed)
+        yield Trial(number, sizes, flavour)
+
+
+def run(problem: Problem, trial: Trial) -> Result:
+    """A family gets more members, and the trial begins again, when one beyond them is needed."""
+    system = problem.system
+    window, work = (1, max((2, *trial.sizes.values())) if system.families else 3), 0
+    for _ in range(_WIDENINGS):
+        landmarks = system.landmarks if trial.number > len(_OPENING) and trial.number % 3 == 0 else ()
+        instance = Instance(
+            problem.plan(trial.number), trial.sizes, Drawer(trial.number, trial.flavour, landmarks), window
+        )
+        instance.work = work
+        result = Result(instance)
+        try:
+            instance.plan.build(instance)
+            result.is_built, instance.wanted = True, window
+            for claim in problem.claims:
+                judge(claim, result)
+        except NoValueError as error:
+            result.error = error
+        if not isinstance(result.error, OutOfRangeError) or instance.wanted == window:
+            break
+        window, work = instance.wanted, instance.work
+    return result
+
+
+def judge(claim: Claim, result: Result) -> None:
+    """A gradient in a symmetric matrix is wrong only if it is so in every convention."""
+    instance = result.instance
+    _judge(claim, result)
+    if result.failure and instance.plan.system.symmetric_variables:
+        for instance.convention in CONVENTIONS[1:]:
+            instance.refresh()
+            other = Result(instance)
+            _judge(claim, other)
+            result.is_sure &= other.is_sure
+            if other.failure is None:
+                result.failure = None
+                break
+        instance.convention = CONVENTIONS[0]
+
+
+def _judge(claim: Claim, result: Result) -> None:
+    instance = result.instance
+    for fact in _consequences(claim, instance) if isinstance(claim, Gaussian) else (claim,):
+        problem: NoValueError | None = UndefinedError("no value of the indices is in range")
+        for scope in truth.cases(instance, fact, is_claim=True):
+            try:
+                is_true = truth.holds(scope, fact)
+            except UndefinedError as error:
+                # A random value that fails to exist on one outcome does not exist.
+                if not truth.has_free_index(fact) or (
+                    instance.layout.sources and not isinstance(error, OutOfRangeError)
+                ):
+                    result.failure = None
+                    raise
+                problem = problem and error
+                continue
+            problem = None
+            if not is_true and result.failure is None:
+                result.failure, result.is_sure = (
+                    (scope, fact),
+                    not (instance.guessed or instance.is_approximate),
+                )
+                if not instance.layout.sources:
+                    return
+        if problem is not None:
+            raise problem
+        if result.failure:
+            return
+
+
+def _consequences(law: Gaussian, instance: Instance) -> Iterator[Relation]:
+    """The first two moments; and of a term that is not normal by construction, the next four as well."""
+    yield from moments_of(law)
+    if not instance.layout.is_normal(law):
+        direction = hidden("projection", law.term.shape.transposed)
+        deviation, spread = build.sub(law.term, law.mean), law.variance
+        if not law.term.is_scalar:
+            deviation, spread = (
+                build.mul(direction, deviation),
+                build.mul(direction, spread, build.transpose(direction)),
+            )
+        for order, factor in ((3, 0), (4, 3), (5, 0), (6, 15)):
+            moment = build.expect(build.power(deviation, build.number(order)), law.given)
+            normal = build.mul(build.number(factor), build.power(spread, build.number(order // 2)))
+            yield Relation(moment, "=", normal, law.where)

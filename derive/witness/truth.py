@@ -1,0 +1,135 @@
+"""Whether a relation or a property holds on an instance. A failure is certain unless `guessed` is set."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from decimal import Decimal, InvalidOperation
+from fractions import Fraction
+from math import inf
+from typing import TYPE_CHECKING
+
+from flint import fmpq_mat
+
+from derive.terms import Condition, Property, Relation, Term, subterms, terms_of
+from derive.witness import calculus, matrices, moments
+from derive.witness.finding import BeyondError, OutOfRangeError
+from derive.witness.matrices import Value, as_matrix, entries, is_zero
+from derive.witness.patterns import bare
+from derive.witness.ranges import index_values
+from derive.witness.scalars import ONE, ZERO, rational, sign
+from derive.witness.scope import Scope
+
+if TYPE_CHECKING:
+    from derive.witness.instance import Instance
+
+ASCENDING = frozenset("<≤≺⪯")
+_GAP_IS = {
+    "<": "positive", "≤": "nonnegative", "≺": "positive definite", "⪯": "positive semidefinite",
+    ">": "positive", "≥": "nonnegative", "≻": "positive definite", "⪰": "positive semidefinite",
+    "≠": "nonzero",
+}  # fmt: skip
+
+
+def cases(instance: Instance, fact: Condition, *, is_claim: bool = False) -> Iterator[Scope]:
+    """A scope for each value of the free indices, and each outcome, that the fact speaks of."""
+    for scope in index_cases(instance.root, fact, is_claim=is_claim):
+        yield from moments.every_outcome(scope, terms_of(fact))
+
+
+def index_cases(outer: Scope, fact: Condition, *, is_claim: bool = False) -> Iterator[Scope]:
+    assignments, guards = index_values(outer.instance, fact, is_claim)
+    for assignment in assignments:
+        outer.instance.spend(1)
+        scope = outer.bind(dict(assignment)) if assignment else outer
+        if all(holds(scope, guard) for guard in guards):
+            yield scope
+
+
+def always_holds(instance: Instance, fact: Condition) -> bool:
+    for scope in cases(instance, fact):
+        try:
+            if not holds(scope, fact):
+                return False
+        except OutOfRangeError:
+            if not has_free_index(fact):
+                raise
+    return True
+
+
+def has_free_index(fact: Condition) -> bool:
+    return any(variable.op == "index" for term in terms_of(fact) for variable in term.free)
+
+
+def gap(scope: Scope, relation: Relation) -> Value:
+    """The side that is said to be larger, less the other."""
+    left, right = scope.value(relation.lhs), scope.value(relation.rhs)
+    return right - left if relation.sign in ASCENDING else left - right
+
+
+def holds(scope: Scope, fact: Condition) -> bool:
+    if isinstance(fact, Property):
+        return has_quality(scope.instance, scope.value(fact.term), fact.quality)
+    if fact.sign == "≈":
+        return sign(rational(rounding(fact.rhs)) - abs(gap(scope, fact))) >= 0
+    difference = _unbounded_gap(scope, fact) if scope.instance.plan.system.has_limits else gap(scope, fact)
+    if fact.sign == "=":
+        return is_zero(difference)
+    return has_quality(scope.instance, difference, _GAP_IS[fact.sign])
+
+
+def _unbounded_gap(scope: Scope, relation: Relation) -> Value:
+    left, right = extended_value(scope, relation.lhs), extended_value(scope, relation.rhs)
+    if isinstance(left, float) or isinstance(right, float):
+        if not relation.lhs.is_scalar:
+            raise BeyondError("an infinite matrix")
+        left, right = (ONE * ((x > 0) - (x < 0)) if isinstance(x, float) else ZERO for x in (left, right))
+    return right - left if relation.sign in ASCENDING else left - right
+
+
+def extended_value(scope: Scope, term: Term) -> Value:
+    """A whole side may be infinite, and is then a float."""
+    if side := calculus.infinity(term):
+        return side * inf
+    return calculus.extended_limit(scope, bare(term)) if bare(term).op == "limit" else scope.value(term)
+
+
+def rounding(decimal: Term) -> Fraction:
+    """Half a unit in the last place that was written."""
+    numbers = [term for term in subterms(decimal) if term.op == "number"]
+    if len(numbers) == 1 and bare(decimal).op in ("number", "neg"):
+        try:
+            exponent = Decimal(numbers[0].style or str(numbers[0].data)).as_tuple().exponent
+            return Fraction(10) ** int(exponent) / 2
+        except InvalidOperation:
+            pass
+    raise BeyondError("≈ is checked only before a decimal")
+
+
+def has_quality(instance: Instance, value: Value, quality: str) -> bool:
+    match quality:
+        case "positive":
+            return all(instance.sign(x) > 0 for x in entries(value))
+        case "nonnegative":
+            return all(sign(x) >= 0 for x in entries(value))
+        case "nonzero":
+            return not is_zero(value) or any(map(instance.sign, entries(value)))
+        case "integer":
+            return all(x > 0 and getattr(x, "q", 0) == 1 for x in entries(value))
+    m = as_matrix(value)
+    match quality:
+        case "symmetric":
+            return matrices.is_symmetric(m)
+        case "diagonal":
+            return matrices.is_diagonal(m)
+        case "orthogonal":
+            return is_zero(m.transpose() * m - matrices.identity(m.nrows()))
+        case "invertible":
+            return instance.sign(m.det()) != 0
+        case "positive definite" | "positive semidefinite":
+            instance.spend(m.nrows() ** 3 // 4)
+            parts = matrices.decompose(m)
+            if parts is None or quality == "positive semidefinite" or len(parts) == m.nrows():
+                return parts is not None
+            instance.guessed |= type(m) is not fmpq_mat
+            return False
+    raise BeyondError(f"being {quality} is not a property of values")
