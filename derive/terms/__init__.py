@@ -1,7 +1,14 @@
 """Immutable shaped expressions, the facts about them, and contexts. Nothing here does algebra."""
 
 from derive.terms import build
-from derive.terms.conditions import Condition, bound_ranges, conditions, constant_value, index_ranges
+from derive.terms.conditions import (
+    Condition,
+    bound_ranges,
+    conditions,
+    constant_value,
+    index_ranges,
+    is_length,
+)
 from derive.terms.context import Context, Hypothesis, Place, subject
 from derive.terms.facts import (
     MIRRORED,
@@ -32,6 +39,6 @@ __all__ = [
     "BINDERS", "MIRRORED", "SCALAR", "UNIT", "Claim", "Condition", "Context", "Definition", "Fact",
     "FunctionOf", "Gaussian", "Hypothesis", "Independent", "Op", "Place", "Property", "Quality", "Relation",
     "Shape", "ShapeError", "Sign", "Size", "Term", "UnsupportedError", "bound_ranges", "build", "conditions",
-    "constant_value", "fresh", "gaussian", "index_ranges", "is_restriction", "map_fact", "map_relation",
+    "constant_value", "fresh", "gaussian", "index_ranges", "is_length", "is_restriction", "map_fact", "map_relation",
     "qualify", "rebuild", "relate", "subject", "substitute", "subterms", "terms_of", "variables_of",
 ]  # fmt: skip

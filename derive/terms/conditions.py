@@ -46,12 +46,39 @@ def _under_binder(term: Term, memo: dict[Term, tuple[Condition, ...]]) -> Iterat
     body, variable = term.args[:2]
     if term.op == "derivative":
         yield from _conditions(substitute(body, {variable: term.args[2]}), memo)
+        for kink in _kinks(body, variable):
+            yield from _conditions(substitute(kink, {variable: term.args[2]}), memo)
     elif term.op == "limit":
         yield from (c for c in _conditions(body, memo) if all(variable not in t.free for t in terms_of(c)))
     else:
         guards = bound_ranges(term)
         for condition in _conditions(body, memo):
             yield replace(condition, where=(*guards, *condition.where))
+
+
+def is_length(term: Term) -> bool:
+    """Whether this is a Euclidean norm or the absolute value of a scalar."""
+    return term.is_scalar and (term.op, term.data) in (("norm", "euclidean"), ("function", "abs"))
+
+
+def _kinks(term: Term, variable: Term) -> Iterator[Term]:
+    """Terms that exist just where the roots, norms and absolute values in `term` have a derivative."""
+    if variable not in term.free:
+        return
+    inner, exponent = term.args, constant_value(term.args[1]) if term.op == "power" else None
+    if exponent is not None and exponent > 0 and exponent % 2 == 0:
+        base = term.args[0]
+        while base.op == "group":
+            base = base.args[0]
+        inner = base.args if is_length(base) else inner
+    elif term.is_scalar and (term.op == "norm" or (exponent is not None and exponent.denominator > 1)):
+        yield build.inverse(term)
+    elif term.op == "function" and term.data in ("sqrt", "abs", "sign"):
+        yield build.inverse(term if term.is_scalar else build.diag(term))
+    for position, arg in enumerate(inner):
+        for kink in _kinks(arg, variable):
+            under_sum = position == 0 and term.op in ("sum", "product")
+            yield build.summation(kink, *term.args[1:]) if under_sum else kink
 
 
 def bound_ranges(term: Term) -> tuple[Relation, ...]:

@@ -4,26 +4,147 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from derive import witness
-from derive.terms import Claim, Context, Hypothesis, ShapeError
-from derive.verify.result import Outcome, Verdict
+from derive import typeset, witness
+from derive.kernel import Theorem
+from derive.prove import QUICK, THOROUGH, prove
+from derive.terms import (
+    Claim,
+    Context,
+    Definition,
+    FunctionOf,
+    Hypothesis,
+    Property,
+    Relation,
+    ShapeError,
+    UnsupportedError,
+    conditions,
+    index_ranges,
+    is_restriction,
+    variables_of,
+)
+from derive.verify.ranges import overrun
+from derive.verify.result import InternalError, Outcome, Reason, Verdict
+from derive.witness import Finding
+
+NO_INSTANCE = "no instance of the hypotheses was found, and contradictory hypotheses prove nothing"
 
 
 def verify(claim: Claim, context: Context, *, cited: Sequence[Hypothesis] | None = None) -> Outcome:
     """Decides a claim. A proof may use only `cited`, when given; a counterexample meets the whole context."""
-    found = witness.search(claim, context)
-    if found.counterexample:
-        return Outcome(Verdict.REFUTED, "", claim, counterexample=found.counterexample)
-    if found.held and not found.doubtful:
-        return Outcome(Verdict.TESTED, "", claim, instances=found.held, sizes=found.sizes)
-    return Outcome(Verdict.UNKNOWN, found.reason, claim)
+    try:
+        return _decide(claim, context, context if cited is None else _allowed(context, cited))
+    except ShapeError as error:
+        return ill_formed(error)
+    except UnsupportedError as error:
+        return Outcome(Verdict.UNKNOWN, f"out of scope: {error}", claim)
 
 
-def establish(claim: Claim, context: Context) -> Outcome | None:
+def establish(claim: Claim, context: Context, budget: int = QUICK) -> Outcome | None:
     """The outcome if the claim is proved. It gives up sooner than `verify`, so it suits trying candidates."""
-    outcome = verify(claim, context)
-    return outcome if outcome.verdict is Verdict.PROVED else None
+    try:
+        found = witness.spot_check(claim, context)
+        if found.counterexample or found.doubtful or found.impossible or overrun(claim, context):
+            return None
+        theorem = prove(claim, context, budget).theorem
+        outcome = theorem and _accepted(theorem, context, found)
+    except (ShapeError, UnsupportedError):
+        return None
+    return outcome if outcome and outcome.verdict is Verdict.PROVED else None
 
 
 def ill_formed(error: ShapeError) -> Outcome:
-    return Outcome(Verdict.ILL_FORMED, str(error), operands=error.operands)
+    return Outcome(Verdict.ILL_FORMED, typeset.shape_error(error), operands=error.operands)
+
+
+def _allowed(context: Context, cited: Sequence[Hypothesis]) -> Context:
+    """What is cited, with what gives the symbols their meaning."""
+    return Context(h for h in context.hypotheses if h in cited or _is_declaration(h))
+
+
+def _is_declaration(hypothesis: Hypothesis) -> bool:
+    fact = hypothesis.fact
+    return isinstance(fact, Definition | FunctionOf) or (
+        isinstance(fact, Property) and fact.quality == "random"
+    )
+
+
+def _decide(claim: Claim, context: Context, allowed: Context) -> Outcome:
+    if limit := overrun(claim, context):
+        needed = typeset.text(Relation(limit.lhs, "≤", limit.rhs))
+        subject = "a sum runs past a dimension" if limit.where else "an index is out of range"
+        return Outcome(
+            Verdict.ILL_FORMED, f"{subject}: it needs {needed}", claim, operands=(limit.lhs, limit.rhs)
+        )
+    found = witness.spot_check(claim, context)
+    if failure := _failure(claim, context, found):
+        return failure
+    # A short search first; then many instances, which still cost less than a long search that fails.
+    attempt = prove(claim, allowed, QUICK)
+    if attempt.theorem is None:
+        found = witness.search(claim, context)
+        if failure := _failure(claim, context, found):
+            return failure
+        if attempt.work >= QUICK:
+            attempt = prove(claim, allowed, THOROUGH)
+    if attempt.theorem is not None:
+        return _accepted(attempt.theorem, context, found)
+    return _unproved(claim, context, found, attempt.obstacle)
+
+
+def _failure(claim: Claim, context: Context, found: Finding) -> Outcome | None:
+    if found.counterexample:
+        letters = {v for v in variables_of(context.unfold_fact(claim)) if v.op == "symbol"}
+        met = tuple(
+            h
+            for h in context.hypotheses
+            if not _is_declaration(h) and letters.intersection(variables_of(h.fact))
+        )
+        return Outcome(Verdict.REFUTED, "", claim, met, counterexample=found.counterexample)
+    if found.impossible:
+        message = f"{typeset.text(found.impossible)} does not exist"
+        return Outcome(Verdict.ILL_FORMED, message, claim, operands=(found.impossible,))
+    return None
+
+
+def _accepted(theorem: Theorem, context: Context, found: Finding) -> Outcome:
+    claim = theorem.claim
+    if found.doubtful and (found := witness.search(claim, context)).counterexample:
+        raise InternalError(f"the kernel accepted {typeset.text(claim)}, which has a counterexample")
+    if not found.held and not found.doubtful:
+        # Hypotheses that the proof left alone may be what the witness could not meet.
+        found = witness.spot_check(claim, _allowed(context, theorem.uses).extended(*theorem.conditions))
+        if found.counterexample:
+            raise InternalError(f"the kernel accepted {typeset.text(claim)}, which has a counterexample")
+    if found.doubtful:
+        return Outcome(
+            Verdict.UNKNOWN, "a proof was found, but the numerical spot-check did not agree", claim
+        )
+    if not found.held and not found.satisfiable:
+        return Outcome(Verdict.UNKNOWN, NO_INSTANCE + f" ({found.reason})" * bool(found.reason), claim)
+    proof = tuple(_reason(why) for why in theorem.reasons) or (Reason("both sides expand to the same form"),)
+    implied = (*theorem.conditions, *_size_conditions(claim, context))
+    return Outcome(Verdict.PROVED, "", claim, theorem.uses, implied, proof, found.held, found.sizes)
+
+
+def _size_conditions(claim: Claim, context: Context) -> list[Relation]:
+    """Such as m ≤ p, where a slice needs it and no hypothesis says it."""
+    limits = index_ranges(context.unfold_fact(claim))
+    plain = (r for r in limits if not r.where and all(variable.op == "size" for variable in variables_of(r)))
+    return [r for r in plain if is_restriction(r) and r.lhs.op != "number" and r not in context.restrictions]
+
+
+def _reason(why: str | Hypothesis) -> Reason:
+    if isinstance(why, str):
+        return Reason(why)
+    return Reason("by definition" if isinstance(why.fact, Definition) else "by hypothesis", why.fact)
+
+
+def _unproved(claim: Claim, context: Context, found: Finding, obstacle: str) -> Outcome:
+    why = "no proof was found" + f" ({obstacle})" * bool(obstacle)
+    if found.doubtful:
+        message = "it fails in floating point, on an instance that could not be confirmed exactly"
+        return Outcome(Verdict.UNKNOWN, message, claim)
+    if not found.held:
+        return Outcome(Verdict.UNKNOWN, f"{why}, and it could not be tested: {found.reason}", claim)
+    implied = tuple(c for c in conditions(context.unfold_fact(claim)) if variables_of(c))
+    return Outcome(Verdict.TESTED, why, claim, conditions=implied, instances=found.held, sizes=found.sizes)

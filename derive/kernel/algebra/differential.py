@@ -1,0 +1,125 @@
+"""Derivatives, by differentials. They are right wherever the inverses inside exist and the roots are not 0."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from flint import fmpq
+
+from derive.kernel.algebra import functions
+from derive.kernel.algebra.invariants import adjugate
+from derive.kernel.algebra.matrices import inverse, table
+from derive.kernel.algebra.moments import expect
+from derive.kernel.algebra.rebuild import opened, rebuild
+from derive.kernel.algebra.ring import Atom, Poly, Refusal, Word
+from derive.kernel.algebra.sums import ranges_of, summation
+from derive.terms import UNIT, Shape
+
+
+class Differential:
+    """The rate of change of polynomials when the symbol `variable` moves by `direction`."""
+
+    def __init__(self, variable: Atom, direction: Poly) -> None:
+        self.ring, self.variable, self.direction = direction.ring, variable, direction
+        self.done = {variable.id: direction}
+
+    def __call__(self, poly: Poly) -> Poly:
+        ring, parts = self.ring, []
+        for (word, scalars), c in poly.terms.items():
+            matrix = ring.word(word, poly.shape.rows)
+            for at, atom in enumerate(scalars):
+                if change := self._atom(ring.atoms[atom]):
+                    parts.append(change * ring.scalars(scalars[:at] + scalars[at + 1 :]) * matrix * c)
+            parts.extend(part * ring.scalars(scalars) * c for part in self._letters(word))
+        return ring.total(poly.shape, parts)
+
+    def _letters(self, word: Word) -> list[Poly]:
+        letters = [self.ring.atoms[letter] for letter in word]
+        return [
+            self.ring.product(change if other == at else atom.poly for other, atom in enumerate(letters))
+            for at, letter in enumerate(letters)
+            if (change := self._atom(letter))
+        ]
+
+    def _atom(self, atom: Atom) -> Poly:
+        if atom.id not in self.done:
+            if self.variable.id not in atom.free:
+                self.done[atom.id] = self.ring.zeros(atom.shape)
+            elif atom.kind in RULES:
+                self.done[atom.id] = RULES[atom.kind](self, atom)
+            else:
+                raise Refusal(f"the derivative of {atom.kind}")
+        return self.done[atom.id]
+
+
+def _trace(d: Differential, atom: Atom) -> Poly:
+    return d.ring.total(atom.shape, map(d.ring.trace, d._letters(atom.data)))
+
+
+def _sum(d: Differential, atom: Atom) -> Poly:
+    indices, (body, *limits) = opened(atom, d.direction.free)
+    if any(d.variable.id in limit.free for limit in limits):
+        raise Refusal("the derivative in a limit of a sum")
+    return summation(d(body), *ranges_of(indices, limits))
+
+
+def _expect(d: Differential, atom: Atom) -> Poly:
+    return expect(d(atom.args[0]), atom.args[1:])
+
+
+def _multilinear(d: Differential, atom: Atom) -> Poly:
+    args = atom.args
+    return d.ring.total(
+        atom.shape, (rebuild(atom, (*args[:at], d(arg), *args[at + 1 :])) for at, arg in enumerate(args))
+    )
+
+
+def _root(d: Differential, atom: Atom) -> Poly:
+    if not atom.poly.is_scalar:
+        raise Refusal("the derivative of the root of a matrix")
+    return inverse(atom.poly) ** (atom.data - 1) * d(atom.args[0]) * fmpq(1, atom.data)
+
+
+def _det(d: Differential, atom: Atom) -> Poly:
+    return d.ring.trace(adjugate(atom.args[0]) * d(atom.args[0]))
+
+
+def _apply(d: Differential, atom: Atom) -> Poly:
+    """The chain rule for an unknown function of scalars, whose partial derivatives are atoms too."""
+    head, taken = atom.data if atom.kind == "partial" else (atom.data, ())
+    parts = []
+    for at, arg in enumerate(atom.args):
+        if change := d(arg):
+            if not arg.is_scalar:
+                raise Refusal("the derivative of an unknown function of a matrix")
+            data = (head, tuple(sorted((*taken, at))))
+            parts.append(d.ring.atom("partial", data, atom.args, atom.shape).poly * change)
+    return d.ring.total(atom.shape, parts)
+
+
+RULES: dict[str, Callable[[Differential, Atom], Poly]] = {
+    "transpose": _multilinear,
+    "kron": _multilinear,
+    "vec": _multilinear,
+    "trace": _trace,
+    "sum": _sum,
+    "expect": _expect,
+    "inverse": lambda d, atom: -(atom.poly * d(atom.args[0]) * atom.poly),
+    "root": _root,
+    "det": _det,
+    "function": lambda d, atom: functions.slope(atom.data, atom.args[0]) * d(atom.args[0]),
+    "apply": _apply,
+    "partial": _apply,
+}
+
+
+def derivative(body: Poly, variable: Atom) -> Poly:
+    """A derivative in a scalar, a gradient or a Jacobian, in the layout of `terms.build.derivative`."""
+    if variable.poly.is_scalar:
+        return Differential(variable, body.ring.one)(body)
+    if body.is_scalar:
+        return table(variable.shape, [body], lambda a, b: Differential(variable, a * b.T)(body))
+    shape = Shape(body.shape.rows, variable.shape.rows)
+    if body.shape.cols != UNIT or variable.shape.cols != UNIT:
+        raise Refusal("a Jacobian needs two columns")
+    return table(shape, [body], lambda a, b: a.T * Differential(variable, b)(body))

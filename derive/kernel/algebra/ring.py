@@ -1,0 +1,453 @@
+"""Polynomials in commuting scalar atoms and noncommuting matrix letters."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from flint import fmpq
+
+from derive.terms import SCALAR, UNIT, Shape, Size
+
+Word = tuple[int, ...]  # letters, in order; a 1×1 run is never left inside. The empty word is I
+Scalars = tuple[int, ...]  # scalar atoms, sorted, one for each power
+Monomial = tuple[Word, Scalars]
+Coefficient = Any  # an int or an fmpq
+Terms = dict[Monomial, Coefficient]
+UNIT_MONOMIAL: Monomial = ((), ())
+LEAVES = ("symbol", "size", "index")
+
+
+class Refusal(Exception):
+    """The kernel does not accept a step: its shapes clash, or a side condition fails."""
+
+
+class OutOfBudget(Exception):
+    """The work allowed for one step has been spent."""
+
+
+class Atom:
+    """What a number in a monomial stands for: `kind` applied to `args`."""
+
+    __slots__ = ("args", "data", "free", "id", "kind", "mirror", "poly", "shape", "within")
+
+    id: int
+    kind: str
+    data: Any  # of a trace, its word; of a sum, the indices that it binds
+    args: tuple[Poly, ...]
+    shape: Shape
+    mirror: int  # the transpose
+    within: frozenset[int]  # the atoms inside, at any depth, and itself
+    free: frozenset[int]  # the symbols, sizes and unbound indices among those
+    poly: Poly
+
+    def __repr__(self) -> str:
+        if self.kind in LEAVES:
+            return f"i{self.data}" if isinstance(self.data, int) else str(self.data)
+        if self.kind == "trace":
+            return f"tr({' '.join(repr(self.poly.ring.atoms[letter]) for letter in self.data)})"
+        data = "" if self.data is None else f"[{self.data}]"
+        return f"{self.kind}{data}({', '.join(map(repr, self.args))})"
+
+
+class Poly:
+    """An immutable polynomial with a shape. In a product, a 1×1 operand is a scalar."""
+
+    __slots__ = ("_hash", "ring", "shape", "terms")
+
+    def __init__(self, ring: Ring, shape: Shape, terms: Terms) -> None:
+        self.ring, self.shape, self.terms = ring, shape, terms
+        self._hash: int | None = None
+
+    def __hash__(self) -> int:
+        if self._hash is None:
+            self._hash = hash(frozenset(self.terms))
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Poly) and self.terms == other.terms and self.shape == other.shape
+
+    def __bool__(self) -> bool:
+        return bool(self.terms)
+
+    def __add__(self, other: Poly | Coefficient) -> Poly:
+        return self._plus(other, 1)
+
+    def __sub__(self, other: Poly | Coefficient) -> Poly:
+        return self._plus(other, -1)
+
+    def _plus(self, other: Poly | Coefficient, sign: int) -> Poly:
+        """A number is added as that multiple of I."""
+        if not isinstance(other, Poly):
+            other = self.ring.identity(self.shape.rows) * other
+        if other.shape != self.shape:
+            raise Refusal(f"cannot add {self.shape} and {other.shape}")
+        terms = dict(self.terms)
+        for monomial, c in other.terms.items():
+            accumulate(terms, monomial, c if sign > 0 else -c)
+        return Poly(self.ring, self.shape, terms)
+
+    def __neg__(self) -> Poly:
+        return Poly(self.ring, self.shape, {monomial: -c for monomial, c in self.terms.items()})
+
+    def __mul__(self, other: Poly | Coefficient) -> Poly:
+        if not isinstance(other, Poly):
+            scaled = {monomial: c * other for monomial, c in self.terms.items()} if other else {}
+            return Poly(self.ring, self.shape, scaled)
+        if self.shape == SCALAR:
+            shape = other.shape
+        elif other.shape == SCALAR:
+            shape = self.shape
+        elif self.shape.cols == other.shape.rows:
+            shape = Shape(self.shape.rows, other.shape.cols)
+        else:
+            raise Refusal(f"cannot multiply {self.shape} by {other.shape}")
+        terms: Terms = {}
+        for (word, scalars), c in self.terms.items():
+            self.ring.add_product(terms, c, scalars, word, other.terms, ())
+        return Poly(self.ring, shape, terms)
+
+    def __pow__(self, exponent: int) -> Poly:
+        if exponent < 0 or not self.shape.is_square:
+            raise Refusal("a power needs a square matrix and a whole exponent")
+        result = self if exponent else self.ring.identity(self.shape.rows)
+        for _ in range(exponent - 1):
+            self.ring.spend(1 + len(next(iter(result.terms), UNIT_MONOMIAL)[0]) // 8)
+            result = result * self
+        return result
+
+    @property
+    def T(self) -> Poly:
+        if self.shape == SCALAR:
+            return self
+        mirror = self.ring.mirror
+        terms = {(mirror(word), scalars): c for (word, scalars), c in self.terms.items()}
+        return Poly(self.ring, self.shape.transposed, terms)
+
+    @property
+    def is_scalar(self) -> bool:
+        return self.shape == SCALAR
+
+    @property
+    def constant(self) -> Coefficient | None:
+        """The number c, when this is c or c I."""
+        if not self.terms:
+            return 0
+        return self.terms.get(UNIT_MONOMIAL) if len(self.terms) == 1 else None
+
+    @property
+    def atom(self) -> Atom | None:
+        """The atom, when this is nothing more."""
+        if len(self.terms) == 1:
+            (((word, scalars), c),) = self.terms.items()
+            if c == 1 and len(word) + len(scalars) == 1 and (word or self.is_scalar):
+                return self.ring.atoms[(word or scalars)[0]]
+        return None
+
+    def atoms(self) -> list[Atom]:
+        """The atoms at the top level, in order of appearance."""
+        ids = dict.fromkeys(atom for word, scalars in self.terms for atom in word + scalars)
+        return [self.ring.atoms[atom] for atom in ids]
+
+    def atoms_within(self) -> list[Atom]:
+        """The atoms at any depth, inner ones first."""
+        return [self.ring.atoms[atom] for atom in sorted(self.within)]
+
+    @property
+    def within(self) -> frozenset[int]:
+        return frozenset().union(*(atom.within for atom in self.atoms()))
+
+    @property
+    def free(self) -> frozenset[int]:
+        return frozenset().union(*(atom.free for atom in self.atoms()))
+
+    def split(self) -> Iterator[tuple[Coefficient, Poly]]:
+        """Each coefficient with its monomial."""
+        for monomial, c in self.terms.items():
+            yield c, Poly(self.ring, self.shape, {monomial: 1})
+
+    def __repr__(self) -> str:
+        atoms = self.ring.atoms
+        parts = (" ".join([str(c), *(repr(atoms[a]) for a in s + w)]) for (w, s), c in self.terms.items())
+        return " + ".join(part.removeprefix("1 ") for part in parts) or "0"
+
+
+def accumulate(terms: Terms, monomial: Monomial, c: Coefficient) -> None:
+    total = terms.get(monomial)
+    if total is None:
+        terms[monomial] = c
+    elif total := total + c:
+        terms[monomial] = total
+    else:
+        del terms[monomial]
+
+
+def reciprocal(c: Coefficient) -> Coefficient:
+    return c if c == 1 or c == -1 else fmpq(1) / c
+
+
+class Ring:
+    """The atoms of one proof, numbered as they are made, and the products of words."""
+
+    def __init__(self, budget: int) -> None:
+        self.budget = budget
+        self.atoms: list[Atom] = []
+        self.counts: set[Any] = set()  # symbols and families written as the last index of a sum
+        self.dimensions: dict[Size, None] = {}  # those of shifts, which must not be negative
+        self.memo: dict[Any, Any] = {}
+        self._known: dict[Any, Atom] = {}
+        self._joined: dict[tuple[Word, Word], Terms | None] = {}
+        self.zero, self.one = Poly(self, SCALAR, {}), Poly(self, SCALAR, {UNIT_MONOMIAL: 1})
+
+    def spend(self, work: int) -> None:
+        self.budget -= work
+        if self.budget < 0:
+            raise OutOfBudget
+
+    def number(self, value: Coefficient) -> Poly:
+        return self.one * value
+
+    def zeros(self, shape: Shape) -> Poly:
+        return Poly(self, shape, {})
+
+    def identity(self, order: Size) -> Poly:
+        return self.one if order == UNIT else Poly(self, Shape(order, order), {UNIT_MONOMIAL: 1})
+
+    def size(self, size: Size) -> Poly:
+        if size not in self.memo:
+            terms: Terms = {}
+            for names, c in size.parts:
+                terms[(), tuple(sorted(self.atom("size", name).id for name in names))] = c
+            self.memo[size] = Poly(self, SCALAR, terms)
+        poly: Poly = self.memo[size]
+        return poly
+
+    def as_size(self, poly: Poly) -> Size | None:
+        size = Size.of(0)
+        for (_, scalars), c in poly.terms.items():
+            if c != int(c) or any(self.atoms[atom].kind != "size" for atom in scalars):
+                return None
+            size = size.plus(Size(((tuple(sorted(self.atoms[atom].data for atom in scalars)), int(c)),)))
+        return size
+
+    def word(self, word: Word, order: Size = UNIT) -> Poly:
+        """A word that is already normal, such as a part of one. The empty word is I of that order."""
+        if not word:
+            return self.identity(order)
+        return Poly(self, self.shape_of(word), {(word, ()): 1})
+
+    def scalars(self, scalars: Iterable[int]) -> Poly:
+        return Poly(self, SCALAR, {((), tuple(sorted(scalars))): 1})
+
+    def product(self, factors: Iterable[Poly]) -> Poly:
+        result = self.one
+        for factor in factors:
+            result = factor if result is self.one else result * factor
+        return result
+
+    def total(self, shape: Shape, parts: Iterable[Poly]) -> Poly:
+        terms: Terms = {}
+        for part in parts:
+            if part.shape != shape:
+                raise Refusal(f"cannot add {shape} and {part.shape}")
+            for monomial, c in part.terms.items():
+                accumulate(terms, monomial, c)
+        return Poly(self, shape, terms)
+
+    def shape_of(self, word: Word) -> Shape:
+        return Shape(self.atoms[word[0]].shape.rows, self.atoms[word[-1]].shape.cols)
+
+    def mirror(self, word: Word) -> Word:
+        return tuple([self.atoms[letter].mirror for letter in reversed(word)])
+
+    def atom(
+        self,
+        kind: str,
+        data: Any = None,
+        args: tuple[Poly, ...] = (),
+        shape: Shape = SCALAR,
+        mirrored: Callable[[], tuple[Poly, ...]] | None = None,
+    ) -> Atom:
+        """The one atom with this description. `mirrored` gives the arguments that make its transpose."""
+        atom = self._known.get((kind, data, args, shape))
+        if atom is None:
+            mirror_args = mirrored() if mirrored and shape != SCALAR else None
+            atom = self._new(kind, data, args, shape)
+            if shape != SCALAR and (mirror_args != args or not shape.is_square):
+                if mirror_args is None:
+                    kind, data, mirror_args = "transpose", None, (atom.poly,)
+                other = self._new(kind, data, mirror_args, shape.transposed)
+                atom.mirror, other.mirror = other.id, atom.id
+        return atom
+
+    def _new(self, kind: str, data: Any, args: tuple[Poly, ...], shape: Shape) -> Atom:
+        self.spend(5)
+        for arg in args:
+            self.check(arg)
+        inner = [self.atoms[a] for a in data] if kind == "trace" else [a for arg in args for a in arg.atoms()]
+        atom = self._known[kind, data, args, shape] = Atom()
+        atom.id = atom.mirror = len(self.atoms)
+        atom.kind, atom.data, atom.args, atom.shape = kind, data, args, shape
+        own = frozenset((atom.id,))
+        atom.within = own.union(*(a.within for a in inner))
+        atom.free = own if kind in LEAVES else frozenset().union(*(a.free for a in inner))
+        if kind in BINDING:
+            atom.free = atom.free.difference(data)
+        atom.poly = Poly(self, shape, {((), (atom.id,)) if shape == SCALAR else ((atom.id,), ()): 1})
+        self.atoms.append(atom)
+        return atom
+
+    def check(self, poly: Poly) -> None:
+        """Refuses a polynomial that the operators could not have made."""
+        for (word, scalars), c in poly.terms.items():
+            self.check_factors(c, scalars, word)
+            if not (self.shape_of(word) == poly.shape if word else poly.shape.is_square):
+                raise Refusal("a term does not have the shape of its polynomial")
+        if poly.ring is not self:
+            raise Refusal("a polynomial of another proof")
+
+    def check_factors(self, c: Coefficient, scalars: Scalars, word: Word) -> None:
+        atoms = self.atoms
+        if type(c) not in (int, fmpq) or not c:
+            raise Refusal("a coefficient must be a nonzero rational")
+        previous = 0
+        for atom in scalars:
+            if not previous <= atom < len(atoms) or atoms[atom].shape != SCALAR:
+                raise Refusal("a matrix among the scalars")
+            previous = atom
+        width, in_row = None, False
+        for letter in word:
+            if not 0 <= letter < len(atoms):
+                raise Refusal("an unknown letter")
+            rows, cols = atoms[letter].shape
+            in_row = in_row or rows == UNIT
+            if (width is not None and width != rows) or (in_row and cols == UNIT):
+                raise Refusal("a word is ill-shaped")
+            width = cols
+
+    def add_product(
+        self, out: Terms, c: Coefficient, scalars: Scalars, left: Word, middle: Terms, right: Word
+    ) -> None:
+        """Adds c · scalars · left · middle · right to `out`. The caller has checked the shapes."""
+        self.spend(len(middle))
+        if left and right:
+            half: Terms = {}
+            self.add_product(half, c, scalars, left, middle, ())
+            c, scalars, left, middle = 1, (), (), half
+        for (word, more), d in middle.items():
+            merged = tuple(sorted(scalars + more)) if scalars and more else scalars or more
+            pair = (left, word) if left else (word, right)
+            joined = self._join(pair) if pair[0] and pair[1] else None
+            if joined is None:
+                accumulate(out, (pair[0] + pair[1], merged), c * d)
+            else:
+                for (letters, extra), e in joined.items():
+                    accumulate(out, (letters, tuple(sorted(merged + extra))), c * d * e)
+
+    def _join(self, pair: tuple[Word, Word]) -> Terms | None:
+        """The product of two words, or None where it is just one after the other."""
+        if pair not in self._joined:
+            left, right = pair
+            last, first = self.atoms[left[-1]], self.atoms[right[0]]
+            merged = self.merge(last, first, self.evident)
+            if merged is not None:
+                start, end = self.word(left[:-1], last.shape.rows), self.word(right[1:], first.shape.cols)
+                self._joined[pair] = (start * merged * end).terms
+            elif (row := self.row_start(left)) is not None and (stop := self.column_end(right)) is not None:
+                inner = left[row:] + right[:stop]
+                scalar = self.atom("trace", min(inner, self.mirror(inner)))
+                self._joined[pair] = {(left[:row] + right[stop:], (scalar.id,)): 1}
+            else:
+                self._joined[pair] = None
+        return self._joined[pair]
+
+    def row_start(self, word: Word) -> int | None:
+        return next((at for at, letter in enumerate(word) if self.atoms[letter].shape.rows == UNIT), None)
+
+    def column_end(self, word: Word) -> int | None:
+        return next((at + 1 for at, letter in enumerate(word) if self.atoms[letter].shape.cols == UNIT), None)
+
+    def trace(self, poly: Poly) -> Poly:
+        """Traces are cyclic words, up to transposition. xᵀAy is the trace of its own word."""
+        if not poly.shape.is_square:
+            raise Refusal("a trace needs a square matrix")
+        terms: Terms = {}
+        for (word, scalars), c in poly.terms.items():
+            value = self._trace(word) if word else self.size(poly.shape.rows)
+            self.add_product(terms, c, scalars, (), value.terms, ())
+        return Poly(self, SCALAR, terms)
+
+    def _trace(self, word: Word) -> Poly:
+        row = self.row_start(word)
+        if row is not None:
+            return self.word(word[row:]) * self.word(word[:row])
+        if len(word) > 1 and self._join((word[-1:], word[:1])) is not None:
+            return self.trace(self.word(word[-1:]) * self.word(word[:-1]))
+        self.spend(len(word))
+        turns = (w[at:] + w[:at] for w in (word, self.mirror(word)) for at in range(len(word)))
+        return self.atom("trace", min(turns)).poly
+
+    def ones(self, length: Size) -> Poly:
+        return self.one if length == UNIT else self.atom("ones", shape=Shape(length, UNIT)).poly
+
+    def shift(self, rows: Size, cols: Size, offset: Poly) -> Poly:
+        """The matrix with 1 where row = column + offset. Entries, slices and blocks are products with it."""
+        shape = Shape(rows, cols)
+        if not offset and rows == cols:
+            return self.identity(rows)
+        key = ("shift", shape, offset)
+        if key not in self.memo:
+            self.dimensions.update(dict.fromkeys(shape))
+            if self.evident(offset - self.size(rows)) or self.evident(-offset - self.size(cols)):
+                self.memo[key] = self.zeros(shape)
+            elif shape == SCALAR:
+                self.memo[key] = self.atom("delta", args=(positive_first(offset),)).poly
+            else:
+                self.memo[key] = self.atom("shift", None, (offset,), shape, lambda: (-offset,)).poly
+        poly: Poly = self.memo[key]
+        return poly
+
+    def unit_vector(self, length: Size, position: Poly) -> Poly:
+        return self.shift(length, UNIT, position - 1)
+
+    def merge(self, left: Atom, right: Atom, holds: Callable[[Poly], bool]) -> Poly | None:
+        """The product of two letters made of zeros and ones, if `holds(q)`, for q ≥ 0, can settle it."""
+        if left.kind not in ("shift", "transpose", "ones") or right.kind not in ("shift", "ones"):
+            return None
+        rows, middle, cols = left.shape.rows, left.shape.cols, right.shape.cols
+        left_ones = self.atoms[left.mirror].kind == "ones"
+        if left_ones and right.kind == "ones":
+            return self.size(middle)
+
+        def rows_covered() -> bool:
+            return holds(-left.args[0]) and holds(self.size(middle.minus(rows)) + left.args[0])
+
+        def columns_covered() -> bool:
+            return holds(right.args[0]) and holds(self.size(middle.minus(cols)) - right.args[0])
+
+        if left.kind == right.kind == "shift" and (columns_covered() or rows_covered()):
+            return self.shift(rows, cols, left.args[0] + right.args[0])
+        if left.kind == "shift" and right.kind == "ones" and rows_covered():
+            return self.ones(rows)
+        if left_ones and right.kind == "shift" and columns_covered():
+            return self.ones(cols).T
+        return None
+
+    def is_count(self, atom: Atom) -> bool:
+        """Whether a scalar atom is a positive integer by its notation alone."""
+        return atom.kind == "size" or (atom.kind in ("symbol", "apply") and atom.data in self.counts)
+
+    def evident(self, poly: Poly) -> bool:
+        """Whether a scalar is at least 0 just because sizes are at least 1."""
+        for (_, scalars), c in poly.terms.items():
+            if scalars and (c < 0 or not all(self.is_count(self.atoms[atom]) for atom in scalars)):
+                return False
+        return bool(sum(poly.terms.values()) >= 0)
+
+
+BINDING = ("sum", "product", "limit")
+
+
+def positive_first(poly: Poly) -> Poly:
+    """The polynomial or its negative, the same one for both."""
+    return -poly if poly and poly.terms[max(poly.terms)] < 0 else poly

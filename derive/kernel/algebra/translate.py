@@ -1,0 +1,233 @@
+"""From a term to the polynomial that has its value, wherever what the term writes exists."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+
+from flint import fmpq
+
+from derive.kernel.algebra import functions, invariants, matrices
+from derive.kernel.algebra.differential import derivative
+from derive.kernel.algebra.moments import covariance, expect
+from derive.kernel.algebra.rebuild import substitute
+from derive.kernel.algebra.ring import Atom, Coefficient, Poly, Refusal, Ring
+from derive.kernel.algebra.sums import Range, summation
+from derive.terms import UNIT, Term, build, is_length, subterms
+
+LARGEST_EXPONENT = 1000
+
+
+def rational(value: Fraction) -> Coefficient:
+    return value.numerator if value.denominator == 1 else fmpq(value.numerator, value.denominator)
+
+
+class Translator:
+    """`may_vary(variable, body)` says whether a derivative can treat all other symbols as constants."""
+
+    def __init__(self, ring: Ring, may_vary: Callable[[Term, Term], bool]) -> None:
+        self.ring, self.may_vary = ring, may_vary
+        self.done: dict[Term, Poly] = {}
+
+    def __call__(self, term: Term) -> Poly:
+        poly = self.done.get(term)
+        if poly is None:
+            poly = self.done[term] = getattr(self, "_" + term.op)(term, *term.args)
+            if poly.shape != term.shape:
+                raise Refusal(f"{term.op} does not have the shape that it claims")
+        return poly
+
+    def variable(self, term: Term) -> Atom:
+        return self.ring.atom(term.op, term if term.op == "symbol" else term.name, shape=term.shape)
+
+    def _symbol(self, term: Term) -> Poly:
+        return self.variable(term).poly
+
+    _size = _index = _symbol
+
+    def _number(self, term: Term) -> Poly:
+        return self.ring.number(rational(term.data))
+
+    def _constant(self, term: Term) -> Poly:
+        return functions.constant(self.ring.one, term.data)
+
+    def _identity(self, term: Term) -> Poly:
+        return self.ring.identity(term.shape.rows)
+
+    def _zeros(self, term: Term) -> Poly:
+        return self.ring.zeros(term.shape)
+
+    def _ones(self, term: Term) -> Poly:
+        return self.ring.ones(term.shape.rows) * self.ring.ones(term.shape.cols).T
+
+    def _add(self, term: Term, *parts: Term) -> Poly:
+        return self.ring.total(term.shape, map(self, parts))
+
+    def _mul(self, _: Term, *factors: Term) -> Poly:
+        return self.ring.product(map(self, factors))
+
+    def _neg(self, _: Term, arg: Term) -> Poly:
+        return -self(arg)
+
+    def _group(self, _: Term, arg: Term) -> Poly:
+        return self(arg)
+
+    def _transpose(self, _: Term, arg: Term) -> Poly:
+        return self(arg).T
+
+    def _div(self, _: Term, top: Term, bottom: Term) -> Poly:
+        return self(top) * self._inverse(bottom, bottom)
+
+    def _inverse(self, _: Term, arg: Term) -> Poly:
+        """Factors are inverted one by one, before multiplying out hides them."""
+        if arg.op == "group":
+            return self._inverse(arg, arg.args[0])
+        if arg.op == "inverse":
+            return self(arg.args[0])
+        if arg.op == "mul" and all(factor.shape.is_square for factor in arg.args):
+            return self.ring.product(self._inverse(factor, factor) for factor in reversed(arg.args))
+        if arg.op == "power" and arg.args[1].op == "number" and arg.args[1].data in range(1, 9):
+            return self._inverse(arg, arg.args[0]) ** int(arg.args[1].data)
+        return matrices.inverse(self(arg))
+
+    def _power(self, _: Term, base: Term, exponent: Term) -> Poly:
+        value = self(exponent).constant
+        if value is None:
+            return functions.power(self(base), self(exponent), build.as_size(exponent) is not None)
+        value = fmpq(value)
+        if max(abs(value.p), value.q) > LARGEST_EXPONENT:
+            raise Refusal(f"an exponent past the limit of {LARGEST_EXPONENT}")
+        if value > 0 and value.q == 1 and value.p % 2 == 0 and (square := self._square(base)) is not None:
+            return square ** (int(value.p) // 2)
+        if value.q == 1:
+            return (self._inverse(base, base) if value < 0 else self(base)) ** abs(int(value.p))
+        root = functions.root(self(base), int(value.q))
+        return (matrices.inverse(root) if value < 0 else root) ** abs(int(value.p))
+
+    def _square(self, term: Term) -> Poly | None:
+        """The square of a norm or an absolute value has no root in it, and so is smooth at 0."""
+        while term.op == "group":
+            term = term.args[0]
+        if is_length(term):
+            return self.ring.trace(self(term.args[0]).T * self(term.args[0]))
+        return None
+
+    def _trace(self, _: Term, arg: Term) -> Poly:
+        return self.ring.trace(self(arg))
+
+    def _det(self, _: Term, arg: Term) -> Poly:
+        return invariants.det(self(arg))
+
+    def _rank(self, _: Term, arg: Term) -> Poly:
+        return invariants.rank(self(arg))
+
+    def _eigenvalue(self, term: Term, arg: Term) -> Poly:
+        return invariants.eigenvalue(self(arg), term.data)
+
+    def _cond(self, _: Term, arg: Term) -> Poly:
+        gram = self(arg).T * self(arg)
+        ratio = invariants.eigenvalue(gram, "max") * matrices.inverse(invariants.eigenvalue(gram, "min"))
+        return functions.root(ratio, 2)
+
+    def _norm(self, term: Term, arg: Term) -> Poly:
+        value, ring = self(arg), self.ring
+        if term.data == "1":
+            sizes = matrices.entrywise(lambda x: functions.function("abs", x), value)
+            return ring.ones(arg.shape.rows).T * sizes * ring.ones(arg.shape.cols)
+        if term.data == "inf":
+            return ring.atom("supremum", args=(value,)).poly
+        if term.data == "spectral" and UNIT not in arg.shape:
+            return functions.root(invariants.eigenvalue(value.T * value, "max"), 2)
+        return functions.root(ring.trace(value.T * value), 2)
+
+    def _diag(self, _: Term, arg: Term) -> Poly:
+        return matrices.diag(self(arg))
+
+    def _diagonal(self, term: Term, arg: Term) -> Poly:
+        return matrices.table(term.shape, [self(arg)], lambda e, _: e.T * self(arg) * e)
+
+    def _vec(self, _: Term, arg: Term) -> Poly:
+        return invariants.vec(self(arg))
+
+    def _kron(self, _: Term, left: Term, right: Term) -> Poly:
+        return invariants.kron(self(left), self(right))
+
+    def _hadamard(self, _: Term, left: Term, right: Term) -> Poly:
+        return matrices.entrywise(lambda a, b: a * b, self(left), self(right))
+
+    def _block(self, term: Term, *_: Term) -> Poly:
+        return matrices.block([[self(cell) for cell in row] for row in build.block_rows(term)], term.shape)
+
+    def _table(self, term: Term, body: Term, row: Term, column: Term) -> Poly:
+        ring, (rows, cols) = self.ring, term.shape
+        if row is column:
+            raise Refusal("a table with one index")
+        cell = ring.unit_vector(rows, self(row)) * ring.unit_vector(cols, self(column)).T
+        spans = (Range(self.variable(i).id, ring.one, ring.size(n)) for i, n in ((row, rows), (column, cols)))
+        return summation(self(body) * cell, *spans)
+
+    def _entry(self, _: Term, matrix: Term, row: Term, column: Term) -> Poly:
+        return matrices.entry(self(matrix), self(row), self(column))
+
+    def _slice(self, term: Term, matrix: Term, row: Term, _: Term, column: Term, __: Term) -> Poly:
+        return matrices.submatrix(self(matrix), term.shape, self(row), self(column))
+
+    def _delta(self, _: Term, first: Term, second: Term) -> Poly:
+        return self.ring.shift(UNIT, UNIT, self._integer(first) - self._integer(second))
+
+    def _integer(self, term: Term) -> Poly:
+        poly = self(term)
+        whole = all(atom.kind == "index" or self.ring.is_count(atom) for atom in poly.atoms())
+        if not whole or any(c != int(c) for c in poly.terms.values()):
+            raise Refusal("an index that is not known to be an integer")
+        return poly
+
+    def _range(self, index: Term, first: Term, last: Term) -> Range:
+        if (count := self(last).atom) and count.kind in ("symbol", "apply"):
+            self.ring.counts.add(count.data)
+        if index.op != "index" or index in first.free or index in last.free:
+            raise Refusal("a sum whose limits use its own index")
+        return Range(self.variable(index).id, self._integer(first), self._integer(last))
+
+    def _sum(self, _: Term, body: Term, index: Term, first: Term, last: Term) -> Poly:
+        own = self._range(index, first, last)
+        return summation(self(body), own)
+
+    def _product(self, _: Term, body: Term, index: Term, first: Term, last: Term) -> Poly:
+        own = self._range(index, first, last)
+        return functions.indexed_product(self(body), own)
+
+    def _limit(self, term: Term, body: Term, variable: Term, target: Term) -> Poly:
+        if not self.may_vary(variable, body):
+            raise Refusal("a limit in a symbol on which others depend")
+        return functions.limit(self(body), self.variable(variable).id, self(target), term.data)
+
+    def _function(self, term: Term, *args: Term) -> Poly:
+        def of(*values: Poly) -> Poly:
+            return (
+                functions.root(values[0], 2)
+                if term.data == "sqrt"
+                else functions.function(term.data, *values)
+            )
+
+        return of(*map(self, args)) if term.is_scalar else matrices.entrywise(of, *map(self, args))
+
+    def _apply(self, term: Term, head: Term, *args: Term) -> Poly:
+        return self.ring.atom("apply", head, tuple(map(self, args)), term.shape).poly
+
+    def _expect(self, _: Term, arg: Term, *given: Term) -> Poly:
+        return expect(self(arg), [self(g) for g in given])
+
+    def _var(self, _: Term, arg: Term, *given: Term) -> Poly:
+        return covariance(self(arg), self(arg), [self(g) for g in given])
+
+    def _cov(self, _: Term, left: Term, right: Term, *given: Term) -> Poly:
+        return covariance(self(left), self(right), [self(g) for g in given])
+
+    def _derivative(self, _: Term, body: Term, variable: Term, point: Term) -> Poly:
+        heads = (part.args[0] for part in subterms(body) if part.op == "apply")
+        if variable in heads or not self.may_vary(variable, body):
+            raise Refusal("a derivative in a symbol on which others depend")
+        atom = self.variable(variable)
+        slope = derivative(self(body), atom)
+        return slope if point is variable else substitute(slope, {atom.id: self(point)})

@@ -1,0 +1,1 @@
+"""The laws, one module for each theory. Importing a module registers its laws."""

@@ -1,0 +1,142 @@
+"""The order of attack: few hypotheses before many, and cheap tactics before completion."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.kernel import Certificate, Refusal, Scope
+from derive.kernel.algebra.rebuild import substitute
+from derive.kernel.algebra.ring import Poly
+from derive.kernel.laws import core, order
+from derive.kernel.scope import CLAIM
+from derive.kernel.statements import Statement
+from derive.prove import theories  # noqa: F401  (importing them registers them)
+from derive.prove.lemmas import Lemma, certificate, combination
+from derive.prove.search import Search
+from derive.prove.theories.quantifiers import generic_indices, quantify
+from derive.terms import Definition, variables_of
+
+# How many rules completion may add before the tactics have another turn.
+ROUNDS = (0, 2, 4, 8, 16, 32)
+
+
+def find_certificate(scope: Scope) -> Certificate | None:
+    goals = scope.goals
+    if all(goal.kind == "zero" and not goal.poly for goal in goals):
+        return certificate(scope, [combination(goal.poly, []) for goal in goals])
+    search = Search(scope)
+    found: dict[Statement, Lemma] = {}
+    stages = list(_stages(scope))
+    for stage, sources in enumerate(stages):
+        load(search, [CLAIM] * (stage == 0) + sources)
+        for goal in goals:
+            if goal not in found and (lemma := _attack(search, goal, thorough=stage == len(stages) - 1)):
+                found[goal] = lemma
+        if len(found) == len(goals):
+            return certificate(scope, [found[goal] for goal in goals])
+    return None
+
+
+def _stages(scope: Scope) -> Iterator[list[int]]:
+    """The hypotheses on the claim's own symbols, then those that touch them, then all that are linked."""
+    names = {
+        source: {v for v in variables_of(scope.fact(source)) if v.op == "symbol"}
+        for source, fact in enumerate(scope.context.facts)
+        if not isinstance(fact, Definition)
+    }
+    reached = {v for v in variables_of(scope.fact(CLAIM)) if v.op == "symbol"}
+    inside = [source for source, own in names.items() if own <= reached]
+    near = [source for source, own in names.items() if own & reached and not own <= reached]
+    reached.update(*(names[source] for source in near))
+    taken = {*inside, *near}
+    near += [source for source, own in names.items() if source not in taken and own <= reached]
+    taken.update(near)
+    far: list[int] = []
+    while more := [source for source, own in names.items() if source not in taken and own & reached]:
+        far += more
+        taken.update(more)
+        reached.update(*(names[source] for source in more))
+    yield inside
+    yield from filter(None, (near, far))
+
+
+def load(search: Search, sources: list[int]) -> None:
+    """Learns hypotheses, and what their notation implies. One that the kernel cannot state is left out."""
+    scope = search.scope
+    steps = [(core.hypothesis, (source,)) for source in sources if source != CLAIM]
+    implied = [
+        (core.condition, (source, at)) for source in sources for at in range(len(scope.conditions(source)))
+    ]
+    # The claim's own conditions come first, so that no hypothesis is cited for them.
+    steps = (
+        [step for step in implied if step[1][0] == CLAIM] + steps + [s for s in implied if s[1][0] != CLAIM]
+    )
+    lemmas = []
+    for law, where in steps:
+        try:
+            count = len(scope.assumed(*where) if law is core.hypothesis else scope.implied(*where))
+        except Refusal:
+            continue
+        lemmas += [search.infer(law, *where, part) for part in range(count)]
+    for lemma in sorted(lemmas, key=lambda lemma: lemma.kind == "zero"):
+        quantify(search, lemma)
+
+
+def settle(search: Search, poly: Poly) -> None:
+    """Reduces a polynomial until meeting its atoms teaches nothing new."""
+    search.completion.absorb()
+    search.reduce(poly)
+    while search.completion.absorb():
+        search.reduce(poly)
+
+
+def _attack(search: Search, goal: Statement, thorough: bool) -> Lemma | None:
+    if goal.guards or generic_indices(goal.poly):
+        return _for_every_index(search, goal, thorough)
+    if lemma := _try(search, goal):
+        return lemma
+    for last in (False, True) if thorough else (False,):
+        for steps in ROUNDS if thorough else ROUNDS[:3]:
+            progress = sum(1 for _ in range(steps) if search.completion.step())
+            if lemma := _try(search, goal, "harder", *["last"] * last):
+                return lemma
+            if steps and not progress:
+                break
+    return None
+
+
+def _try(search: Search, goal: Statement, *strengths: str) -> Lemma | None:
+    """Asks again for as long as asking has taught something."""
+    poly = goal.poly
+    for _ in range(8):
+        settle(search, poly)
+        version = search.rewriter.version
+        lemma = None
+        if goal.kind == "zero":
+            for aim in ("zero", *(f"zero, {strength}" for strength in strengths)):
+                lemma = lemma or search.ask(aim, poly)
+                if not lemma and search.completion.absorb():
+                    break
+        elif goal.kind == "definite":
+            lemma = search.definite(poly, hard=bool(strengths))
+        elif goal.kind == "semidefinite":
+            lemma = search.signed(poly, hard=bool(strengths))
+        else:
+            lemma = search.ask(goal.kind, poly)
+        if lemma:
+            return lemma if lemma.kind == goal.kind else search.infer(order.weaken, lemma, goal.kind)
+        if not search.completion.absorb() and version == search.rewriter.version:
+            break
+    return None
+
+
+def _for_every_index(search: Search, goal: Statement, thorough: bool) -> Lemma | None:
+    """A goal about each entry is proved for an index of the search's own, and renamed."""
+    one, poly, pairs = search.ring.one, goal.poly, []
+    for index in generic_indices(goal.poly):
+        last = next(guard + index for guard in goal.guards if (guard + index).free.isdisjoint(index.free))
+        own = search.index(one, last, poly)
+        poly = substitute(poly, {min(index.free): own})
+        pairs += [own, index]
+    lemma = _attack(search, Statement(goal.kind, poly), thorough) if pairs else None
+    return lemma and search.infer(core.instance, lemma, *pairs)

@@ -1,0 +1,240 @@
+"""Which matrices and scalars are invertible, and the equations of their inverses."""
+
+from __future__ import annotations
+
+from derive.kernel.algebra.matrices import content, inverse, square_factors
+from derive.kernel.algebra.ring import Atom, Poly
+from derive.kernel.laws import core, inverses
+from derive.prove.fractions import cleared, factors, ratio
+from derive.prove.lemmas import Lemma, added, linear
+from derive.prove.search import Search
+from derive.prove.theory import notice, reaction, rewrite, tactic
+
+
+def pieces(poly: Poly) -> list[Poly]:
+    """Square factors whose product is the nonzero `poly`, the first of them a number."""
+    ring = poly.ring
+    if poly.is_scalar:
+        scale, parts = factors(poly)
+        return [ring.number(scale), *parts]
+    scale, scalars, rest = content(poly)
+    return [
+        ring.number(scale),
+        *(ring.atoms[atom].poly for atom in scalars),
+        *(square_factors(rest) or [rest]),
+    ]
+
+
+def _factor_of(search: Search, whole: Lemma, part: Poly) -> Lemma | None:
+    """`part` is invertible, if up to a number it is one of the pieces of something invertible."""
+    ring, parts = search.ring, pieces(whole.poly)
+    for at, piece in enumerate(parts):
+        if (c := ratio(part, piece)) is not None:
+            before, after = ring.product(parts[:at]), ring.product(parts[at + 1 :])
+            tail = search.attempt(inverses.invertible_factor, whole, before, piece * after, False)
+            own = search.attempt(inverses.invertible_factor, tail, piece, after, True)
+            number = search.infer(inverses.invertible_number, ring.number(c))
+            return search.attempt(inverses.invertible_product, number, own)
+    return None
+
+
+@tactic("invertible")
+def known_invertible(search: Search, poly: Poly) -> Lemma | None:
+    if poly.constant is not None:
+        return search.attempt(inverses.invertible_number, poly)
+    for lemma in search.facts.get("invertible", []) + search.facts.get("definite", []):
+        if lemma.poly == poly:
+            return lemma
+    related = [
+        lemma
+        for lemma in search.known("invertible", "definite")
+        if lemma.poly and poly.free <= lemma.poly.free
+    ]
+    for lemma in related:
+        if lemma.poly == poly:
+            return lemma
+        if found := _factor_of(search, lemma, poly):
+            return found
+        if not poly.is_scalar and (found := _factor_of(search, lemma, poly.T)):
+            return search.infer(core.transposed, found)
+    return None
+
+
+@tactic("invertible")
+def invertible_by_parts(search: Search, poly: Poly) -> Lemma | None:
+    if not poly:
+        return None
+    if (atom := poly.atom) is not None:
+        if atom.kind == "inverse":
+            return search.about(
+                poly, search.attempt(inverses.invertible_inverse, search.invertible(atom.args[0]))
+            )
+        return None
+    parts = pieces(poly)
+    if len(parts) == 2 and parts[1] == poly:
+        return None
+    result = search.attempt(inverses.invertible_number, parts[0])
+    for part in parts[1:]:
+        result = result and search.attempt(inverses.invertible_product, result, search.invertible(part))
+    return result
+
+
+@tactic("invertible")
+def invertible_by_sign(search: Search, poly: Poly) -> Lemma | None:
+    for sign in (1, -1):
+        lemma = search.signed(poly * sign) if any(c * sign > 0 for c in poly.terms.values()) else None
+        if lemma and lemma.kind == "definite":
+            minus = search.infer(inverses.invertible_number, search.ring.number(sign))
+            return lemma if sign == 1 else search.infer(inverses.invertible_product, minus, lemma)
+    return None
+
+
+@tactic("invertible")
+def invertible_numerator(search: Search, poly: Poly) -> Lemma | None:
+    """A fraction is invertible when its numerator is, and the other way round."""
+    if step := cleared(search, poly):
+        factor, numerator, equation = step
+        if top := search.invertible(numerator):
+            product = search.infer(core.transport, top, linear((-1, equation)))
+            return search.attempt(inverses.invertible_factor, product, factor.poly, poly, False)
+    return None
+
+
+@reaction("invertible")
+def numerators(search: Search, lemma: Lemma) -> None:
+    if step := cleared(search, lemma.poly):
+        product = search.infer(inverses.invertible_product, step[0], lemma)
+        search.learn(search.infer(core.transport, product, step[2]))
+
+
+@reaction("rule")
+def one_sided_inverse(search: Search, lemma: Lemma) -> None:
+    """L R = c I with L and R square: both are invertible, and R L = c I."""
+    poly, ring = lemma.poly, search.ring
+    constant = poly.terms.get(((), ()))
+    if poly.is_scalar:
+        rest = poly - (constant or 0)
+        if constant and len(rest.terms) == 1:
+            number = search.infer(inverses.invertible_number, ring.number(-constant))
+            search.learn(search.infer(core.transport, number, linear((-1, lemma))))
+        return
+    if constant is None or len(poly.terms) != 2:
+        return
+    product = (poly - constant) * -inverse(ring.number(constant))
+    parts = pieces(product)
+    letters = [at for at, part in enumerate(parts) if not part.is_scalar]
+    if len(letters) > 1 and not any(
+        atom.kind == "inverse" for atom in poly.atoms() if not atom.poly.is_scalar
+    ):
+        equation = search.times(-inverse(ring.number(constant)), lemma)
+        left, right = ring.product(parts[: letters[1]]), ring.product(parts[letters[1] :])
+        search.learn(search.attempt(inverses.two_sided, equation, left, right))
+        one = search.infer(inverses.invertible_number, ring.identity(poly.shape.rows))
+        whole = search.infer(core.transport, one, linear((-1, equation)))
+        for first in (True, False):
+            search.learn(search.attempt(inverses.invertible_factor, whole, left, right, first))
+
+
+def state_inverse(search: Search, nonsingular: Lemma) -> None:
+    for on_left in (True, False):
+        search.learn(search.infer(inverses.inverse_cancels, nonsingular, on_left))
+
+
+@notice("inverse")
+def inverse_cancels(search: Search, atom: Atom) -> bool:
+    if atom.poly.is_scalar:
+        return True
+    nonsingular = search.invertible(atom.args[0])
+    if nonsingular:
+        state_inverse(search, nonsingular)
+    return nonsingular is not None
+
+
+def inverse_is(search: Search, atom: Atom, candidate: Poly) -> Lemma | None:
+    """atom - candidate = 0 for an inverse, if the candidate times the matrix is quickly shown to be I."""
+    matrix = atom.args[0]
+    cancels = search.attempt(inverses.inverse_cancels, search.invertible(matrix), True)
+    fits = cancels and search.zero(matrix * candidate - 1)
+    if not cancels or not fits or inverse(matrix) != atom.poly:
+        return None
+    return linear((1, search.times(None, cancels, candidate)), (-1, search.times(atom.poly, fits)))
+
+
+@rewrite("inverse")
+def orthogonal_factors(search: Search, atom: Atom) -> Lemma | None:
+    """Q⁻¹ = Qᵀ, and (Q M Qᵀ + c I)⁻¹ = Q (M + c I)⁻¹ Qᵀ, for an orthogonal Q."""
+    matrix, ring = atom.args[0], search.ring
+    if matrix.is_scalar or not search.rewriter.word_rules:
+        return None
+    outer = (
+        ring.atoms[max((word for word, _ in matrix.terms), key=len)[0]].poly
+        if matrix.constant is None
+        else None
+    )
+    if outer is None or outer.shape != matrix.shape or search.reduce(outer * outer.T - 1).normal:
+        return None
+    if matrix == outer:
+        return inverse_is(search, atom, outer.T)
+    core_part = search.reduce(outer.T * matrix * outer).normal
+    if outer.free & core_part.free:
+        return None
+    whole = search.invertible(matrix)
+    turned = search.attempt(inverses.invertible_product, search.invertible(outer.T), whole)
+    inner = search.about(
+        core_part, search.attempt(inverses.invertible_product, turned, search.invertible(outer))
+    )
+    if inner is None:
+        return None
+    search.learn(inner)
+    cancels = search.times(outer, search.infer(inverses.inverse_cancels, inner, False), outer.T)
+    candidate = outer * inverse(core_part) * outer.T
+    rest = search.zero(matrix * candidate - 1 - cancels.poly)
+    own = search.attempt(inverses.inverse_cancels, whole, True)
+    if rest is None or own is None:
+        return None
+    return linear(
+        (1, search.times(None, own, candidate)), (-1, search.times(atom.poly, added(rest, cancels)))
+    )
+
+
+@tactic("zero, harder")
+def multiply_through(search: Search, poly: Poly) -> Lemma | None:
+    """Multiplies by a matrix whose inverse starts or ends a term, largest first."""
+    return _multiplied(search, poly, 3)
+
+
+def _multiplied(search: Search, poly: Poly, depth: int) -> Lemma | None:
+    atoms = search.ring.atoms
+    ends = {(word[side], side == 0): None for word, _ in poly.terms if word for side in (0, -1)}
+    options = [(atoms[letter], on_left) for letter, on_left in ends if atoms[letter].kind == "inverse"]
+    options.sort(key=lambda option: (-len(option[0].within), -len(option[0].args[0].terms)))
+    for atom, on_left in options[: depth + 1]:
+        matrix = atom.args[0]
+        if nonsingular := search.invertible(matrix):
+            product = matrix * poly if on_left else poly * matrix
+            found = search.zero(product)
+            reduction = search.reduce(product)
+            if not found and depth > 1 and atom.id not in reduction.normal.within:
+                found = _multiplied(search, reduction.normal, depth - 1)
+                found = found and reduction.given(found)
+            if found:
+                return search.infer(inverses.cancel, nonsingular, poly, found, on_left)
+    return None
+
+
+@tactic("zero, last")
+def introduce_inverses(search: Search, poly: Poly) -> Lemma | None:
+    """What is invertible has an inverse even if nobody wrote it, and with it equations cancel."""
+    for lemma in search.known("invertible", "definite"):
+        if not lemma.poly.is_scalar and lemma.poly.constant is None:
+            state_inverse(search, lemma)
+    return None
+
+
+@tactic("zero, last")
+def nonzero_multiple(search: Search, poly: Poly) -> Lemma | None:
+    """Rules whose lead has a scalar that is not 0, or scalars that only together vanish."""
+    for lemma in search.known("invertible", "definite"):
+        if lemma.poly.is_scalar and lemma.poly.constant is None and (found := search.zero(lemma.poly * poly)):
+            return search.infer(inverses.cancel, lemma, poly, found, True)
+    return None

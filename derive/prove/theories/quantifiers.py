@@ -1,0 +1,149 @@
+"""Facts about every index: their instances at the indices that turn up, and their matrix form."""
+
+from __future__ import annotations
+
+from itertools import islice, product
+
+from derive.kernel import Refusal
+from derive.kernel.algebra.ring import Atom, Poly
+from derive.kernel.laws import core, indices
+from derive.kernel.statements import off_diagonal
+from derive.prove.lemmas import Lemma
+from derive.prove.search import Search
+from derive.prove.theory import notice
+from derive.terms import UNIT, Size
+
+MOST_INSTANCES = 120  # of one fact
+
+
+def generic_indices(poly: Poly) -> list[Poly]:
+    atoms = (poly.ring.atoms[variable] for variable in sorted(poly.free))
+    return [atom.poly for atom in atoms if atom.kind == "index" and isinstance(atom.data, int)]
+
+
+class Quantified:
+    def __init__(self, lemma: Lemma) -> None:
+        self.lemma = lemma
+        self.indices = list(
+            dict.fromkeys(i for poly in (lemma.poly, *lemma.guards) for i in generic_indices(poly))
+        )
+        self.indices.sort(key=lambda index: min(index.free))
+        self.subjects = {
+            subject for atom in lemma.poly.atoms_within() if sites(atom) for subject in subjects(atom)
+        }
+        self.values: dict[Poly, None] = {}
+        self.tried: set[tuple[Poly, ...]] = set()
+
+
+def sites(atom: Atom) -> list[Poly]:
+    """The subscripts of an entry or of a member of a family."""
+    ring = atom.poly.ring
+    if atom.kind == "apply":
+        return [arg for arg in atom.args if arg.is_scalar]
+    if atom.kind == "pivot":
+        return [atom.args[1] + 1]
+    if atom.kind == "shift" and UNIT in atom.shape:
+        return [atom.args[0] + 1 if atom.shape.cols == UNIT else -atom.args[0] + 1]
+    if atom.kind == "trace":
+        return [
+            site
+            for letter in atom.data
+            if ring.atoms[letter].kind == "shift"
+            for site in sites(ring.atoms[letter])
+        ]
+    return []
+
+
+def subjects(atom: Atom) -> list[object]:
+    """What an indexed atom is an entry or a member of."""
+    if atom.kind == "apply":
+        return [atom.data]
+    if atom.kind == "shift":
+        return [side for side in atom.shape if side != UNIT]
+    return []
+
+
+def quantify(search: Search, lemma: Lemma | None) -> None:
+    """Learns a statement that may be about every value of some indices."""
+    if lemma is None:
+        return
+    if not lemma.guards and not generic_indices(lemma.poly):
+        search.learn(lemma)
+        return
+    facts: dict[object, Quantified] = search.memo.setdefault("quantified", {})
+    if (lemma.kind, lemma.poly) in facts:
+        return
+    fact = facts[lemma.kind, lemma.poly] = Quantified(lemma)
+    if not fact.indices:
+        search.learn(search.attempt(core.instance, lemma))
+        return
+    if lemma.kind == "zero":
+        _lift(search, fact)
+    for atom in list(search.memo.get("sites", ())):
+        _instantiate(search, fact, atom)
+
+
+@notice("apply", "shift")
+def instances(search: Search, atom: Atom) -> bool:
+    if sites(atom) and all(
+        min(i.free) in search.ranges for site in sites(atom) for i in generic_indices(site)
+    ):
+        search.memo.setdefault("sites", []).append(atom)
+        for fact in list(search.memo.get("quantified", {}).values()):
+            _instantiate(search, fact, atom)
+    return True
+
+
+def _instantiate(search: Search, fact: Quantified, atom: Atom) -> None:
+    if fact.subjects.isdisjoint(subjects(atom)):
+        return
+    own = sites(atom)
+    fact.values.update(dict.fromkeys(own))
+    # Where one atom can supply all the subscripts, mixing those of different atoms adds nothing.
+    pool = own if len(own) >= len(fact.indices) else list(fact.values)
+    for values in islice(product(pool, repeat=len(fact.indices)), MOST_INSTANCES):
+        if values not in fact.tried and len(fact.tried) < MOST_INSTANCES:
+            fact.tried.add(values)
+            pairs = (part for pair in zip(fact.indices, values, strict=True) for part in pair)
+            search.learn(search.attempt(core.instance, fact.lemma, *pairs))
+
+
+def _length(fact: Quantified, index: Poly) -> Size | None:
+    for atom in fact.lemma.poly.atoms_within():
+        if atom.kind == "shift" and sites(atom) == [index]:
+            return atom.shape.rows.times(atom.shape.cols)
+    return None
+
+
+def _lift(search: Search, fact: Quantified) -> None:
+    """An equation for each entry is an equation of vectors or matrices."""
+    ring, lemma = search.ring, fact.lemma
+    for index in fact.indices:
+        length = _length(fact, index)
+        if length is None or UNIT not in lemma.poly.shape:
+            return
+        vector = ring.unit_vector(length, index)
+        spread = (
+            search.times(vector, lemma)
+            if lemma.poly.shape.rows == UNIT
+            else search.times(None, lemma, vector.T)
+        )
+        try:
+            lemma = search.infer(indices.summed, spread, index, ring.one, ring.size(length))
+        except Refusal:
+            return
+    if lemma.guards:
+        return
+    plain = Poly(
+        ring, lemma.poly.shape, {m: c for m, c in lemma.poly.terms.items() if not _is_sum(ring.atoms, m[0])}
+    )
+    if any(atom.kind == "delta" for atom in fact.lemma.poly.atoms()) and plain.shape.is_square and plain:
+        rest = search.zero(off_diagonal(plain) - lemma.poly)
+        off = rest and search.infer(core.transport, rest, search.times(-ring.one, lemma))
+        search.learn(search.attempt(indices.diagonal_by_entries, plain, off))
+    elif plain == lemma.poly or any(len(word) == 1 for word, _ in plain.terms):
+        search.learn(lemma)
+
+
+def _is_sum(atoms: list[Atom], word: tuple[int, ...]) -> bool:
+    return any(atoms[letter].kind == "sum" for letter in word)

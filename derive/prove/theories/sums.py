@@ -1,0 +1,174 @@
+"""Sums that are not matrix products: rules reach their terms, and their ranges are made to start at 1."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from derive.kernel.algebra.rebuild import Substitution
+from derive.kernel.algebra.ring import Atom, Poly, Refusal
+from derive.kernel.algebra.sums import Range, ranges_of, summation
+from derive.kernel.laws import indices
+from derive.prove.lemmas import Lemma, linear
+from derive.prove.search import Search
+from derive.prove.theories.traces import rotations
+from derive.prove.theory import rewrite, tactic
+
+PEELED = 3  # the most terms that are taken off an end of a sum
+
+
+class Opened(NamedTuple):
+    """A sum atom as `Σ body` over one index of the search's own; the other indices stay bound in the body."""
+
+    body: Poly
+    index: Poly  # type: ignore[assignment]
+    first: Poly
+    last: Poly
+
+    def total(self, search: Search, lemma: Lemma | None) -> Lemma | None:
+        return search.attempt(indices.summed, lemma, self.index, self.first, self.last)
+
+
+def openings(search: Search, atom: Atom, *avoid: Poly) -> Iterator[Opened]:
+    """One way for each index that can be the outermost."""
+    body, *limits = atom.args
+    ranges = ranges_of(atom.data, limits)
+    for own in ranges:
+        if own.depends_on.isdisjoint(atom.data):
+            index = search.index(own.first, own.last, atom.poly, *avoid)
+            rename = Substitution({own.index: index})
+            others = (Range(r.index, rename(r.first), rename(r.last)) for r in ranges if r is not own)
+            yield Opened(summation(rename(body), *others), index, own.first, own.last)
+
+
+def _for(atom: Atom, lemma: Lemma | None) -> Lemma | None:
+    """The lemma, if closing the sum gave back the atom that was opened."""
+    (monomial,) = atom.poly.terms
+    return lemma if lemma and lemma.poly.terms.get(monomial) == 1 else None
+
+
+@rewrite("sum")
+def reduce_terms(search: Search, atom: Atom) -> Lemma | None:
+    for opened in openings(search, atom):
+        reduction = search.reduce(opened.body)
+        if reduction.trail and (lemma := _for(atom, opened.total(search, reduction.lemma))):
+            return lemma
+    return None
+
+
+@rewrite("sum")
+def pick_by_delta(search: Search, atom: Atom) -> Lemma | None:
+    if not any(part.kind == "delta" for part in atom.args[0].atoms()):
+        return None
+    ring = search.ring
+    for opened in openings(search, atom):
+        for (word, scalars), c in opened.body.terms.items() if len(opened.body.terms) == 1 else ():
+            for at, scalar in enumerate(scalars):
+                if ring.atoms[scalar].kind == "delta":
+                    rest = Poly(ring, atom.shape, {(word, scalars[:at] + scalars[at + 1 :]): c})
+                    picked = search.attempt(
+                        indices.sum_over_delta, ring.atoms[scalar].poly, rest, *opened[1:]
+                    )
+                    if _for(atom, picked):
+                        return picked
+    return None
+
+
+@rewrite("sum")
+def standard_range(search: Search, atom: Atom) -> Lemma | None:
+    """Every sum becomes sums from 1 to a limit with no constant added, and a few single terms."""
+    one = search.ring.one
+    for body, index, first, last in openings(search, atom):
+        lemma, excess = None, last.terms.get(((), ()), 0)
+        if body.constant is not None and body.is_scalar:
+            lemma = search.attempt(indices.constant_sum, index, first, last)
+        elif first != one and search.holds(first - 1) and search.holds(last - first + 1):
+            lemma = _negated(search.attempt(indices.split_sum, body, index, one, first - 1, last))
+        elif first != one and first.constant is not None and -PEELED < first.constant < 1:
+            lemma = search.attempt(indices.split_sum, body, index, first, search.ring.zero, last)
+        elif first == one and last.constant is None and 0 < excess <= PEELED:
+            lemma = search.attempt(indices.split_sum, body, index, first, last - excess, last)
+        elif first == one and last.constant is None and -PEELED <= excess < 0:
+            lemma = _negated(search.attempt(indices.split_sum, body, index, first, last, last - excess))
+        lemma = _for(atom, lemma) or _unshifted(search, atom, Opened(body, index, first, last))
+        if lemma:
+            return lemma
+    return None
+
+
+def _negated(lemma: Lemma | None) -> Lemma | None:
+    return lemma and linear((-1, lemma))
+
+
+def _unshifted(search: Search, atom: Atom, opened: Opened) -> Lemma | None:
+    """Σ f(i + c) as a sum of f(i), where every subscript has at least that shift."""
+    steps = set()
+    for site in opened.body.atoms_within():
+        if site.kind == "apply" or (site.kind == "shift" and site.shape.cols.constant == 1):
+            for position in site.args:
+                if opened.index.free & position.free:
+                    steps.add((position - opened.index + int(site.kind == "shift")).constant)
+    if not steps or None in steps or not min(steps):
+        return None
+    try:
+        return _for(atom, search.infer(indices.shift_sum, *opened, search.ring.number(-min(steps))))
+    except Refusal:
+        return None
+
+
+@rewrite("trace")
+def distribute(search: Search, atom: Atom) -> Lemma | None:
+    ring = search.ring
+    for turn in rotations(ring, atom.data):
+        if (first := ring.atoms[turn[0]]).kind == "sum":
+            return search.infer(indices.distribute, first.poly, ring.word(turn[1:], first.shape.cols))
+    return None
+
+
+def under_one_sum(search: Search, poly: Poly) -> Iterator[tuple[Opened, Poly]]:
+    """Ways to write `poly` as one sum plus a rest, by gathering the terms that sum over the same range."""
+    ring = search.ring
+    sums = [atom for atom in poly.atoms() if atom.kind == "sum" and atom.poly.is_scalar]
+    spans = dict.fromkeys((o.first, o.last) for atom in sums for o in openings(search, atom, poly))
+    for first, last in spans:
+        index = search.index(first, last, poly)
+        bodies, rest = [], []
+        for c, monomial in poly.split():
+            body = _term_of(search, monomial, index)
+            if body is None:
+                rest.append(monomial * c)
+            else:
+                bodies.append(body * c)
+        yield Opened(ring.total(poly.shape, bodies), index, first, last), ring.total(poly.shape, rest)
+
+
+def _term_of(search: Search, monomial: Poly, index: Poly) -> Poly | None:
+    """The term f with Σ f = monomial, over the range of the search's `index`."""
+    ring = search.ring
+    first, last = search.ranges[min(index.free)]
+    ((word, scalars),) = monomial.terms
+    for at, atom in enumerate(ring.atoms[scalar] for scalar in scalars):
+        rest = Poly(ring, monomial.shape, {(word, scalars[:at] + scalars[at + 1 :]): 1})
+        if atom.kind == "sum":
+            for opened in openings(search, atom, monomial):
+                if (opened.first, opened.last) == (first, last):
+                    return rest * Substitution({min(opened.index.free): index})(opened.body)
+        for turn in rotations(ring, atom.data) if atom.kind == "trace" and first == ring.one else ():
+            rows = ring.atoms[turn[0]].shape.rows
+            if ring.size(rows) == last:
+                vector = ring.unit_vector(rows, index)
+                return rest * (vector.T * ring.word(turn) * vector)
+    for at, scalar in enumerate(scalars):
+        if ring.atoms[scalar].poly == last and first == ring.one:
+            return Poly(ring, monomial.shape, {(word, scalars[:at] + scalars[at + 1 :]): 1})
+    return None
+
+
+@tactic("zero, harder")
+def term_by_term(search: Search, poly: Poly) -> Lemma | None:
+    """Different denominators, among other things, only meet when the sums are put together."""
+    for opened, rest in under_one_sum(search, poly):
+        lemma = None if rest else opened.total(search, search.zero(opened.body))
+        if found := search.about(poly, lemma):
+            return found
+    return None
