@@ -10,7 +10,6 @@ from derive import typeset
 from derive.document import Report, Step
 from derive.terms import Place, Relation
 from derive.verify import Outcome, Verdict
-from derive.witness import Counterexample
 
 FALSE = (Verdict.REFUTED, Verdict.ILL_FORMED)
 _ACCEPTED = (Verdict.PROVED, Verdict.STATED)
@@ -67,11 +66,10 @@ def headline(step: Step) -> str:
 
 
 def describe(outcome: Outcome) -> str:
-    if outcome.message:
-        return outcome.message
-    return {
+    if outcome.verdict is Verdict.TESTED:
+        return f"{outcome.message or 'no proof was found'}, but it held on {count(outcome.instances, 'instance')}"
+    return outcome.message or {
         Verdict.PROVED: "true at every size and value that the hypotheses allow",
-        Verdict.TESTED: f"no proof was found, but it held on {count(outcome.instances, 'instance')}",
         Verdict.REFUTED: "this step is false",
         Verdict.STATED: "accepted, not checked",
     }.get(outcome.verdict, "not checked")
@@ -81,20 +79,13 @@ def advice(step: Step) -> str | None:
     return step.suggestion or (step.outcome.repair.advice if step.outcome.repair else None)
 
 
-def _instance(found: Counterexample) -> str:
-    lines = [", ".join(typeset.assignments(found.values))] if found.values else []
-    for probability, values in found.outcomes:
-        lines.append(f"with probability {probability}: {', '.join(typeset.assignments(values))}")
-    return "\n".join(lines)
-
-
 def evidence(step: Step) -> Iterator[tuple[str, str]]:
     """What stands behind a verdict, as labelled lines."""
     outcome = step.outcome
-    if outcome.message and outcome.message != headline(step):
+    if outcome.message not in headline(step):
         yield "note", outcome.message
-    if outcome.counterexample and (instance := _instance(outcome.counterexample)):
-        yield "counterexample", instance
+    if (found := outcome.counterexample) and (found.values or found.outcomes):
+        yield "counterexample", "\n".join(typeset.counterexample_lines(found.values, found.outcomes))
     if outcome.verdict is not Verdict.REFUTED:
         for hypothesis in outcome.uses:
             origin = f" (line {hypothesis.place.line})" if hypothesis.place else ""

@@ -56,6 +56,8 @@ def _cards(report: Report, number: int, strict: bool) -> Iterator[_Card]:
         siblings.append(_Row(judged, f"step-{number}-{position}", maths, list(evidence(judged.step))))
     for position, steps in rows.items():
         display = report.displays[position]
+        if len(steps) == 1 and not steps[0].maths:
+            steps = [steps[0]._replace(maths=_rendered(display.latex))]
         is_shown = all(row.maths for row in steps)
         yield _Card(display, None if is_shown else _rendered(display.latex), steps)
 

@@ -72,7 +72,7 @@ def render(reports: Sequence[Report]) -> str:
 def _document_step(step: Step) -> Record:
     record = step_record(Place(step.file, step.line, step.column), step.source, step.outcome)
     said = headline(step)
-    record["message"] = said if step.outcome.message in ("", said) else f"{said}; {step.outcome.message}"
+    record["message"] = said if step.outcome.message in said else f"{said}; {step.outcome.message}"
     record["suggestion"] = advice(step)
     if step.cell is not None:
         record["cell"] = step.cell

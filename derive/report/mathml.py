@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 import re
 import unicodedata
+from itertools import pairwise
 from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
@@ -15,19 +16,34 @@ _UNSAFE_ATTRIBUTES = ("href", "style", "class", "id")
 _CHARACTER_REFERENCE = re.compile(r"&#x[0-9A-Fa-f]+;")
 _SPELLED = re.compile(r"(?:LATIN|GREEK) (CAPITAL|SMALL) LETTER (\w+)|(DIGIT) (\w+)")
 _ALIGNED = re.compile(r"\\(begin|end)\{aligned\}")
+_BARS = re.compile(r"(\\left|\\right)?\s*\\[lr](vert|Vert)(?![A-Za-z])")
 
 
 def mathml(latex: str, display: bool = False) -> Markup:
     """A `<math>` element, or the escaped source where the converter cannot read it."""
+    spelled = _BARS.sub(_bar, _ALIGNED.sub(r"\\\1{split}", latex))
     try:
-        root = convert_to_element(
-            _ALIGNED.sub(r"\\\1{split}", latex), display="block" if display else "inline"
-        )
+        root = convert_to_element(spelled, display="block" if display else "inline")
     except Exception:  # the converter's errors have no common base class
         return Markup("<code>{}</code>").format(latex)
     for element in root.iter():
         _clean(element)
+        for name, following in pairwise(element):
+            _space_operator(name, following)
     return Markup(tostring(root, encoding="unicode", short_empty_elements=False))
+
+
+def _bar(match: re.Match[str]) -> str:
+    """The converter lets a bare `\\lVert` grow to the height of its whole line."""
+    return match[0] if match[1] else r" \|" if match[2] == "Vert" else " |"
+
+
+def _space_operator(name: Element, following: Element) -> None:
+    """Browsers would space `tr` like a relation sign."""
+    if name.tag == "mo" and name.text and name.text.isalpha():
+        opening = next(following.itertext(), "")
+        name.set("lspace", "0.1em")
+        name.set("rspace", "0" if html.unescape(opening) in ("(", "[") else "0.17em")
 
 
 def _clean(element: Element) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -15,6 +16,8 @@ from derive.verify import Verdict
 
 _MOST_HYPOTHESES = 4  # that one finding quotes
 _LONGEST_VALUE = 60
+_MET = "the counterexample meets this"
+_DIRECTIVE = re.compile(r"(?:(?:let|assume)\s+)?((?:(?!-->).)*[^\s-])")
 _STYLES = {"error": "red", "warning": "yellow"}
 
 
@@ -98,8 +101,8 @@ def _labels(step: Step, lines: Sequence[str]) -> Iterator[Label]:
         places = dict.fromkeys(h.place for h in step.outcome.uses if h.place and h.place.file == step.file)
         for _, line, column in list(places)[-_MOST_HYPOTHESES:]:
             if line <= len(lines) and not (step.left and step.left.line <= line <= step.line):
-                end = len(lines[line - 1].rstrip().removesuffix("-->").rstrip()) + 1
-                yield Label(Extent(line, column, line, end), "the counterexample meets this")
+                if said := _DIRECTIVE.match(lines[line - 1], column - 1):
+                    yield Label(Extent(line, said.start(1) + 1, line, said.end(1) + 1), _MET)
 
 
 def _brief(judged: Judged, colour: bool) -> Iterator[str]:
