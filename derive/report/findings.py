@@ -67,7 +67,8 @@ def headline(step: Step) -> str:
 
 def describe(outcome: Outcome) -> str:
     if outcome.verdict is Verdict.TESTED:
-        return f"{outcome.message or 'no proof was found'}, but it held on {count(outcome.instances, 'instance')}"
+        held = count(outcome.instances, "instance")
+        return f"{outcome.message or 'no proof was found'}, but it held on {held}"
     return outcome.message or {
         Verdict.PROVED: "true at every size and value that the hypotheses allow",
         Verdict.REFUTED: "this step is false",

@@ -100,9 +100,9 @@ def _labels(step: Step, lines: Sequence[str]) -> Iterator[Label]:
     if found:
         places = dict.fromkeys(h.place for h in step.outcome.uses if h.place and h.place.file == step.file)
         for _, line, column in list(places)[-_MOST_HYPOTHESES:]:
-            if line <= len(lines) and not (step.left and step.left.line <= line <= step.line):
-                if said := _DIRECTIVE.match(lines[line - 1], column - 1):
-                    yield Label(Extent(line, said.start(1) + 1, line, said.end(1) + 1), _MET)
+            is_apart = line <= len(lines) and not (step.left and step.left.line <= line <= step.line)
+            if is_apart and (said := _DIRECTIVE.match(lines[line - 1], column - 1)):
+                yield Label(Extent(line, said.start(1) + 1, line, said.end(1) + 1), _MET)
 
 
 def _brief(judged: Judged, colour: bool) -> Iterator[str]:

@@ -143,8 +143,9 @@ def _inverse(site: Site, letters: Sequence[Term]) -> Iterator[Term]:
 def _number(site: Site, letters: Sequence[Term]) -> Iterator[Term]:
     term = site.term
     if term.op == "number" and term.data.denominator == 1:
+        least = 0 if site.is_subscript else 2 if site.is_exponent else 1
         for value in dict.fromkeys((term.data + 1, term.data - 1, term.data * 2, term.data / 2)):
-            if value > 0 or site.is_subscript:
+            if value >= least and value.denominator == 1:
                 yield build.number(value)
     elif site.can_be_scaled:
         yield from (_scaled(term, TWO), build.div(term, TWO))
@@ -208,16 +209,24 @@ def _lost_factor(site: Site, letters: Sequence[Term]) -> Iterator[Term]:
             if letter.is_scalar and letter.op != "index":
                 yield from (_scaled(term, letter), build.div(term, letter))
                 yield _scaled(term, build.power(letter, TWO))
-    if not term.is_scalar and site.within in ("", "mul", "add", "neg") and term.op not in ("mul", "neg"):
-        for letter in letters:
-            if not letter.is_scalar and letter.shape.is_square:
-                for factor in (letter, build.inverse(letter)):
-                    if letter.shape.rows == term.shape.cols:
-                        yield build.mul(term, factor)
-                    if letter.shape.cols == term.shape.rows and (site.within != "mul" or site.position == 0):
-                        yield build.mul(factor, term)
+
+
+def _lost_matrix(site: Site, letters: Sequence[Term]) -> Iterator[Term]:
+    term = site.term
+    if term.is_scalar or term.op in ("mul", "neg") or site.within not in ("", "mul", "add", "neg"):
+        return
+    for letter in (letter for letter in letters if letter.shape.is_square and not letter.is_scalar):
+        inverse = build.inverse(letter)
+        for factor, cancelled in ((letter, inverse), (inverse, letter)):
+            if term is not cancelled and letter.shape.rows == term.shape.cols:
+                yield build.mul(term, factor)
+            is_first = site.within != "mul" or site.position == 0
+            if term is not cancelled and letter.shape.cols == term.shape.rows and is_first:
+                yield build.mul(factor, term)
 
 
 EDITS: tuple[Edit, ...] = (
-    _sign, _order, _transpose, _inverse, _number, _power, _letter, _size, _stray, _lost_factor,
+    _sign, _order, _transpose, _inverse, _number, _power, _letter, _size, _stray, _lost_factor, _lost_matrix,
 )  # fmt: skip
+# A changed sign or a dropped term would mend nearly any bound, by making it useless.
+EDITS_OF_BOUNDS = tuple(edit for edit in EDITS if edit not in (_sign, _stray, _lost_factor, _lost_matrix))

@@ -27,14 +27,13 @@ from derive.terms import (
     variables_of,
 )
 from derive.verify import missing
-from derive.verify.edits import EDITS, Edit, Site, sites
+from derive.verify.edits import EDITS, EDITS_OF_BOUNDS, Edit, Site, sites
 from derive.verify.result import Repair
 from derive.verify.step import establish
 
 MOST_SITES = 400  # a longer step is not searched
 MOST_EDITS = 1500
-MOST_HYPOTHESES = 24
-MOST_PROOFS = 6  # for each of the three: edits, relations and hypotheses
+MOST_SPOT_CHECKS, MOST_PROOFS = 24, 4  # for each of edits, relations and hypotheses
 _MOST_OTHER_LETTERS = 8
 
 _INSTEAD: dict[Sign, tuple[Sign, ...]] = {
@@ -55,29 +54,26 @@ def repair(
 ) -> Repair | None:
     """The likeliest change under which a failing claim is proved.
 
-    With `slips_only`, the change is evidence that the author slipped: an edit of the terms that does not
-    just make both sides the same. `accept` can turn down any candidate before it is proved.
+    It never just makes both sides the same. With `slips_only` it is an edit of the terms, which is evidence
+    that the author slipped. `accept` can turn down any candidate before it is proved.
     """
     letters = _letters(claim, context)
-    holds = _screen(claim, context, letters)
-    copies: list[Candidate] = []
-    edits = _edits(claim, context, letters, holds, copies)
-    searches: list[Iterator[Candidate] | list[Candidate]] = [edits]
-    if not slips_only:
-        # Many edits make an inequality true, and few of those are what its author meant.
-        is_inequality = isinstance(claim, Relation) and claim.sign != "="
-        searches.insert(0 if is_inequality else 1, _relations(claim, context, holds))
-        searches += [_hypotheses(claim, context), copies]
+    holds = witness.screen(claim, context, letters)
+    if holds is None:
+        return None
+    edits = _edits(claim, context, letters, holds)
+    relations, hypotheses = _relations(claim, context, holds), _hypotheses(claim, context)
+    if slips_only:
+        searches = [edits]
+    else:
+        searches = [relations, hypotheses, edits] if _is_inequality(claim) else [edits, relations, hypotheses]
     for search in searches:
         accepted = (candidate for candidate in search if accept is None or accept(candidate[0]))
-        for found, assumed in islice(accepted, MOST_PROOFS):
+        likely = (pair for pair in islice(accepted, MOST_SPOT_CHECKS) if _passes(pair[0].claim, pair[1]))
+        for found, assumed in islice(likely, MOST_PROOFS):
             if establish(found.claim, assumed):
                 return found
     return None
-
-
-def _screen(claim: Claim, context: Context, letters: Sequence[Term]) -> Screen:
-    return lambda variant: _passes(variant, context)
 
 
 def _passes(claim: Claim, context: Context) -> bool:
@@ -94,10 +90,12 @@ def _letters(claim: Claim, context: Context) -> tuple[Term, ...]:
     return (*own, *islice((v for v in others if v.op != "index"), _MOST_OTHER_LETTERS))
 
 
-def _edits(
-    claim: Claim, context: Context, letters: Sequence[Term], holds: Screen, copies: list[Candidate]
-) -> Iterator[Candidate]:
-    """An edit that turns one side into a copy of the other goes to `copies`, as a last resort."""
+def _is_inequality(claim: Claim) -> bool:
+    """Many edits make one true, and few of those are what its author meant."""
+    return isinstance(claim, Relation) and claim.sign not in ("=", "≈")
+
+
+def _edits(claim: Claim, context: Context, letters: Sequence[Term], holds: Screen) -> Iterator[Candidate]:
     sides = terms_of(claim)[:3]
     # The later side is the one that the author has just worked out.
     walk = chain.from_iterable(sites(sides[at], at) for at in reversed(range(len(sides))))
@@ -105,17 +103,14 @@ def _edits(
     if len(places) > MOST_SITES:
         return
     tried = {claim}
-    changes = ((site, new) for edit in EDITS for site in places for new in _replacements(edit, site, letters))
+    kinds = EDITS_OF_BOUNDS if _is_inequality(claim) else EDITS
+    changes = ((site, new) for edit in kinds for site in places for new in _replacements(edit, site, letters))
     for site, new in islice(changes, MOST_EDITS):
         variant = _with(claim, site, new)
         if variant is not None and variant not in tried:
             tried.add(variant)
-            if holds(variant):
-                candidate = _edit_repair(claim, variant, site, new, places), context
-                if _is_copy(variant):
-                    copies.append(candidate)
-                else:
-                    yield candidate
+            if holds(variant) and not _is_copy(variant):
+                yield _edit_repair(claim, variant, site, new, places), context
 
 
 def _replacements(edit: Edit, site: Site, letters: Sequence[Term]) -> Iterator[Term]:
@@ -210,10 +205,10 @@ def _relations(claim: Claim, context: Context, holds: Screen) -> Iterator[Candid
 
 
 def _hypotheses(claim: Claim, context: Context) -> Iterator[Candidate]:
-    for fact in islice(missing.hypotheses(claim, context), MOST_HYPOTHESES):
-        extended = context.extended(fact)
-        if not _restates(fact, claim) and _passes(claim, extended):
-            yield Repair(f"this step is true if {typeset.text(fact)}", claim, hypothesis=fact), extended
+    for fact in missing.hypotheses(claim, context):
+        if not _restates(fact, claim):
+            advice = f"this step is true if {typeset.text(fact)}"
+            yield Repair(advice, claim, hypothesis=fact), context.extended(fact)
 
 
 def _restates(fact: Fact, claim: Claim) -> bool:

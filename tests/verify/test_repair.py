@@ -68,6 +68,10 @@ def test_making_both_sides_the_same_is_no_evidence_of_a_slip(formula):
     assert repair(*read(formula), slips_only=True) is None
 
 
+def test_a_bound_is_not_mended_by_making_it_useless():
+    assert repair(*read(r"a^2 \ge b^2")) is None
+
+
 def test_the_caller_can_turn_a_repair_down():
     claim, context = read("x^T A y = y^T A x")
     assert repair(claim, context, accept=lambda found: found.hypothesis is not None).advice.endswith(
