@@ -1,0 +1,27 @@
+"""Claims in one line each, for tests of the prover and the kernel with the witness switched off."""
+
+import re
+
+from derive.document import Declarations
+from derive.prove import prove
+from derive.terms import Context
+
+
+def read(line):
+    r"""`let x \in R^n; assume ... |- formula` as its claims and their context."""
+    premises, _, formula = re.sub(r"\\in R\b", r"\\in \\mathbb{R}", line).rpartition("|-")
+    directives = [directive.strip() for directive in premises.split(";") if directive.strip()]
+    declarations = Declarations(texts=[*directives, formula])
+    for directive in directives:
+        declarations.declare(directive)
+    claims = declarations.claims(formula)
+    return claims, Context(declarations.hypotheses)
+
+
+def attempts(line):
+    claims, context = read(line)
+    return [prove(claim, context) for claim in claims]
+
+
+def proves(line):
+    return all(attempt.theorem for attempt in attempts(line))
