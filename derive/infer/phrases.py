@@ -1,4 +1,4 @@
-"""What the usual phrases of mathematical English say, as data. The longest phrase that fits is the one meant."""
+"""What the usual phrases of mathematical English say. The longest phrase that fits is the one meant."""
 
 from __future__ import annotations
 
@@ -94,10 +94,11 @@ ADJECTIVES = _table(
         ("random", "independent", "identically distributed"): "iid, i.i.d., i.i.d, "
         "independent and identically distributed, independent identically distributed",
         # These hold a word of the phrases above, and say something else.
-        (): "linearly independent, linear independent, conditionally independent, block diagonal, off diagonal, "
-        "negative definite, almost symmetric, semi orthogonal, non symmetric, non diagonal, non square, "
-        "non invertible, non orthogonal, non positive, non constant, non gaussian, least square, column orthogonal, "
-        "column orthonormal, rectangular diagonal, real, real valued, known, unknown, arbitrary, common",
+        (): "linearly independent, linear independent, conditionally independent, block diagonal, "
+        "off diagonal, negative definite, almost symmetric, semi orthogonal, non symmetric, non diagonal, "
+        "non square, non invertible, non orthogonal, non positive, non constant, non gaussian, "
+        "least square, column orthogonal, column orthonormal, rectangular diagonal, real, real valued, "
+        "known, unknown, arbitrary, common",
     }
 )
 # A phrase that looks like an adjective and a noun, and says nothing.
@@ -118,15 +119,19 @@ DIMENSIONAL = _words("dimensional dim d")
 # The small words of a sentence, under the letters by which `prose` knows them. Those under "" are passed over.
 GRAMMAR = _table(
     {
-        "V": "is, denotes, represents, stands for, is defined to be, is defined as, is assumed to be, is assumed",
-        "W": "are, be, being, denote, denoting, represent, are assumed to be, are assumed, must be, to be, form",
+        "V": "is, denotes, represents, stands for, is defined to be, is defined as, is assumed to be, "
+        "is assumed",
+        "W": "are, be, being, denote, denoting, represent, are assumed to be, are assumed, must be, to be, "
+        "form",
         "K": "which is, which are, that are",
         "B": "denoted, denoted by, denoted as, called",
         "Y": "denote by, denote with, write",
         "H": "with, having, has, have",
-        "Q": "of size, of dimension, of dimensions, of length, of order, of shape, with dimension, with dimensions",
+        "Q": "of size, of dimension, of dimensions, of length, of order, of shape, with dimension, "
+        "with dimensions",
         "a": "a, an",
-        "D": "the, some, any, each, every, all, two, three, four, both, our, another, this, these, its, their",
+        "D": "the, some, any, each, every, all, two, three, four, both, our, another, this, these, its, "
+        "their",
         "o": "of",
         "i": "in, from",
         "t": "to, with respect to",
@@ -135,17 +140,17 @@ GRAMMAR = _table(
         "F": "for, if, assume, assuming, suppose",
         "X": "not, no, non, nor, never, said to be",
         "&": "and",
-        ".": "was, were, had, let, where, when, that, which, so, or, but, we, it, consider, using, use, define, "
-        "since, because, then, gives, give, yields, becomes, multiply, multiplying, take, taking, i.e., e.g., such, "
-        "containing, whose, satisfying",
+        ".": "was, were, had, let, where, when, that, which, so, or, but, we, it, consider, using, use, "
+        "define, since, because, then, gives, give, yields, becomes, multiply, multiplying, take, taking, "
+        "i.e., e.g., such, containing, whose, satisfying",
         "": "also, again, now, thus, therefore, hence, always, still, just, simply, clearly, indeed",
     }
 )
 # After these, the rest of the sentence asks or denies, and so states no property.
 DOUBTS = _table(
     {
-        True: "whether, show that, prove that, verify that, check that, to show, to prove, only if, iff, unless, "
-        "neither, not assume, not require, not mean, not imply, even if, need not"
+        True: "whether, show that, prove that, verify that, check that, to show, to prove, only if, iff, "
+        "unless, neither, not assume, not require, not mean, not imply, even if, need not"
     }
 )
 
@@ -154,19 +159,19 @@ CUES: dict[tuple[str, ...], Cue] = _table(
         "definition": "define, defines, defining, defined, denote, denotes, denoting, denoted, definition, "
         "is called, where, introduce, introducing, abbreviate, shorthand, notation, let, put",
         "premise": "assume, assumes, assuming, assumed, assumption, suppose, supposing, consider, given a, "
-        "given the, given that, given two, let there be, if, when, whenever, provided, hypothesis, subject to, "
-        "constraint, constraints, in the case, special case, satisfy, satisfies, satisfying, is modelled, "
-        "is modeled, the model is, choose, choosing, substituting",
+        "given the, given that, given two, let there be, if, when, whenever, provided, hypothesis, "
+        "subject to, constraint, constraints, in the case, special case, satisfy, satisfies, satisfying, "
+        "is modelled, is modeled, the model is, choose, choosing, substituting",
         "condition": "setting, set it, set this, set the, set them, set these, we set, equating, equate, "
         "first order condition, first order conditions, optimality condition, necessary condition, "
         "normal equations, must satisfy, must vanish, solving, solve, require, requiring, "
         "stationary point, at the optimum, at the minimum, at the maximum",
         "goal": "show that, prove that, verify that, check that, we claim, to show, to prove, to be shown, "
         "derive that, demonstrate that, will show",
-        "consequence": "hence, thus, therefore, so that, it follows, we obtain, we get, we have, we find, we see, "
-        "we arrive, we conclude, obtain, obtains, gives, yields, giving, yielding, becomes, implies, leads to, "
-        "reduces to, simplifies, simplified, rewritten, rearranging, developed, consequently, finally, "
-        "which means, this means, this is equal, results in, then",
+        "consequence": "hence, thus, therefore, so that, it follows, we obtain, we get, we have, we find, "
+        "we see, we arrive, we conclude, obtain, obtains, gives, yields, giving, yielding, becomes, "
+        "implies, leads to, reduces to, simplifies, simplified, rewritten, rearranging, developed, "
+        "consequently, finally, which means, this means, this is equal, results in, then",
         "lemma": "recall, remember, it is known, well known, we know, we also know, it can be shown, states, "
         "the identity, the fact that, the property, the properties, the formula, the rule, the relation, "
         "the relationship, in general, for any, for all matrices",

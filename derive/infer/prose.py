@@ -12,14 +12,14 @@ from typing import NamedTuple
 
 from derive.infer import phrases
 from derive.infer.phrases import Cue
-from derive.infer.tagging import Phrase, Said, Word, look_up, members, sentences, space, tagged
+from derive.infer.tagging import Said, Word, look_up, members, sentences, space, tagged
 from derive.read import Formula, Node, Prose
 
 # Patterns over the letters of `tagging`.
 _ADJECTIVES = r"[AZ](?:,?&?[AZ]){0,7}"
 _NOUN_PHRASE = r"(?:[AZwNM]|(?<=[AZ]),?&?(?=[AZ])(?<=[,&])){0,9}[NM]"
 _END = r"(?![wNMtc])"
-_FEATURE = rf"[aD]?(?:A?MS|A(?![wNMSA]))"  # "mean $m$", "unit variance"
+_FEATURE = r"[aD]?(?:A?MS|A(?![wNMSA]))"  # "mean $m$", "unit variance"
 _TRAIL = rf"(?:Q[SZ]|[io]R|[Ho]{_FEATURE}(?:,?&?(?<=[,&]){_FEATURE}){{0,3}}|A(?![wNMSAtc])){{0,4}}"
 _DESCRIPTION = (
     rf"[aD]?(?:(?P<noun>{_NOUN_PHRASE})(?:{_END}|(?<=N)(?=w))|(?P<bare>{_ADJECTIVES}){_END}|(?=iR))"

@@ -2,9 +2,9 @@
 
 from derive.read.files import SUFFIXES, read_document, read_text
 from derive.read.formula import Formula, read_formula
+from derive.read.formulas.spelling import spell
 from derive.read.items import Boundary, Directive, Display, Document, Item, Problem, Prose
 from derive.read.source import Place, ReadError, Source
-from derive.read.spelling import spell
 from derive.read.syntax import Chain, Node, Sign
 
 __all__ = [

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from derive.read import limits
-from derive.read.collector import Collector
+from derive.read.formats.collector import Collector
 from derive.read.items import Document
 from derive.read.source import ReadError, Source, load, tidy
 
@@ -36,11 +36,11 @@ def _read(source: Source) -> Document:
     # Each format's patterns take milliseconds to compile, so only the one in use is imported.
     collector, suffix = Collector(source.file), _suffix(source.file)
     if suffix == ".tex":
-        from derive.read.roots import read_tex
+        from derive.read.formats.roots import read_tex
 
         read_tex(collector, source)
     else:
-        from derive.read import markdown, notebook
+        from derive.read.formats import markdown, notebook
 
         markdown.prepare(collector)
         (notebook.read_notebook if suffix == ".ipynb" else markdown.read_markdown)(collector, source)

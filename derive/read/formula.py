@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from derive.read import limits
-from derive.read.atom import Atom
-from derive.read.atoms import read_atoms
-from derive.read.chains import read_chains
-from derive.read.definitions import DEFINITION, take_definitions
-from derive.read.grammar import read_side
-from derive.read.macros import Macros
+from derive.read.formulas.atom import Atom
+from derive.read.formulas.atoms import read_atoms
+from derive.read.formulas.chains import read_chains
+from derive.read.formulas.definitions import DEFINITION, take_definitions
+from derive.read.formulas.grammar import read_side
+from derive.read.formulas.macros import Macros
+from derive.read.formulas.tokens import FAULT, TWO_FORMS, Token, tokenize
 from derive.read.source import Place, Source
 from derive.read.syntax import Chain, Node
-from derive.read.tokens import FAULT, TWO_FORMS, Token, tokenize
 
 NO_MACROS = Macros()
 _REMEMBERED_CHARACTERS = 2_000_000

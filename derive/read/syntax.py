@@ -2,44 +2,44 @@ r"""Formulas as they were written, before shapes and declarations say what they 
 
 Offsets count characters of the text of the `Formula`. What a macro produced has the offsets of its call.
 
-kind        text                       args                  written
-----------  -------------------------  --------------------  ------------------------------------------------
+kind        text                  args              written
+----------  --------------------  ----------------  ---------------------------------------------------------
 number      "0.25"
-symbol      its one spelling                                 x \beta \mathbf{x} \hat{\boldsymbol{\beta}} \infty
-                                                             \mathrm{RSS} \mathrm{E} \mathbb{R} \mathbf{1} \Gamma
-operator    a word of `OPERATORS`                            \log \operatorname{Tr} \mathrm{Var} \nabla \partial
-big         sum, product, limit        lower, upper          \sum_{i=1}^n: a relation `i = 1`, and n; or missing
-derivative  partial, d                 body, *variables      \frac{\partial f}{\partial x}; the body is missing in
-                                                             \frac{d}{dx}; \partial x^2 under \partial^2 is x, x
-infix       cdot times slash ast                             stands between two factors of a product
+symbol      its one spelling                        x \beta \mathbf{x} \hat{\boldsymbol{\beta}} \infty \Gamma
+                                                    \mathrm{RSS} \mathrm{E} \mathbb{R} \mathbf{1}
+operator    see `OPERATOR_WORDS`                    \log \operatorname{Tr} \mathrm{Var}; also nabla, partial
+big         sum, product, limit   lower, upper      \sum_{i=1}^n: a relation `i = 1`, and n; or missing
+derivative  partial, d            body, *variables  \frac{\partial f}{\partial x}; the body is missing in
+                                                    \frac{d}{dx}; \partial x^2 under \partial^2 is x, x
+infix       cdot times slash ast                    stands between two factors of a product
             otimes odot circ
-product                                factors               everything side by side, FLAT: see below
-add                                    terms                 a - b is add(a, neg(b))
-neg, pm, mp                            operand               -a  \pm a  \mp a
-frac, binom                            top, bottom
-root                                   radicand[, degree]
-sub                                    base, *indices        A_{i,j} has two; A_{ij} one product; A_{12} one number
-sup                                    base, exponent        ^2 ^{-1} ^T ^{(i)} ^*; always outside a sub
-transpose                              operand               only the sure marks: ^\top ^\mathrm{T} ^\intercal
-prime, factorial                       operand
-mark        * + - dagger perp bullet                         a sign that is a whole script: x^*  A^+  y_{i\bullet}
-accent      \bar \hat \tilde ...       operand               over more than one symbol: \overline{xy}
-group       ( [ { < or ""              content               "" is TeX's invisible braces; < is \langle
-bars, norm                             content               |A|  \|x\|; \|x\|_2^2 is sup(sub(norm, 2), 2)
-list                                   items                 a, b   inside brackets, or left of \in and \sim
-given, semicolon                       left, right           y \mid X   x; \mu, \Sigma
-relation    a sign's `op`              left, right           inside brackets or scripts: i = 1   n \to \infty
-slice                                  first, last           1:m; both are missing in a lone colon
-range                                  first, last           1, \dots, n
-matrix                                 rows                  with its brackets; vmatrix is bars(matrix)
-row                                    cells
-dots                                                         a cell, a term, a factor or an item
-brace                                  body, label           \underbrace{body}_{label}: a group with a remark
-at                                     body, where           \left. f \right|_{x = 0}
-opaque      its normalised text        the symbols inside    out of scope: integrals, argmin, cases, sets
-words       the words                                        \text{for some}, where a side should be
-error       the cause                                        a whole side that could not be read
-missing                                                      nothing was written here
+product                           factors           everything side by side, FLAT: see below
+add                               terms             a - b is add(a, neg(b))
+neg, pm, mp                       operand           -a  \pm a  \mp a
+frac, binom                       top, bottom
+root                              radicand[, degree]
+sub                               base, *indices    A_{i,j} has two; A_{ij} one product; A_{12} one number
+sup                               base, exponent    ^2 ^{-1} ^T ^{(i)} ^*; outside a sub, unless in braces
+transpose                         operand           only the sure marks: ^\top ^\mathrm{T} ^\intercal
+prime, factorial                  operand
+mark        * + - dagger perp bullet circ           a sign that is a script: x^*  A^+  y_{i\bullet}
+accent      \bar \hat \tilde ...  operand           over more than one symbol: \overline{xy}
+group       ( [ { < or ""         content           "" is TeX's invisible braces; < is \langle
+bars, norm                        content           |A|  \|x\|; \|x\|_2^2 is sup(sub(norm, 2), 2)
+list                              items             a, b   inside brackets, or left of \in and \sim
+given, semicolon                  left, right       y \mid X   x; \mu, \Sigma
+relation    a sign's `op`         left, right       inside brackets or scripts: i = 1   n \to \infty
+slice                             first, last       1:m; both are missing in a lone colon
+range                             first, last       1, \dots, n
+matrix                            rows              with its brackets; vmatrix is bars(matrix)
+row                               cells
+dots                                                a cell, a term, a factor or an item
+brace                             body, label       \underbrace{body}_{label}: a group with a remark
+at                                body, where       \left. f \right|_{x = 0}
+opaque      its normalised text   symbols inside    out of scope: integrals, argmin, cases, probabilities
+words       the words                               \text{total error}, where a term should be
+error       the cause                               a whole side that could not be read
+missing                                             nothing was written here
 
 A product is flat because its structure depends on meaning. `\operatorname{tr}(A)^2` is
 product(operator, sup(group, 2)), and so are `E[x]^2` and `f(x)^2` with a symbol in front. `\sum_i a_i/2b` is
@@ -59,11 +59,6 @@ Kind = Literal[
     "group", "bars", "norm", "list", "given", "semicolon", "relation", "slice", "range",
     "matrix", "row", "dots", "brace", "at", "opaque", "words", "error", "missing",
 ]
-OPERATORS = (
-    "exp", "log", "sin", "cos", "tan", "cot", "sec", "csc", "arcsin", "arccos", "arctan",
-    "sinh", "cosh", "tanh", "coth", "sign", "abs", "max", "min", "det", "trace", "rank", "cond", "diag", "vec",
-    "var", "cov", "corr", "nabla", "partial",
-)
 # fmt: on
 
 # How a chain follows the one before it in the same formula.

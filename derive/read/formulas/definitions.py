@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from derive.read.macros import Macro, Macros
+from derive.read.formulas.macros import Macro, Macros
 
 DEFINERS = (
     r"(?:new|renew|provide)command|DeclareRobustCommand|DeclareMathOperator|DeclarePairedDelimiter"
@@ -65,7 +65,7 @@ class Groups:
 
 
 def read_definition(groups: Groups, command: re.Match[str], macros: Macros) -> Definition:
-    """`command` is a match of `DEFINITION`. An environment is kept as the macros `begin NAME` and `end NAME`."""
+    """`command` matches `DEFINITION`. An environment becomes the macros `begin NAME` and `end NAME`."""
     definer, text = command[1], groups.text
     named = _NAME.match(text, command.end())
     if named is None:

@@ -5,15 +5,18 @@ from __future__ import annotations
 import os
 import re
 
-from derive.read.collector import PARTS, Collector, beside
-from derive.read.definitions import DEFINITION, Groups, read_definition, take_definitions
-from derive.read.delimiters import DISPLAY_NAME, read_display
+from derive.read.formats.collector import PARTS, Collector, beside
+from derive.read.formats.delimiters import DISPLAY_NAME, read_display
+from derive.read.formulas.definitions import DEFINITION, Groups, read_definition, take_definitions
+from derive.read.formulas.macros import Macro
 from derive.read.items import Boundary
-from derive.read.macros import Macro
 from derive.read.source import Source
 
+# The first line is only for speed: it passes over the characters at which nothing can start.
 _NEXT = re.compile(
-    r"(?P<fence>^(?P<indent>[ \t>]*+(?:[-*+] +|\d+\. +)?)(?P<bar>`{3,}+(?![^\n]*`)|~{3,}+|:{3,}+)(?P<info>[^\n]*))"
+    r"(?:^|(?=[\n<{$\\`*\[\]_]))(?:"
+    r"(?P<fence>^(?P<indent>[ \t>]*+(?:[-*+] +|\d+\. +)?)"
+    r"(?P<bar>`{3,}+(?![^\n]*`)|~{3,}+|:{3,}+)(?P<info>[^\n]*))"
     r"|(?P<heading>^ {0,3}(?P<level>\#{1,6}) +(?P<title>[^\n]*))"
     r"|(?P<underlined>^(?P<text>\w[^\n$`]{0,200})\n(?P<rule>={3,}|-{3,}) *$)"
     r"|(?P<item>^[ \t]*+(?:[-*+]|\d{1,3}[.)]|!!!|\?\?\?\+?) +)"
@@ -28,7 +31,7 @@ _NEXT = re.compile(
     r"|(?P<inline>\$|\\\\?\()"
     r"|(?P<code>`++)"
     r"|(?P<command>\\(?:[a-zA-Z]+|.))"
-    r"|(?P<markup>\]\([^()\s]{0,500}\)|</?[a-zA-Z][^<>$\n]{0,200}>|[*\[\]]++|(?<!\w)_++|_++(?!\w)|^>++)",
+    r"|(?P<markup>\]\([^()\s]{0,500}\)|</?[a-zA-Z][^<>$\n]{0,200}>|[*\[\]]++|(?<!\w)_++|_++(?!\w)|^>++))",
     re.MULTILINE,
 )
 _INLINE = re.compile(
@@ -40,7 +43,9 @@ _FRONT_MATTER = re.compile(
 )
 _YAML_MACRO = re.compile(r"""^[ \t]+(['"]?)\\{1,2}([a-zA-Z]+)\1: *(['"]?)(.*)\3 *$""", re.MULTILINE)
 _INFO = re.compile(r"\s*\{?\s*[.#]?(?:prf:)?(=?[\w]*)[^}]*\}?\s*(.*)")
-_OPTIONS = re.compile(r"(?:\n[ \t]*:[\w-]+:[^\n]*)*|")
+_OPTIONS = re.compile(r"(?:\n[ \t]*:[\w-]+:[^\n]*)*+")
+_PARAGRAPH = re.compile(r"(?:[^\n]|\n(?![ \t]*\n))++")
+_WHOLE = re.compile(".+", re.DOTALL)
 _LABEL = re.compile(r":(?:label|name): *(\S+)")
 _DIRECTIVE_LINE = re.compile(
     r"^[ \t]*(?:derive\s*:[ \t]*|(?=(?:let|assume)\s|(?:begin|end|reset|given|goal|wrong|skip)[ \t]*$))",
@@ -249,13 +254,8 @@ class _Scanner:
                 body = re.sub(r"\n[ \t>]*", lambda marks: marks[0].replace(">", " "), body)
             if title:
                 self.collector.display(self.source, start - len(title), title, labels)
-            for piece in (
-                re.finditer(r"(?:[^\n]|\n(?![ \t]*\n))+", body)
-                if r"\begin" not in body
-                else [re.match(r"(?s).*", body)]
-            ):
-                if piece:
-                    self.collector.display(self.source, start + piece.start(), piece[0], labels)
+            for piece in (_WHOLE if r"\begin" in body else _PARAGRAPH).finditer(body):
+                self.collector.display(self.source, start + piece.start(), piece[0], labels)
         elif name == "include" and title:
             self.include(match, title)
         elif name in ("=latex", "=tex"):

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 import re
+from typing import Literal
 
-from derive.read.collector import PARTS, Collector, beside
-from derive.read.definitions import DEFINITION, Groups, read_definition
-from derive.read.delimiters import DISPLAY_NAME, find_end, read_display
+from derive.read.formats.branches import Branches
+from derive.read.formats.collector import PARTS, Collector, beside
+from derive.read.formats.delimiters import DISPLAY_NAME, find_end, read_display
+from derive.read.formulas.definitions import DEFINITION, Groups, read_definition
+from derive.read.formulas.macros import Macro
 from derive.read.items import Boundary
-from derive.read.macros import Macro
 from derive.read.source import Source
 
 _NEXT = re.compile(
@@ -19,13 +21,12 @@ _INLINE = re.compile(
     r"(?:[^$\\%\n{]|\\[^)]|%[^\n]*|\n(?![ \t]*\n)|\{[^{}$]*\$[^{}$]*\$[^{}$]*\}|\{){1,5000}+(?=\$|\\\))"
 )
 _DISPLAY = re.compile(DISPLAY_NAME)
-_OPENS_DISPLAY = re.compile(rf"\s*(?:\\begin\s*\{{({DISPLAY_NAME})\}}|\\({DISPLAY_NAME})\b|(\\\[|\$\$))")
+_OPENS_DISPLAY = re.compile(rf"\s*(?:\\begin\s*\{{({DISPLAY_NAME})\}}|(\\\[|\$\$))")
 _CLOSES_DISPLAY = re.compile(rf"(?:\\end\s*\{{{DISPLAY_NAME}\}}|\\\]|\$\$)\s*$")
 _VERBATIM = re.compile(
     r"(?:[vV]erbatim|lstlisting|minted|comment|alltt|filecontents|Highlighting|\w*picture|pycode|S(?:in|out)put)\*?"
 )
 _VERB = re.compile(r"\*?(?:\[[^\]\n]{0,200}\])?(?:\{[^}\n]{0,500}\}|([^a-zA-Z\s])[^\n]{0,500}?\1)")
-_BRANCH = re.compile(r"%[^\n]*|\\(if(?!f\b|thenelse)[a-zA-Z@]*|else|fi)(?![a-zA-Z])|\\.")
 _FILE_NAME = re.compile(r"\s*([\w./-]+)")
 _HEADINGS = {
     name: level for level, name in enumerate(("part", "chapter", "section", "subsection", "subsubsection"))
@@ -33,21 +34,7 @@ _HEADINGS = {
 _HEADING_IN_BODY = re.compile(rf"\\({'|'.join(_HEADINGS)}|exercise|problem|question)(?![a-zA-Z])")
 _INPUTS = ("input", "include", "subfile", "import", "subimport", "InputIfFileExists")
 _PACKAGES = {"usepackage": ".sty", "RequirePackage": ".sty", "documentclass": ".cls", "LoadClass": ".cls"}
-_SILENT = (
-    "label",
-    "ref",
-    "eqref",
-    "cref",
-    "Cref",
-    "autoref",
-    "cite",
-    "citep",
-    "citet",
-    "index",
-    "url",
-    "href",
-)
-_SILENT += ("includegraphics", "vspace", "hspace", "color", "textcolor")  # type: ignore[assignment]
+_SILENT = re.compile(r"label|\w*ref|cite\w*|index|includegraphics|[vh]space|(?:text)?color")
 _LAYOUT = re.compile(
     r"(document|center|flush\w+|figure|table|tabular\w*|minipage|columns?|tiny|\w+size|small|[lL]arge"
     r"|subequations|quot\w+|\w*block|multicols|spacing)\*?"
@@ -89,11 +76,9 @@ class _Scanner:
         self.project, self.collector, self.source, self.text = project, project.collector, source, source.text
         self.groups = Groups(self.text)
         self.at = 0
-        # For each open group or environment, what the macros that it redefined meant before; None for an argument.
+        # For each open group, what the macros that it redefined meant before. None for an argument.
         self.scopes: list[dict[str, Macro] | None] = []
-        # For each open conditional, whether TeX takes this branch; None where we cannot tell.
-        self.branches: list[tuple[str, bool | None]] = []
-        self.untaken = 0
+        self.branches = Branches()
         self.has_body = r"\begin{document}" in self.text
 
     def run(self) -> None:
@@ -125,9 +110,16 @@ class _Scanner:
         if not self.project.in_preamble:
             self.collector.words(text, self.source, offset)
 
-    def boundary(self, kind: str, name: str, match: re.Match[str], level: int = 0, title: str = "") -> None:
+    def boundary(
+        self,
+        kind: Literal["heading", "begin", "end"],
+        name: str,
+        match: re.Match[str],
+        level: int = 0,
+        title: str = "",
+    ) -> None:
         if not self.project.in_preamble:
-            self.collector.add(Boundary(kind, name, self.source.place(match.start()), level, title))  # type: ignore[arg-type]
+            self.collector.add(Boundary(kind, name, self.source.place(match.start()), level, title))
 
     def close_scope(self) -> None:
         for name, macro in ((self.scopes.pop() if self.scopes else None) or {}).items():
@@ -173,12 +165,11 @@ class _Scanner:
                 self.words(" ", match.start())
             else:
                 part = self.project.theorems.get(plain) or PARTS.get(plain, plain)
-                self.boundary(match[1], part, match, title=title or "")
+                self.boundary("begin" if begins else "end", part, match, title=title or "")
 
     def own_display(self, match: re.Match[str], name: str, macro: Macro | None) -> None:
-        for number in range(len(macro.parameters) if macro else 0):
-            optional = macro is not None and macro.default is not None and number == 0
-            self.at = (self.groups.option if optional else self.groups.argument)(self.at)[1]
+        if macro:
+            self.skip_arguments(macro)
         found = find_end(self.text, self.at, rf"\begin{{{name}}}", (rf"\end{{{name}}}",), True)
         if isinstance(found, int):
             self.collector.unclosed(self.source, match, found)
@@ -201,14 +192,14 @@ class _Scanner:
         elif name in ("item", "exercise", "problem", "question"):
             self.boundary("begin", PARTS.get(name, name), match, 1)
             self.at = self.groups.option(self.at)[1]
-        elif name in ("verb", "lstinline", "mintinline", "Verb"):
+        elif name in ("verb", "lstinline", "mintinline", "Verb", "url", "href"):
             for _ in range(2 if name == "mintinline" else 1):
                 self.at = verb.end() if (verb := _VERB.match(self.text, self.at)) else self.at
-        elif name in _SILENT:
+        elif _SILENT.fullmatch(name):
             self.argument()
         elif macro := self.collector.macros.get(match[0]):
             self.call(match, macro)
-        elif name.startswith("if") or name in ("else", "fi"):
+        elif name in ("else", "fi") or (name.startswith("if") and not self.text.startswith("{", self.at)):
             self.conditional(name)
         else:
             self.other(match, name)
@@ -220,12 +211,14 @@ class _Scanner:
             project.theorems[short] = PARTS.get(title, title)
         elif name == "newif":
             project.flags[self.argument()[3:]] = False
-        elif (flag := name.removesuffix("true").removesuffix("false")) in project.flags and not self.untaken:
+        elif (
+            flag := name.removesuffix("true").removesuffix("false")
+        ) in project.flags and self.branches.taken:
             project.flags[flag] = name.endswith("true")
         elif name == "IfFileExists":
             if not any(map(os.path.exists, self.candidates(self.argument(), ".tex"))):
                 self.argument()
-        elif name == "endinput" and not self.branches:
+        elif name == "endinput" and not self.branches.any_open:
             self.at = len(self.text)
         elif name in ("par", "paragraph"):
             self.collector.end_paragraph()
@@ -238,7 +231,7 @@ class _Scanner:
         self.at, defined = read_definition(self.groups, command, self.collector.macros)
         is_global = command[1] in ("gdef", "xdef") or self.text.endswith(r"\global", 0, command.start())
         scope = next((scope for scope in self.scopes[:-20:-1] if scope is not None), None)
-        for name, macro in defined.items() if not self.untaken else ():
+        for name, macro in defined.items() if self.branches.taken else ():
             if scope is not None and not is_global and (earlier := self.collector.macros.get(name)):
                 scope.setdefault(name, earlier)
             if (
@@ -251,22 +244,19 @@ class _Scanner:
             self.collector.define(name, macro)
 
     def call(self, match: re.Match[str], macro: Macro) -> None:
-        """A macro in the text may stand for a display, for the start of one, for a heading, or for a formula."""
+        """A macro in the text may stand for a display, the start of one, a heading or a formula."""
         if self.project.in_preamble:
             return
         opening = _OPENS_DISPLAY.match(macro.body)
         is_inline = macro.body.lstrip().startswith((r"\ensuremath", "$")) and not opening
         if is_inline or (opening and _CLOSES_DISPLAY.search(macro.body[opening.end() :][-60:])):
-            if macro.default is not None:
-                self.at = self.groups.option(self.at)[1]
-            for _ in macro.parameters[macro.default is not None :]:
-                self.at = self.groups.argument(self.at)[1]
+            self.skip_arguments(macro)
             if is_inline:
                 self.collector.inline(self.source, match.start(), self.at)
             else:
                 self.collector.display(self.source, match.start(), self.text[match.start() : self.at])
         elif opening:
-            literal = opening[3] or rf"\end{{{opening[1] or opening[2]}}}"
+            literal = opening[2] or rf"\end{{{opening[1]}}}"
             closers = (
                 *(name for name in self.project.closers if name != match[0]),
                 literal.replace("[", "]"),
@@ -278,48 +268,25 @@ class _Scanner:
                 self.boundary("heading", "section", match, _HEADINGS[heading[1]], title)
             else:
                 self.boundary("begin", "exercise", match, 1, title)
+        elif "#" not in macro.body and not any(macro.parameters):  # it prints none of its arguments
+            self.skip_arguments(macro)
+
+    def skip_arguments(self, macro: Macro) -> None:
+        if macro.default is not None:
+            self.at = self.groups.option(self.at)[1]
+        for _ in macro.parameters[macro.default is not None :]:
+            self.at = self.groups.argument(self.at)[1]
 
     def conditional(self, name: str) -> None:
-        r"""Text under `\iffalse` is a comment. Under a false flag it is read, but its definitions are not."""
-        if name in ("else", "fi"):
-            if not self.branches:
-                return
-            test, taken = self.branches.pop()
-            self.untaken -= taken is False
-            if name == "fi":
-                return
-            if test == "iftrue":
-                self.skip_branch()
-                return
-            taken = None if taken is None else not taken
-        elif name == "iffalse":
-            if not self.skip_branch():
-                return
-            test, taken = name, True
-        elif name in ("iff", "ifthenelse"):
-            return
-        else:
-            test, taken = name, self.project.flags.get(name[2:])
-            if name == "ifdefined":
-                taken = True if self.collector.macros.get(self.argument()) else None
-        self.branches.append((test, taken))
-        self.untaken += taken is False
-
-    def skip_branch(self) -> bool:
-        r"""Whether the branch ended at an `\else`."""
-        depth = 0
-        for match in _BRANCH.finditer(self.text, self.at):
-            word = match[1] or ""
-            if depth == 0 and word in ("else", "fi"):
-                self.at = match.end()
-                return word == "else"
-            is_macro = self.text.startswith("{", match.end())  # such as \iftoggle{..}, which has no \fi
-            depth += (word.startswith("if") and not is_macro) - (word == "fi")
-        self.collector.warn(
-            r"this conditional has no \fi, so the rest is not read", self.source.place(self.at)
-        )
-        self.at = len(self.text)
-        return False
+        holds = self.project.flags.get(name[2:])
+        if name == "ifdefined" and self.collector.macros.get(self.argument()):
+            holds = True
+        at = self.branches.step(name, holds, self.text, self.at) if name != "iff" else self.at
+        if at is None:
+            self.collector.warn(
+                r"this conditional has no \fi, so the rest is not read", self.source.place(self.at)
+            )
+        self.at = len(self.text) if at is None else at
 
     def candidates(self, name: str, suffix: str) -> list[str]:
         name = name.strip('"')
@@ -343,7 +310,8 @@ class _Scanner:
         if existing and os.path.realpath(existing) == self.project.chapter:
             raise ReachedError
         if existing or not (match[0].endswith("Exists") or name in ("glyphtounicode", "xy", "epsf")):
-            self.collector.include(candidates, self.source.place(match.start()), self.project.read)
+            place = self.source.place(match.start())
+            self.collector.include(candidates, place, self.project.read, self.project.in_preamble)
 
     def _plain_macro(self, call: re.Match[str]) -> str:
         macro = self.collector.macros.get(call[1])

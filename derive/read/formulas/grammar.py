@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from derive.read import limits
-from derive.read.atom import CONNECTIVES, Atom, UnreadableError, node, split
-from derive.read.fences import CLOSING, OPENING, enclose
-from derive.read.opaque import normalised, opaque
+from derive.read.formulas.atom import CONNECTIVES, Atom, UnreadableError, node, split
+from derive.read.formulas.derivatives import DIFFERENTIALS, derivative
+from derive.read.formulas.fences import CLOSING, OPENING, enclose
+from derive.read.formulas.opaque import normalised, opaque
+from derive.read.formulas.scripts import script_at, scripted, subscripts
+from derive.read.formulas.vocabulary import OPAQUE_HEADS
 from derive.read.syntax import Kind, Node
-from derive.read.vocabulary import OPAQUE_HEADS
 
 _SEPARATORS = frozenset(
     ("given", ";", ",", "sign", ":", "over", "gap", "row", "&", "label", "arrow", "foreign")
@@ -15,17 +17,6 @@ _SEPARATORS = frozenset(
 _SIGNED: dict[str, Kind] = {"-": "neg", "pm": "pm", "mp": "mp"}
 _LEAVES: dict[str, Kind] = {kind: kind for kind in ("symbol", "number", "operator", "infix", "dots", "mark")}
 _POSTFIXES = frozenset(("script", "prime", "!"))
-_TRANSPOSES = ("top", r"\mathrm{T}", r"\mathsf{T}", r"\mathbf{T}", r"\mathrm{t}", r"\mathsf{t}", "trace")
-_MARKS = {
-    "ast": "*",
-    "+": "+",
-    "-": "-",
-    "dagger": "dagger",
-    "perp": "perp",
-    "cdot": "bullet",
-    "circ": "circ",
-}
-_DIFFERENTIALS = ("d", r"\mathrm{d}")
 
 
 def read_side(atoms: list[Atom], at: int) -> Node:
@@ -159,7 +150,7 @@ def _binder(atoms: list[Atom]) -> int | None:
     for index, atom in enumerate(atoms):
         if atom.kind in ("integral", "binder", "words"):
             return index
-        if atom.kind == "operator" and atom.text in ("max", "min") and _script_at(atoms, index + 1, "_"):
+        if atom.kind == "operator" and atom.text in ("max", "min") and script_at(atoms, index + 1, "_"):
             return index
     return None
 
@@ -169,11 +160,7 @@ def _reaches_on(term: list[Atom]) -> bool:
     index = _binder(term)
     if index is None or term[index].kind == "words":
         return False
-    return term[index].kind != "integral" or not any(atom.text in _DIFFERENTIALS for atom in term[index:])
-
-
-def _script_at(atoms: list[Atom], index: int, which: str) -> bool:
-    return index < len(atoms) and atoms[index].kind == "script" and atoms[index].text == which
+    return term[index].kind != "integral" or not any(atom.text in DIFFERENTIALS for atom in term[index:])
 
 
 def _product(atoms: list[Atom], depth: int) -> Node:
@@ -191,31 +178,33 @@ def _product(atoms: list[Atom], depth: int) -> Node:
         if atom.text in OPAQUE_HEADS and end < stop and atoms[end].kind == "fence":
             base, end = opaque(atoms[index : end + 1]), end + 1
         elif atom.kind == "at":
-            where = _subscripts(atoms[end], depth)
-            base, end = (
-                node(
-                    "at",
-                    "",
-                    (_joined(factors), _list(where) if where[1:] else where[0]),
-                    atoms[0],
-                    atoms[end],
-                ),
-                end + 1,
-            )
+            where = subscripts(_expression, atoms[end], depth)
+            args = (_joined(factors), _list(where) if where[1:] else where[0])
+            base, end = node("at", "", args, atoms[0], atoms[end]), end + 1
             factors = []
         elif atom.kind == "braces":
             base = _unbraced(atoms, index, factors, depth)
+        elif atom.kind == "fence" and (index == 0 or atoms[index - 1].kind != "symbol") and _may_be_row(atom):
+            raise UnreadableError(
+                "a space stands between symbols in brackets: is it a product or a row?", atom
+            )
         else:
             base = _primary(atom, depth)
         index = end
         while index < stop and atoms[index].kind in _POSTFIXES:
             index += 1
-        factors.append(_scripted(base, atoms[end:index], depth) if index > end else base)
+        factors.append(scripted(_expression, base, atoms[end:index], depth) if index > end else base)
     if binder is not None:
         rest = atoms[binder:]
         is_phrase = len(atoms) == 1 and rest[0].kind == "words"
         factors.append(node("words", rest[0].text, (), rest[0], rest[0]) if is_phrase else opaque(rest))
     return _joined(factors)
+
+
+def _may_be_row(fence: Atom) -> bool:
+    inside = fence.args[0]
+    is_spaced = fence.text in "([" and any(atom.spaced for atom in inside[1:])
+    return is_spaced and all(atom.kind in ("symbol", "number", "accent", "script", "dots") for atom in inside)
 
 
 def _joined(factors: list[Node]) -> Node:
@@ -243,11 +232,12 @@ def _unbraced(atoms: list[Atom], index: int, factors: list[Node], depth: int) ->
     head = factors[-1] if factors else inside
     while head.kind in ("sub", "sup"):
         head = head.args[0]
-    scripted = index + 1 < len(atoms) and atoms[index + 1].kind in _POSTFIXES
-    if len(atoms) == 1 or (head.kind in ("operator", "big", "infix") and not scripted):
+    has_script = index + 1 < len(atoms) and atoms[index + 1].kind in _POSTFIXES
+    is_operand = head.kind in ("operator", "big") or head.text in ("slash", r"\mathbb{E}", r"\mathrm{E}")
+    if len(atoms) == 1 or (is_operand and not has_script):
         return node("group", "", (inside,), atom, atom)
     applied = len(inside.args) == 2 and inside.args[1].kind == "group"
-    if inside.kind == "add" or (scripted and not applied):
+    if inside.kind == "add" or (has_script and not applied):
         raise UnreadableError("braces do not print, so it is unclear whether they group this", atom)
     factors += inside.args[:-1]
     return inside.args[-1]
@@ -261,8 +251,8 @@ def _primary(atom: Atom, depth: int) -> Node:
         return Node(_LEAVES[kind], atom.text, (), atom.start, atom.end)
     if kind == "fence":
         return _fenced(atom, depth)
-    if kind == "frac" and (derivative := _derivative(atom, depth)):
-        return derivative
+    if kind == "frac" and (slope := derivative(_expression, atom, depth)):
+        return slope
     if kind in ("frac", "binom", "root"):
         args = tuple([_expression(argument, atom, depth) for argument in atom.args])
         return node(
@@ -301,12 +291,6 @@ def _fenced(atom: Atom, depth: int) -> Node:
         raise UnreadableError(f"this `{OPENING[atom.text]}` is closed by `{CLOSING[atom.part]}`", atom)
     if atom.text != atom.part or atom.text in "⌊⌈":
         return opaque([atom])
-    if (
-        atom.text == "["
-        and any(a.spaced for a in inside[1:])
-        and not any(a.kind != "symbol" and a.kind != "script" for a in inside)
-    ):
-        raise UnreadableError("a space stands between symbols in brackets: is it a product or a row?", atom)
     content = _expression(inside, atom, depth)
     if atom.text in "|‖":
         return node("bars" if atom.text == "|" else "norm", "", (content,), atom, atom)
@@ -340,106 +324,3 @@ def _accented(atom: Atom, operand: Node) -> Node:
     if is_indexed and operand.args[0].kind == "symbol":
         return node(operand.kind, "", (_accented(atom, operand.args[0]), *operand.args[1:]), atom, atom)
     return node("accent", atom.text, (operand,), atom, atom)
-
-
-def _derivative(atom: Atom, depth: int) -> Node | None:
-    top, bottom = atom.args
-    if (
-        not top
-        or not bottom
-        or top[0].text != bottom[0].text
-        or top[0].text not in ("partial", *_DIFFERENTIALS)
-    ):
-        return None
-    mark, order, body = top[0].text, "1", top[1:]
-    if _script_at(top, 1, "^"):
-        order, body = normalised(top[1].args[0]), top[2:]
-    pieces = split([Atom("cut", "", 0, 0) if a.text == mark else a for a in enclose(bottom)], "cut")[1:]
-    if _script_at(top, 1, "_") or any(not piece or piece[0].kind in ("script", "+") for piece in pieces):
-        return None if mark == "d" else opaque([atom])
-    variables = [_expression(piece, atom, depth) for piece in pieces]
-    if mark == "d" and any(variable.kind in ("add", "product", "number") for variable in variables):
-        return None
-    if order != str(len(variables)):
-        powers = [v.args[1].text if v.kind == "sup" else "" for v in variables]
-        variables = [
-            repeated
-            for variable, power in zip(variables, powers, strict=True)
-            for repeated in ([variable.args[0]] * int(power) if power in tuple("23456789") else [variable])
-        ]
-    if order != str(len(variables)):
-        return opaque([atom])
-    function = _expression(body, atom, depth) if body else node("missing", "", (), atom, atom)
-    return node("derivative", "partial" if mark == "partial" else "d", (function, *variables), atom, atom)
-
-
-def _scripted(base: Node, postfixes: list[Atom], depth: int) -> Node:
-    """Subscripts first, then the rest in the order of writing."""
-    if base.kind == "infix":
-        raise UnreadableError(f"this `{postfixes[0].text}` has nothing to stand on", postfixes[0])
-    if base.text in (r"\Sigma", r"\Pi") and any(
-        a.text == "=" for p in postfixes for arg in p.args for a in arg
-    ):
-        missing = node("missing", "", (), base, base)
-        base = node("big", "sum" if base.text == r"\Sigma" else "product", (missing, missing), base, base)
-    for atom in sorted(postfixes, key=lambda atom: atom.text != "_"):
-        if atom.kind != "script":
-            base = node("prime" if atom.kind == "prime" else "factorial", "", (base,), base, atom)
-        elif not atom.args[0]:
-            continue
-        elif base.kind == "big":
-            limit = _expression(atom.args[0], atom, depth)
-            ends = (limit, base.args[1]) if atom.text == "_" else (base.args[0], limit)
-            base = node("big", base.text, ends, base, atom)
-        elif atom.text == "_":
-            base = node("sub", "", (base, *_subscripts(atom, depth)), base, atom)
-        else:
-            base = _raised(base, atom.args[0], atom, depth)
-    return base
-
-
-def _mark(atom: Atom) -> Atom | None:
-    if atom.kind == "." or (atom.kind in ("infix", "+", "mark", "sign") and atom.text in _MARKS):
-        return Atom("mark", _MARKS.get(atom.text, "bullet"), atom.start, atom.end)
-    return None
-
-
-def _subscripts(script: Atom, depth: int) -> list[Node]:
-    atoms = script.args[0]
-    if len(atoms) == 1 and atoms[0].kind in ("operator", "words", "binder"):  # as in \lambda_{\max}
-        return [node("symbol", rf"\mathrm{{{atoms[0].text}}}", (), atoms[0], atoms[0])]
-    marked = [(a.kind != "+" or len(atoms) == 1) and _mark(a) or a for a in atoms]
-    try:
-        indices = _expression(marked, script, depth)
-    except UnreadableError:
-        if not atoms or depth > limits.NESTING:
-            raise
-        return [opaque(atoms)]
-    return list(indices.args) if indices.kind == "list" else [indices]
-
-
-def _raised(base: Node, atoms: list[Atom], script: Atom, depth: int) -> Node:
-    """A superscript may hold several things in a row, as in `x^{*T}`, `x^{(i)\\top}` and `A^{-\\top}`."""
-    while atoms and atoms[0].kind == "prime":
-        base, atoms = node("prime", "", (base,), base, script), atoms[1:]
-    if not atoms:
-        return base
-    if depth > limits.NESTING:
-        raise UnreadableError(limits.TOO_DEEP, script)
-    first, last = atoms[0], atoms[-1]
-    if last.text in _TRANSPOSES:
-        if [atom.text for atom in atoms[:-1]] == ["-"]:
-            atoms = [first, Atom("number", "1", last.start, last.end), last]
-        if (
-            len(atoms) == 1
-            or last.kind != "symbol"
-            or atoms[-2].kind == "close"
-            or atoms[-2].text in ("1", "ast")
-        ):
-            return node("transpose", "", (_raised(base, atoms[:-1], script, depth + 1),), base, script)
-    if (mark := _mark(first)) and (first.kind != "+" or len(atoms) == 1):
-        marked = node("sup", "", (base, _primary(mark, depth)), base, script)
-        return _raised(marked, atoms[1:], script, depth + 1)
-    if len(atoms) == 4 and first.kind == "open" and atoms[2].kind == "close" and last.text == "T":
-        return _raised(_raised(base, atoms[:3], script, depth + 1), atoms[3:], script, depth + 1)
-    return node("sup", "", (base, _expression(atoms, script, depth)), base, script)

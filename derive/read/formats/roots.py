@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 
 from derive.read import limits
-from derive.read.collector import Collector, beside
+from derive.read.formats.collector import Collector, beside
+from derive.read.formats.tex import Project, ReachedError
 from derive.read.source import ReadError, Source, load
-from derive.read.tex import Project, ReachedError
 
 _FOLDERS_UP = 3
 _NAMED_ROOT = re.compile(
@@ -27,11 +28,9 @@ def read_tex(collector: Collector, source: Source) -> None:
     root = _find_root(source)
     if root is not None:
         project.folder, project.chapter = os.path.dirname(root), os.path.realpath(source.file)
-        collector.quiet = os.path.isfile(root)  # a root that is named and absent is worth a warning
-        try:
-            collector.include([root], source.place(0), project.read)
-        except ReachedError:
-            pass
+        collector.quiet = True
+        with suppress(ReachedError):
+            collector.include([root], source.place(0), project.read, has_macros=True)
         collector.quiet, project.chapter, project.in_preamble = False, None, False
     project.read(source)
 
@@ -87,7 +86,8 @@ def _names_input_by(path: str, stamp: tuple[int, int]) -> list[str]:
 
 
 def _inputs_of(root: str) -> Iterator[str]:
-    pending, seen = [os.path.realpath(root)], set()
+    pending = [os.path.realpath(root)]
+    seen: set[str] = set()
     while pending and len(seen) < limits.INPUTS:
         path = pending.pop(0)
         for name in _names_input_by(path, _stamp(path)):

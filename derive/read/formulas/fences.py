@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from derive.read.atom import OPERAND_ENDS, Atom, UnreadableError
+from derive.read.formulas.atom import OPERAND_ENDS, Atom, UnreadableError
 
 CLOSING = {
     "(": ")",

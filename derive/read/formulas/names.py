@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from derive.read import vocabulary as v
+from derive.read.formulas import vocabulary as v
 
 # Words that join relations. What follows the first kind restricts the relation before it.
 CONDITION = re.compile(
@@ -13,16 +13,18 @@ CONDITION = re.compile(
     re.IGNORECASE,
 )
 WHERE = re.compile(r"\W*(where|with|wherein)\W*", re.IGNORECASE)
-_JOINING = re.compile(
-    r"(and|or|so|then|hence|thus|since|because|by|as|is|are|but|let|i\.?e|i\.?i\.?d)\W*", re.I
+# Words that start a remark or lead to a relation. Any others may be part of the expression beside them.
+JOINING = re.compile(
+    r"[(\[,.;-]|.*[:,]$|(and|or|so|then|hence|thus|therefore|since|because|by|as|is|are|but|let|i\.?e|e\.g"
+    r"|i\.?i\.?d|using|from|via|see|due|note|now|also|we|which|that|where|with|equivalently|implies|holds)\b",
+    re.IGNORECASE,
 )
 _NAME = re.compile(r"[a-zA-Z][a-zA-Z0-9.\-]*")
-_COMMANDS = frozenset(
-    command[1:]
-    for command in (*v.GREEK, *v.FONTS, *v.FRACTIONS, *v.DOTS, r"\sqrt", r"\left", r"\right", r"\cdot")
-    + (r"\times", r"\quad", r"\partial", r"\nabla", r"\text", r"\tilde", r"\infty")
-    if len(command) > 4
-)
+_COMMANDS = {
+    *(command[1:] for command in (*v.GREEK, *v.FONTS, *v.FRACTIONS, *v.DOTS) if len(command) > 4),
+    *("sqrt", "left", "right", "cdot", "times", "quad", "partial", "nabla", "text", "tilde", "infty"),
+    *("log", "exp", "sin", "cos", "tan", "det"),
+}
 
 
 def letter_name(letter: str, font: str) -> str:
@@ -53,12 +55,7 @@ def word_atom(word: str) -> tuple[str, str]:
 def is_name(text: str) -> bool:
     r"""Whether `\text{...}` holds a name, as RSS is, and not words, as "and" and " large " are."""
     word = text.strip()
-    if (
-        not _NAME.fullmatch(word)
-        or _JOINING.fullmatch(word)
-        or WHERE.fullmatch(word)
-        or CONDITION.match(word)
-    ):
+    if not _NAME.fullmatch(word) or JOINING.match(word) or CONDITION.match(word):
         return False
     return word == text or word.isupper() or word in v.OPERATOR_WORDS or word.startswith("const")
 
@@ -69,5 +66,4 @@ def lost_command(run: str, following: str) -> bool:
         run in _COMMANDS
         or (run in ("sum", "prod", "int", "lim") and following == "_")
         or (run in ("hat", "bar", "vec") and following == "{")
-        or run in ("log", "exp", "sin", "cos", "tan", "det")
     )

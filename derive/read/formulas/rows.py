@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import NamedTuple
 
-from derive.read.atom import CONNECTIVES, OPERAND_ENDS, Atom, split
-from derive.read.names import CONDITION, WHERE
+from derive.read.formulas.atom import CONNECTIVES, OPERAND_ENDS, Atom, split
+from derive.read.formulas.names import CONDITION, JOINING
 
 _PUNCTUATION = frozenset((",", ".", ";", "gap"))
 
@@ -35,6 +36,7 @@ def shield(atoms: list[Atom]) -> list[Atom]:
 
     A sign at which rows are aligned is never inside brackets, whatever was left open before it.
     """
+    _find_angles(atoms)
     closes: dict[int, int] = {}
     opened: list[int] = []
     for index, atom in enumerate(atoms):
@@ -52,6 +54,19 @@ def shield(atoms: list[Atom]) -> list[Atom]:
         out.append(atom)
         index = end + 1
     return out
+
+
+def _find_angles(atoms: list[Atom]) -> None:
+    """`<x, y>` is an inner product, where the `<` has no operand before it."""
+    opening, has_comma = None, False
+    for index, atom in enumerate(atoms):
+        if atom.kind == "sign" and atom.text == ">" and opening and has_comma:
+            opening.kind, atom.kind, atom.text = "open", "close", "<"
+        if atom.kind in ("sign", "row", "gap", "words") or atom.text == "<":
+            opens = atom.kind == "sign" and atom.text == "<"
+            opening = atom if opens and (index == 0 or not _ends_operand(atoms[index - 1])) else None
+            has_comma = False
+        has_comma = has_comma or atom.kind == ","
 
 
 def unshield(atoms: list[Atom]) -> list[Atom]:
@@ -81,7 +96,7 @@ def lines(atoms: list[Atom]) -> list[Line]:
             continue
         found.append(Line(columns, waiting + labels))
         waiting, signed = [], has_sign(row)
-        aligned = any({a.kind, b.kind} == {"&", "sign"} for a, b in zip(row, row[1:], strict=False))
+        aligned = any({a.kind, b.kind} == {"&", "sign"} for a, b in pairwise(row))
     return found
 
 
@@ -164,17 +179,31 @@ def _separates(column: list[Atom], index: int, clause: list[Atom]) -> bool:
     following = next((a for a in column[index + 1 : index + 9] if a.kind not in ("&", "gap")), None)
     if atom.kind == ".":
         return following is None or following.spaced or column[index + 1].kind in ("gap", "words", "&")
-    if atom.kind == "words" and (CONDITION.match(atom.text) or WHERE.fullmatch(atom.text)):
+    if atom.kind == "words" and CONDITION.match(atom.text):
         return True
     if previous is not None and not _ends_operand(previous):
         return False
-    if following is not None and following.kind in CONNECTIVES and following.text not in ("to", "gets"):
-        return atom.kind == "words" and (previous is not None or following.kind == "+")
-    return True
+    asks_for_operand = (
+        following is not None and following.kind in CONNECTIVES and following.text not in ("to", "gets")
+    )
+    if atom.kind == "gap":
+        return not asks_for_operand
+    if JOINING.match(atom.text):
+        return True
+    # Other words are a remark only when they stand apart: "variance of x = 3" says nothing of x.
+    if previous is not None or asks_for_operand:
+        return False
+    beside = [item.kind for item in column[max(index - 1, 0) : index + 2]]
+    return (
+        following is None
+        or following.kind in ("words", "arrow", ":", ",", ".")
+        or "gap" in beside
+        or "&" in beside[1:]
+    )
 
 
 def _rejoin(found: list[Clause]) -> list[Clause]:
-    """Puts back the commas of `i = 1, ..., n` and `A, B \\in S`, and the spaces that separate no relations."""
+    r"""Puts back the commas of `i = 1, ..., n` and `A, B \in S`, and the spaces within a side."""
     signed = [clause.has_sign for clause in found]
     last_signed = max((index for index, flag in enumerate(signed) if flag), default=-1)
     out: list[Clause] = []
@@ -188,7 +217,8 @@ def _rejoin(found: list[Clause]) -> list[Clause]:
             if ":" in kinds:
                 joins = not signed[index] and not open_ended and kinds == {":"}
             elif open_ended:
-                joins = "," in kinds or not _is_remark(previous)
+                quantified = "gap" in kinds and any(atom.kind == "words" for atom in out[-1].before)
+                joins = not quantified and ("," in kinds or not _is_remark(previous))
             elif not signed[index] and not _is_remark(atoms):
                 listed = atoms[0].kind in ("number", "dots", "+") or previous[-1].kind == "dots"
                 joins = (listed or index > last_signed) if kinds == {","} else kinds == {"gap"} or listed

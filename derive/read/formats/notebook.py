@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from derive.read import limits
-from derive.read.collector import Collector
-from derive.read.markdown import read_markdown
+from derive.read.formats.collector import Collector
+from derive.read.formats.markdown import read_markdown
 from derive.read.source import Place, ReadError, Source, tidy
 
 _JSON = re.compile(r'("(?:[^"\\]++|\\.)*+")(\s*:)?|[\[\]{}]')

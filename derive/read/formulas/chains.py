@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from derive.read.atom import Atom, node
-from derive.read.grammar import read_side
-from derive.read.names import CONDITION, WHERE
-from derive.read.opaque import normalised
-from derive.read.rows import Clause, clauses, has_sign, lines, shield, unshield
-from derive.read.spelling import spell
+from derive.read.formulas.atom import Atom, node
+from derive.read.formulas.grammar import read_side
+from derive.read.formulas.names import CONDITION, WHERE
+from derive.read.formulas.opaque import normalised
+from derive.read.formulas.rows import Clause, clauses, has_sign, lines, shield, unshield
+from derive.read.formulas.spelling import spell
 from derive.read.syntax import Chain, Link, Node, Sign
 
 _RESTRICTIONS = ("!=", "<", "<=", ">", ">=")
@@ -60,9 +60,16 @@ def read_chains(atoms: list[Atom]) -> tuple[Chain, ...]:
         for number, column in enumerate(line.columns):
             for position, clause in enumerate(clauses(column)):
                 reader.read(clause, number, position == 0)
+        reader.end_line()
         for draft in reader.in_row or reader.drafts[-1:]:
             draft.labels += line.labels
-    return tuple(draft.chain() for draft in reader.drafts) + tuple(reader.premises)
+    return (*(draft.chain() for draft in reader.drafts), *map(_supposed, reader.premises))
+
+
+def _supposed(premise: Chain) -> Chain:
+    """A condition that nothing follows is not claimed."""
+    words = node("words", premise.words or "if", (), premise.sides[0], premise.sides[0])
+    return premise._replace(conditions=(Chain((words,), (), "words", words=words.text),))
 
 
 class _Chains:
@@ -97,6 +104,15 @@ class _Chains:
             self._relation(atoms, words, column, starts_column, aligned)
         elif atoms:
             self._signless(atoms, words)
+
+    def end_line(self) -> None:
+        r"""In `\forall x, \; a = b` the last of what seemed conditions is the claim."""
+        if len(self.premises) > 1 and self.restricting and not self.premises[-1].words:
+            claim = self.premises.pop()
+            draft = _Draft("row" if self.drafts else "first", "")
+            draft.sides, draft.signs = list(claim.sides), list(claim.signs)
+            self.above[0] = draft
+            self._start(draft)
 
     def _without_number(self, atoms: list[Atom]) -> list[Atom]:
         """`(2) V = ...` is a numbered equation."""
@@ -215,7 +231,7 @@ def _is_restriction(draft: _Draft, earlier: _Draft) -> bool:
     if not earlier.signs:
         return False
     last = draft.sides[-1]
-    if last.kind == "range" or (draft.signs[0].op == "in" and last.kind == "group"):
+    if last.kind == "range" or (draft.signs[0].op == "in" and last.kind in ("group", "opaque")):
         return True
     return all(sign.op in _RESTRICTIONS for sign in draft.signs) and all(
         side.kind in ("symbol", "number", "list") for side in draft.sides

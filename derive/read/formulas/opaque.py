@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from derive.read.atom import Atom, UnreadableError, descend, node
-from derive.read.fences import CLOSING, OPENING
+from derive.read.formulas.atom import Atom, UnreadableError, descend, node
+from derive.read.formulas.fences import CLOSING, OPENING
+from derive.read.formulas.vocabulary import BIG, INFIXES, SIGNS
 from derive.read.syntax import Node
-from derive.read.vocabulary import BIG, INFIXES, SIGNS
 
 SIGN_COMMANDS = {op: spelling for spelling, op in reversed(SIGNS.items())} | {":=": ":=", "=:": "=:"}
 INFIX_COMMANDS = {name: spelling for spelling, name in reversed(INFIXES.items())}
@@ -63,7 +63,7 @@ def _pieces(atom: Atom) -> list[Atom | str]:
             return ["(", *args[0], ")"]
         case "matrix" | "cases":
             name = kind if kind == "cases" else {"|": "vmatrix", "‖": "Vmatrix"}.get(text, "pmatrix")
-            rows = [piece for row in args for piece in (*row, "\\\\")]
+            rows: list[Atom | str] = [piece for row in args for piece in (*row, Atom("row", "", 0, 0))]
             return [rf"\begin{{{name}}}", *rows[:-1], rf"\end{{{name}}}"]
     return [_leaf(kind, text)]
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from derive.read import limits
-from derive.read.tokens import FAULT, Token, tokenize
+from derive.read.formulas.tokens import FAULT, Token, tokenize
 
 
 class Macro(NamedTuple):

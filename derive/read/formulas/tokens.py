@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 
-from derive.read.vocabulary import UNICODE
+from derive.read.formulas.vocabulary import UNICODE
 
 Token = tuple[str, int, int]  # text, start, end
 
@@ -41,7 +41,7 @@ def tokenize(text: str) -> list[Token]:
 
 
 def _as_commands(word: str) -> list[str]:
-    """What a TeX author would have typed for a character outside ASCII, or a run of raised or lowered ones."""
+    """What a TeX author types for a character outside ASCII, or for a run of raised or lowered ones."""
     if word in UNICODE:
         return [UNICODE[word]]
     if word[0] == "\\":

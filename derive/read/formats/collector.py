@@ -7,12 +7,12 @@ import re
 from collections.abc import Callable
 
 from derive.read import limits
-from derive.read.definitions import DEFINITION, take_definitions
 from derive.read.formula import Formula
+from derive.read.formulas.definitions import DEFINITION, take_definitions
+from derive.read.formulas.macros import Macro, Macros
+from derive.read.formulas.tokens import TWO_FORMS
 from derive.read.items import Boundary, Directive, Display, Document, Item, Problem, Prose
-from derive.read.macros import Macro, Macros
 from derive.read.source import Place, ReadError, Source, load
-from derive.read.tokens import TWO_FORMS
 
 PARTS = {
     spelling: name
@@ -134,8 +134,10 @@ class Collector:
         text = _COMMENT.sub(lambda comment: " " * len(comment[0]), source.text[start:end]).rstrip()
         self.add(Directive(Formula(source, start, text, self.macros)))
 
-    def include(self, candidates: list[str], place: Place, read: Callable[[Source], None]) -> None:
-        """Reads the first of these files that exists."""
+    def include(
+        self, candidates: list[str], place: Place, read: Callable[[Source], None], has_macros: bool = False
+    ) -> None:
+        """Reads the first of these files that exists. One that `has_macros` is missed even when `quiet`."""
         path = next((path for path in candidates if os.path.lexists(path)), None)
         self.files.update(dict.fromkeys([path] if path else candidates))
         try:
@@ -143,7 +145,10 @@ class Collector:
                 raise ReadError(f"{candidates[0]} was not found")
             source = self._open(path)
         except ReadError as error:
-            self.add(Problem("missing", f"{error}, so what it holds is not read", place))
+            if has_macros or not self.quiet:
+                self.end_paragraph()
+                message = f"{error}, so what it holds is not read"
+                self.items.append(Problem("warning" if self.quiet else "missing", message, place))
             return
         self.end_paragraph()
         self._reading.append(os.path.realpath(path))

@@ -3,6 +3,10 @@
 from __future__ import annotations
 
 
+def _words(text: str) -> list[str]:
+    return text.split()
+
+
 def _commands(names: str) -> list[str]:
     return ["\\" + name for name in names.split()]
 
@@ -120,7 +124,7 @@ SIZES = {
 # Words that name an operator, whether upright, italic or a command of TeX's own.
 OPERATOR_WORDS = _meanings(
     {
-        **{word: word for word in "exp sin cos tan cot sec csc sinh cosh tanh coth abs max min cond".split()},  # noqa: SIM905
+        **{word: word for word in _words("exp sin cos tan cot sec csc sinh cosh tanh coth abs max min cond")},
         "log": "log ln",
         "arcsin": "arcsin asin",
         "arccos": "arccos acos",
@@ -147,15 +151,15 @@ OPERATOR_COMMANDS = {
 }
 NAMED_COMMANDS = _commands("Pr dim ker deg gcd lg hom")
 # These bind a variable in all that follows them, which makes it opaque.
-BINDER_WORDS = ("arg", "argmin", "argmax", "sup", "inf", "limsup", "liminf", "plim", "minimize", "maximize")
-BINDER_WORDS += ("minimise", "maximise")  # type: ignore[assignment]
+BINDER_WORDS = _words("arg argmin argmax sup inf limsup liminf plim minimize maximize minimise maximise")
 INTEGRALS = _commands("int iint iiint oint idotsint")
 BINDERS = _commands("arg sup inf limsup liminf bigcup bigcap bigoplus bigotimes")
 BIG = {r"\sum": "sum", r"\prod": "product", r"\lim": "limit"}
 # With a bracket after them, these are out of scope.
 OPAQUE_HEADS = (r"\mathrm{Pr}", r"\mathrm{P}", r"\mathbb{P}", r"\mathrm{Prob}", r"\mathcal{O}", r"\mathrm{O}")
 FOREIGN_INFIXES = _commands(
-    "cup cap setminus backslash oplus ominus oslash wedge vee land lor neg lnot bmod mod pmod % # uparrow downarrow"
+    "cup cap setminus backslash oplus ominus oslash wedge vee land lor neg lnot bmod mod pmod % # uparrow "
+    "downarrow"
 )
 MARKS = _meanings({"top": r"\top \intercal", "dagger": r"\dagger \dag"})
 DOTS = _commands("dots ldots cdots vdots ddots dotsc dotsb dotsm dotso dotsi hdots iddots")
@@ -207,8 +211,9 @@ IGNORED = {
     *_commands(
         "displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag thinspace "
         "negthinspace negmedspace negthickspace allowbreak displaybreak nobreak relax strut mathstrut hline "
-        "hdashline qed qedhere square blacksquare Box checkmark tiny scriptsize footnotesize small normalsize "
-        "large Large LARGE huge Huge pause protect xspace unboldmath noindent smallskip medskip bigskip centering"
+        "hdashline qed qedhere square blacksquare Box checkmark tiny scriptsize footnotesize small "
+        "normalsize large Large LARGE huge Huge pause protect xspace unboldmath noindent smallskip medskip "
+        "bigskip centering"
     ),
 }
 # Commands that print nothing of their one argument, and those that print their last argument as it is.
@@ -216,9 +221,9 @@ DROPPED = _commands("phantom hphantom vphantom vspace mspace color cline noalign
 WRAPPERS = {
     **dict.fromkeys(
         _commands(
-            "boxed fbox ensuremath mathop mathrel mathbin mathord mathopen mathclose mathinner mathpunct smash "
-            "mathclap mathllap mathrlap lefteqn shoveleft shoveright cancel bcancel xcancel substack alert "
-            "Aboxed vcenter"
+            "boxed fbox ensuremath mathop mathrel mathbin mathord mathopen mathclose mathinner mathpunct "
+            "smash mathclap mathllap mathrlap lefteqn shoveleft shoveright cancel bcancel xcancel substack "
+            "alert Aboxed vcenter"
         ),
         0,
     ),
@@ -249,10 +254,10 @@ UNICODE = {
         zip(
             "×÷±∓≠≤≥⩽⩾⪯⪰≼≽≺≻∼∝≈≡≔∈∉→⇒⟹⇔⟺∑∏∫∂∇∞⊗⊙∘⊤⊥†‖∥∣⟨⟩…⋯⋮⋱∀∃√ℓ∗∆⊂⊆∪∩",
             _commands(
-                "times div pm mp ne le ge le ge preceq succeq preceq succeq prec succ sim propto approx equiv "
-                "coloneqq in notin to implies implies iff iff sum prod int partial nabla infty otimes odot circ "
-                "top perp dagger Vert Vert mid langle rangle dots dots vdots ddots forall exists surd ell ast "
-                "Delta subset subseteq cup cap"
+                "times div pm mp ne le ge le ge preceq succeq preceq succeq prec succ sim propto approx "
+                "equiv coloneqq in notin to implies implies iff iff sum prod int partial nabla infty otimes "
+                "odot circ top perp dagger Vert Vert mid langle rangle dots dots vdots ddots forall exists "
+                "surd ell ast Delta subset subseteq cup cap"
             ),
             strict=True,
         )

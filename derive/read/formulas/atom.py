@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from derive.read import vocabulary as v
+from derive.read.formulas import vocabulary as v
 from derive.read.syntax import Kind, Node
 
 
 class Atom:
-    """One printed thing. `args` are the contents of its arguments, and `part` is that of a bar or a bracket."""
+    """One printed thing, with the contents of its arguments in `args`.
+
+    `part` says whether a bar opens or closes, and holds the closing bracket of a fence or the note on a sign.
+    """
 
     __slots__ = ("args", "end", "kind", "part", "spaced", "start", "text")
 
@@ -18,6 +21,10 @@ class Atom:
     ) -> None:
         self.kind, self.text, self.start, self.end, self.args, self.part = kind, text, start, end, args, part
         self.spaced = False  # a visible space is before it
+
+
+# Reads atoms as an expression, given the atom that holds them and the depth of nesting so far.
+Read = Callable[[list[Atom], Atom, int], Node]
 
 
 class UnreadableError(Exception):
@@ -51,11 +58,17 @@ CONNECTIVES = frozenset(("+", "infix", "foreign", "sign"))
 PLAIN: dict[str, tuple[str, str]] = {
     **{mark: (mark, mark) for mark in ",;!&"},
     **{sign: ("+", sign) for sign in "+-"},
-    **{r"\pm": ("+", "pm"), r"\mp": ("+", "mp"), "'": ("prime", "'"), r"\prime": ("prime", "'")},
-    **{r"\colon": (":", ":"), r"\over": ("over", "frac"), r"\choose": ("over", "binom")},
-    **{r"\cr": ("row", ""), r"\newline": ("row", ""), r"\nonumberthis": ("label", "")},
-    **{command: ("gap", "") for command in v.GAPS},
-    **{command: ("dots", "") for command in v.DOTS},
+    r"\pm": ("+", "pm"),
+    r"\mp": ("+", "mp"),
+    "'": ("prime", "'"),
+    r"\prime": ("prime", "'"),
+    r"\colon": (":", ":"),
+    r"\over": ("over", "frac"),
+    r"\choose": ("over", "binom"),
+    r"\cr": ("row", ""),
+    r"\newline": ("row", ""),
+    **dict.fromkeys(v.GAPS, ("gap", "")),
+    **dict.fromkeys(v.DOTS, ("dots", "")),
     **{command: ("symbol", rf"\mathrm{{{command[1:]}}}") for command in v.NAMED_COMMANDS},
     **{command: ("integral", command) for command in v.INTEGRALS},
     **{command: ("binder", command[1:]) for command in v.BINDERS},

@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from derive.read.collector import Collector
+from derive.read.formats.collector import Collector
+from derive.read.formulas.vocabulary import DISPLAYS
 from derive.read.source import Source
-from derive.read.vocabulary import DISPLAYS
 
 DISPLAY_NAME = rf"(?:{'|'.join(DISPLAYS)})\*?"
 BLANK_LINE = re.compile(r"\n[ \t]*\n")
-_PROSE_LINE = re.compile(
-    r"^[ \t]*(?:#+ |<!--|[^\\\n%]{0,80}?[A-Za-z]{3,},? [a-z]{2,})|^[A-Z][a-z]+\W*$", re.M
-)
+_PROSE_LINE = re.compile(r"\n[ \t]*(?:#+ |<!--|[A-Za-z][a-z]+,? [a-z]{2,},? [a-z]{2,})")
+_PROSE_PARAGRAPH = re.compile(r"\n[ \t]*\n[ \t*]*(?:[A-Za-z][a-z]+,? [a-z$]+|[A-Z][a-z]{3,}\b)")
+_STARTS_DISPLAY = re.compile(r"(?<=\n)\$\$[^\n$]*+\$\$")
 _QUOTE_MARKS = re.compile(r"\n[ \t]*(?:>[ \t]?)+")
 _LABEL = re.compile(r" *(?:\{#([\w:.-]+)[^}\n]{0,200}\}|\(([\w:.-]+)\)(?= *\n| *$))")
 _CLOSERS = {"$$": "$$", r"\[": r"\]", r"\\[": r"\\]"}
@@ -56,11 +56,9 @@ def read_display(
     closers = closers or (_CLOSERS.get(opener) or opener.replace("begin", "end", 1),)
     found = find_end(text, opening.end(), opener, closers, tex)
     stop = found if isinstance(found, int) else found[0]
-    blank = BLANK_LINE.search(text, opening.end(), stop)
-    # The next `$$` may be the start of another display. It is, if a paragraph of words comes before it.
-    strayed = opener == "$$" and blank and (tex or _PROSE_LINE.search(text, blank.end(), stop))
-    if isinstance(found, int) or strayed:
-        end = blank.start() if blank else stop
+    if isinstance(found, int) or (opener == "$$" and _opens_another(text, opening.end(), stop, tex)):
+        gap = BLANK_LINE.search(text, opening.end(), stop) or _PROSE_LINE.search(text, opening.end(), stop)
+        end = gap.start() if gap else stop
         collector.unclosed(source, opening, end)
         return end
     start, end = (opening.end(), found[0]) if is_bare else (opening.start(), found[1])
@@ -74,3 +72,15 @@ def read_display(
             labels, after = (label[1] or label[2],), label.end()
     collector.display(source, start, body, labels)
     return after
+
+
+def _opens_another(text: str, start: int, stop: int, tex: bool) -> bool:
+    """Whether the `$$` at `stop` starts the next display, and does not end the one that began at `start`."""
+    if BLANK_LINE.search(text, start, stop) and (
+        tex or _PROSE_PARAGRAPH.search(text, start, stop) or _STARTS_DISPLAY.match(text, stop)
+    ):
+        return True
+    prose = _PROSE_LINE.search(text, start, stop)
+    return prose is not None and text.count("{", start, prose.start()) == text.count(
+        "}", start, prose.start()
+    )

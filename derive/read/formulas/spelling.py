@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from derive.read.fences import CLOSING, OPENING
-from derive.read.opaque import BIG_COMMANDS, INFIX_COMMANDS, SIGN_COMMANDS, operator_command
+from itertools import pairwise
+
+from derive.read.formulas.fences import CLOSING, OPENING
+from derive.read.formulas.opaque import BIG_COMMANDS, INFIX_COMMANDS, SIGN_COMMANDS, operator_command
 from derive.read.syntax import Node
 
 # fmt: off
 _TEMPLATES = {
     "neg": "-{0}", "pm": r"\pm {0}", "mp": r"\mp {0}", "frac": r"\frac{{{0}}}{{{1}}}",
     "binom": r"\binom{{{0}}}{{{1}}}", "transpose": r"{0}^\top", "prime": "{0}'", "factorial": "{0}!",
-    "bars": "|{0}|", "norm": r"\|{0}\|", "given": r"{0} \mid {1}", "semicolon": "{0}; {1}", "slice": "{0}:{1}",
+    "bars": "|{0}|", "norm": r"\|{0}\|", "given": r"{0} \mid {1}", "semicolon": "{0}; {1}",
     "range": r"{0}, \dots, {1}", "dots": r"\dots", "brace": r"\underbrace{{{0}}}", "missing": "",
-    "at": r"\left. {0} \right|_{{{1}}}", "error": "?",
+    "at": r"\left. {0} \right|_{{{1}}}", "error": "?", "slice": "{0}:{1}",
 }
 # fmt: on
 
@@ -71,7 +73,7 @@ def _script(text: str) -> str:
 def _side_by_side(pieces: list[str]) -> str:
     """With a space only where a command would otherwise run into a letter."""
     spaced = pieces[:1]
-    for before, piece in zip(pieces, pieces[1:], strict=False):
+    for before, piece in pairwise(pieces):
         ends_in_command = "\\" in before and before.rpartition("\\")[2].isalpha()
         spaced.append(" " + piece if ends_in_command and piece[:1].isalpha() else piece)
     return "".join(spaced)
