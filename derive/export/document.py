@@ -1,0 +1,65 @@
+"""A verified sheet, laid out, as both the TeX and the HTML templates take it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from derive.sheet import Exercise, Figure, Report, Sheet
+from derive.sheet.checks import CITED, UNDECIDED
+from derive.sheet.layout import Section, arrange
+from derive.verify import Verdict
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A row of the table of checks."""
+
+    part: str
+    proved: int
+    unproved: int
+    cited: int
+    instances: int
+    largest: int  # the largest size of any instance
+    trials: list[str]
+
+
+class Document:
+    def __init__(self, sheet: Sheet, reports: Mapping[Exercise, Report], solutions: bool) -> None:
+        self.sheet, self.solutions = sheet, solutions
+        self.name = sheet.name if solutions else f"{sheet.name}-questions"
+        self.reports = {exercise: reports[exercise] for exercise in sheet.exercises}
+        self.sections = arrange(sheet.exercises, self.reports, solutions)
+        self.figures: dict[Figure, str] = {}  # the file of each
+        stem = "-".join(self.name.replace(".", " ").split())
+        for figure in (
+            item for section in self.sections for item in section.items if isinstance(item, Figure)
+        ):
+            twins = sum(other.name == figure.name for other in self.figures)
+            self.figures[figure] = f"{stem}-{figure.name}{f'_{twins + 1}' if twins else ''}.pdf"
+
+    @property
+    def tallies(self) -> list[Tally]:
+        return [tally for section in self.sections for tally in self._tallies(section)]
+
+    def _tallies(self, section: Section) -> Iterator[Tally]:
+        report = self.reports[section.exercise]
+        parts = {step.part for step in report.steps} | {trial.part for trial in report.trials}
+        # The errata of an appendix share one row.
+        for number in sorted({_number(part) for part in parts}):
+            outcomes = [step.outcome for step in report.steps if _number(step.part) == number]
+            tally = Tally(
+                f"{section.label}.{number}" if number else section.label,
+                sum(outcome.verdict is Verdict.PROVED for outcome in outcomes),
+                sum(outcome.verdict in UNDECIDED for outcome in outcomes),
+                sum(outcome.message.startswith(CITED) for outcome in outcomes),
+                sum(outcome.instances for outcome in outcomes),
+                max((n for o in outcomes for sizes in o.sizes for n in sizes.values()), default=0),
+                [trial.summary for trial in report.trials if trial.summary and _number(trial.part) == number],
+            )
+            if tally.proved or tally.unproved or tally.trials:
+                yield tally
+
+
+def _number(part: str) -> int:
+    return int(part) if part.isdecimal() else 0

@@ -1,0 +1,100 @@
+"""Fills the TeX and HTML templates."""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import Mapping
+from functools import cache
+
+import jinja2
+from markupsafe import Markup
+
+from derive import typeset
+from derive.export.document import Document
+from derive.export.files import SIGNATURE
+from derive.report.findings import describe
+from derive.report.mathml import mathml
+from derive.sheet import Figure
+from derive.sheet.blocks import Math, Text
+from derive.sheet.escape import escape
+from derive.sheet.measure import summands, width
+from derive.sheet.statements import Reference
+from derive.sheet.tex import section_tex, text_tex
+from derive.sheet.trials import TOLERANCE
+
+_LOADER = jinja2.PackageLoader("derive.export")
+
+
+def tex_page(document: Document) -> str:
+    def figure(item: Figure) -> str:
+        return (
+            f"\\begin{{figure}}[!htbp]\n\\centering\\includegraphics{{{document.figures[item]}}}\n"
+            f"\\caption{{\\small {text_tex(item.caption)}}}\n\\end{{figure}}"
+        )
+
+    return _tex_template().render(document=document, body=lambda section: section_tex(section, figure))
+
+
+def html_page(document: Document, drawings: Mapping[Figure, bytes]) -> str:
+    images = {figure: base64.b64encode(svg).decode() for figure, svg in drawings.items()}
+    return _html_template().render(document=document, images=images)
+
+
+@cache
+def _tex_template() -> jinja2.Template:
+    environment = _environment(
+        block_start_string="<%", block_end_string="%>", comment_start_string="<#", comment_end_string="#>",
+        variable_start_string="<<", variable_end_string=">>",
+    )  # fmt: skip
+    environment.filters.update(text=escape, prose=text_tex)
+    return environment.get_template("sheet.tex")
+
+
+@cache
+def _html_template() -> jinja2.Template:
+    environment = _environment(autoescape=True)
+    environment.filters.update(
+        prose=_prose, plain=_plain, math=_math, displayed=_displayed, latex=typeset.latex, width=width,
+        describe=describe, kind=lambda item: type(item).__name__,
+    )  # fmt: skip
+    return environment.get_template("sheet.html")
+
+
+def _environment(**options: object) -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=_LOADER,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        **options,  # type: ignore[arg-type]
+    )
+    environment.globals.update(signature=SIGNATURE, tolerance=TOLERANCE)
+    return environment
+
+
+@cache
+def _math(latex: str) -> Markup:
+    return mathml(latex)
+
+
+def _displayed(latex: str, sign: str = "") -> Markup:
+    """Browsers do not break MathML, so each summand is a formula of its own, and a narrow line can wrap."""
+    first, *rest = summands(latex)
+    pieces = [f"{{}} {sign} {{{first}}}" if sign else first, *(f"{{}} {piece}" for piece in rest)]
+    return Markup("<wbr>").join(
+        _math(p).replace(Markup("<math"), Markup('<math class="big"')) for p in pieces
+    )
+
+
+def _prose(text: Text) -> Markup:
+    def piece(item: str | Math | Reference) -> str:
+        if isinstance(item, Reference):
+            return Markup('<a href="#eq-{}">{}</a>').format(item.number, item)
+        return _math(item.latex) if isinstance(item, Math) else item
+
+    return Markup().join(map(piece, text))
+
+
+def _plain(text: Text) -> str:
+    return "".join(typeset.plain(piece.latex) if isinstance(piece, Math) else str(piece) for piece in text)

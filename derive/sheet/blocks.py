@@ -1,0 +1,112 @@
+"""What stands on a page beside premises and chains."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from derive import notation, typeset
+from derive.sheet.errors import SheetError
+from derive.sheet.statements import Chain, Premise, Reference
+from derive.terms import Place, Term
+
+# As in Pandoc, a dollar opens a formula only before a non-space, and closes one only before a non-digit.
+_MARKUP = re.compile(r"\\\$|\$(?P<formula>[^\s$](?:[^$]*[^\s$\\])?)\$(?!\d)|\{\}")
+
+
+@dataclass(frozen=True)
+class Math:
+    latex: str
+
+
+Text = tuple[str | Math | Reference, ...]
+
+
+def as_variable(expression: object) -> Term:
+    """The term of an expression. An index alone is its letter, although Python counts it from 0."""
+    term = notation.to_term(expression)
+    return term.free[0] if getattr(expression, "is_Symbol", False) else term
+
+
+def compose(template: str, values: Sequence[object] = ()) -> Text:
+    """Prose, with a value in the place of each `{}`, and `$...$` as mathematics."""
+    marks = list(_MARKUP.finditer(template))
+    slots = sum(mark[0] == "{}" for mark in marks)
+    if values and slots != len(values):
+        raise SheetError(f"the text has {slots} {{}} for {len(values)} values")
+    return tuple(piece for piece in _pieces(template, marks, list(values)) if piece != "")
+
+
+def _pieces(template: str, marks: list[re.Match[str]], values: list[object]) -> Iterator[Any]:
+    position = 0
+    for mark in marks:
+        yield template[position : mark.start()]
+        position = mark.end()
+        if mark["formula"]:
+            yield Math(mark["formula"])
+        else:
+            yield _quoted(values.pop(0)) if mark[0] == "{}" and values else mark[0].removeprefix("\\")
+    yield template[position:]
+
+
+def _quoted(value: object) -> str | Math | Reference:
+    if isinstance(value, str | Reference):
+        return value
+    if isinstance(value, Premise | Chain):
+        return Math(value.latex)
+    if getattr(value, "is_Relational", False):
+        raise SheetError(f"prose can quote {value} only once it is shown or assumed")
+    return Math(typeset.latex(as_variable(value)))
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: Text
+    role: Literal["question", "solution", "erratum", "note"]
+    label: str = ""  # the number of a part or of an erratum
+
+
+@dataclass(frozen=True)
+class Directive:
+    """A line for `derive check`, which the page does not show."""
+
+    line: str
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    name: str
+    caption: Text
+    draw: Callable[[Any], object]
+    height: float
+    place: Place
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    function: Callable[..., Any]
+    arguments: dict[str, Term]
+    result: Chain
+    names: dict[str, str]  # the LaTeX of the exercise's Python variables
+    place: Place
+
+
+@dataclass(frozen=True, eq=False)
+class Simulation:
+    result: Chain
+    place: Place
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    text: Text
+    draw: Callable[[Any], Any]
+    mean: Any
+    below: float | None
+    above: float | None
+    place: Place
+
+
+Block = Premise | Chain | Paragraph | Directive | Figure | Listing | Simulation | Experiment

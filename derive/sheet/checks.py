@@ -1,0 +1,142 @@
+"""Verifies an exercise: its steps, its errata, its simulations and its listings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from derive import typeset
+from derive.sheet.blocks import Block, Experiment, Listing, Paragraph, Simulation
+from derive.sheet.statements import Chain, Mode, Premise, Step
+from derive.sheet.trials import Trial, run_trial
+from derive.terms import Context, Hypothesis, Place, ShapeError, UnsupportedError
+from derive.verify import Outcome, Verdict, ill_formed, verify
+
+if TYPE_CHECKING:
+    from derive.sheet.sheet import Exercise
+
+FALSE = (Verdict.REFUTED, Verdict.ILL_FORMED)
+CITED = "cited: "
+UNDECIDED = (Verdict.TESTED, Verdict.UNKNOWN)
+
+
+@dataclass(frozen=True)
+class Checked:
+    """The verdict on a step or on a premise."""
+
+    place: Place
+    source: str  # its LaTeX
+    outcome: Outcome
+    part: str = ""  # the number of the part within the exercise, or the label of the erratum
+    mode: Mode = "show"
+    sides: tuple[str, ...] = ()
+    context: Context = field(default_factory=Context)
+
+    def passes(self, strict: bool = False) -> bool:
+        if self.mode == "wrong":
+            return self.outcome.verdict in FALSE
+        return self.mode == "skip" or self.outcome.verdict not in (FALSE + UNDECIDED if strict else FALSE)
+
+    def explain(self) -> str:
+        """The place, the two sides, and the evidence."""
+        outcome, found = self.outcome, self.outcome.counterexample
+        headline = f"{outcome.verdict}: {outcome.message or typeset.plain(self.source)}"
+        if self.mode == "wrong" and not self.passes():
+            headline = f"shown as a mistake, but {headline}"
+        values = [f"   this is {typeset.value_text(side)}" for side in found.sides] if found else []
+        lines = [headline, f"  --> {self.place.file}:{self.place.line}"]
+        for label, side, value in zip(("left: ", "right:"), self.sides, [*values, "", ""], strict=False):
+            lines.append(f"   | {label} {typeset.plain(side)}{value}")
+        if found:
+            instance = typeset.counterexample_lines(found.values, found.outcomes)
+            lines += ["   = counterexample: " + "\n       ".join(instance)] if instance else []
+        if outcome.repair:
+            lines.append(f"   = help: {outcome.repair.advice}")
+        return "\n".join(lines)
+
+
+@dataclass
+class Report:
+    """What verifying an exercise found. `errata` has the printed forms, apart from the steps."""
+
+    steps: list[Checked] = field(default_factory=list)
+    errata: list[Checked] = field(default_factory=list)
+    trials: list[Trial] = field(default_factory=list)
+    outcomes: dict[Step, Outcome] = field(default_factory=dict, repr=False)
+
+    def failures(self, strict: bool = False) -> list[Checked | Trial]:
+        failed = [checked for checked in (*self.steps, *self.errata) if not checked.passes(strict)]
+        return [*failed, *(trial for trial in self.trials if not trial.passed)]
+
+
+def check_exercise(exercise: Exercise) -> Report:
+    report = Report()
+    for part, block in in_parts(exercise):
+        if isinstance(block, Premise) and block.kind != "declaration":
+            said = CITED + block.source if block.source else block.kind
+            report.steps.append(Checked(block.place, block.latex, Outcome(Verdict.STATED, said), part))
+        elif isinstance(block, Chain):
+            _check_chain(block, part, report)
+        elif isinstance(block, Simulation | Experiment | Listing):
+            report.trials.append(replace(run_trial(block), part=part))
+    return report
+
+
+def in_parts(exercise: Exercise) -> Iterator[tuple[str, Block]]:
+    part = ""
+    for block in exercise.draft.blocks:
+        if isinstance(block, Paragraph) and block.label:
+            part = block.label
+        yield part, block
+
+
+def _check_chain(chain: Chain, part: str, report: Report) -> None:
+    context, known = Context(chain._hypotheses_()), report.outcomes
+    known.update((step, _decide(chain, step, context, known)) for step in chain.steps)
+    # In a chain that is shown as a mistake, one false link is enough.
+    is_settled = any(known[step].verdict in FALSE for step in chain.steps)
+    for step in chain.steps:
+        outcome = known[step]
+        mode = "show" if chain.mode == "wrong" and is_settled and outcome.verdict not in FALSE else chain.mode
+        source = f"{step.left} {step.sign} {step.right}"
+        checked = Checked(step.place, source, outcome, part, mode, (step.left, step.right), context)
+        (report.errata if mode == "wrong" else report.steps).append(checked)
+
+
+def _decide(chain: Chain, step: Step, context: Context, known: dict[Step, Outcome]) -> Outcome:
+    from derive.verify.repair import repair
+
+    if chain.mode == "skip":
+        return Outcome(Verdict.UNKNOWN, "skipped by the author")
+    if isinstance(step.claim, ShapeError):
+        return ill_formed(step.claim)
+    if isinstance(step.claim, UnsupportedError):
+        return Outcome(Verdict.UNKNOWN, f"out of scope: {step.claim}")
+    optional = {h for premise in chain.premises if premise.needs_citing for h in premise.hypotheses}
+    named = {h for reason in step.by or () for h in _behind(reason, known)}
+    cited = [h for h in context.hypotheses if h in named or h not in optional]
+    outcome = verify(step.claim, context, cited=cited)
+    if outcome.verdict in UNDECIDED and len(cited) < len(context.hypotheses):
+        with_all = verify(step.claim, context)
+        if step.by is None:
+            outcome = with_all
+        elif with_all.verdict is Verdict.PROVED:
+            missing = "; ".join(typeset.hypothesis_text(h) for h in with_all.uses if h not in cited)
+            outcome = replace(outcome, message=f"`by` is not enough: the proof also needs {missing}")
+    if outcome.verdict is Verdict.REFUTED and chain.mode != "wrong":
+        outcome = replace(outcome, repair=outcome.repair or repair(step.claim, context))
+    return outcome
+
+
+def _behind(reason: Premise | Chain, known: dict[Step, Outcome]) -> Iterator[Hypothesis]:
+    """A cited result lends its hypotheses, and is never itself assumed: a slip in it cannot spread."""
+    if isinstance(reason, Premise):
+        yield from reason.hypotheses
+        return
+    for step in reason.steps:
+        if step.by is None and step in known:
+            yield from known[step].uses
+        else:
+            for earlier in reason.allowed(step) if step.by is None else step.by:
+                yield from _behind(earlier, known)

@@ -1,0 +1,255 @@
+"""Arranges exercises for a page: numbers, reasons and marks, the same for TeX and for HTML."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import count, groupby
+from typing import TYPE_CHECKING
+
+from derive import typeset
+from derive.sheet.blocks import Block, Directive, Experiment, Figure, Listing, Math, Paragraph, Text
+from derive.sheet.checks import Report
+from derive.sheet.statements import Chain, Premise, Reference, Step
+from derive.sheet.trials import Trial
+from derive.verify import Outcome, Verdict
+
+if TYPE_CHECKING:
+    from derive.sheet.sheet import Exercise
+
+_LABELS = {"declaration": "Let", "definition": "Let", "assumption": "Assume", "citation": "Cited"}
+_MARKS = {Verdict.TESTED: "tested, not proved", Verdict.UNKNOWN: "not checked"}
+
+
+@dataclass(frozen=True)
+class Given:
+    text: Text
+    number: int | None = None
+    directives: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Givens:
+    """Consecutive premises, in a row for each label."""
+
+    rows: list[tuple[str, list[Given]]]
+
+
+@dataclass(frozen=True)
+class Row:
+    step: Step
+    reason: Text
+    mark: str  # what the page must say of a step that is not proved
+    outcome: Outcome | None
+    boxed: bool
+    number: int | None
+
+
+@dataclass(frozen=True)
+class Display:
+    """Consecutive chains, and for a mistake the evidence against it."""
+
+    chains: list[list[Row]]
+    mode: str
+    evidence: Text = ()
+
+
+@dataclass(frozen=True)
+class Code:
+    name: str
+    trial: Trial
+
+
+Item = Paragraph | Directive | Givens | Display | Figure | Code
+
+
+@dataclass(frozen=True)
+class Section:
+    exercise: Exercise
+    label: str  # "4" for an exercise, "A" for an appendix
+    heading: str
+    items: list[Item]
+
+
+def arrange(
+    exercises: Sequence[Exercise], reports: Mapping[Exercise, Report], solutions: bool = True
+) -> list[Section]:
+    kept = [e for e in sorted(exercises, key=lambda e: e.appendix) if solutions or not e.appendix]
+    blocks = {e: e.draft.blocks if solutions else list(_questions(e.draft.blocks)) for e in kept}
+    page = _Page([block for each in blocks.values() for block in each], list(reports.values()), solutions)
+    labels: dict[Exercise, str] = {}
+    numbers, letters = map(str, count(1)), map(chr, count(ord("A")))
+    sections = []
+    for exercise in kept:
+        if exercise.appendix:
+            label = next(letters)
+            heading = f"Appendix {label}"
+        elif exercise.continues in labels:
+            label = labels[exercise.continues]
+            heading = f"Exercise {label}, continued"
+        else:
+            label = next(numbers)
+            heading = f"Exercise {label}"
+        labels[exercise] = label
+        sections.append(Section(exercise, label, heading, list(page.items(blocks[exercise], label))))
+    return sections
+
+
+def arrange_chain(chain: Chain) -> list[Item]:
+    return list(_Page([chain], [], True, reasons=False).items([chain], ""))
+
+
+def _questions(blocks: Sequence[Block]) -> Iterator[Block]:
+    """The questions, each with the premises and figures that come before its solution starts."""
+    solving = False
+    for block in blocks:
+        if isinstance(block, Paragraph):
+            solving = block.role != "question"
+        elif isinstance(block, Chain):
+            solving = solving or block.mode != "goal"
+        if not solving and isinstance(block, Paragraph | Premise | Figure | Chain):
+            yield block
+
+
+class _Page:
+    def __init__(
+        self, blocks: Sequence[Block], reports: Sequence[Report], solutions: bool, reasons: bool = True
+    ) -> None:
+        self._solutions, self._with_reasons = solutions, reasons
+        self._outcomes = {step: outcome for report in reports for step, outcome in report.outcomes.items()}
+        self._trials = {trial.block: trial for report in reports for trial in report.trials}
+        cited = {target for block in blocks for target in self._targets(block)}
+        numbered = [b for b in blocks if (isinstance(b, Premise) and b.needs_citing) or b in cited]
+        self._numbers: dict[object, int] = dict(zip(numbered, count(1)))
+
+    def _targets(self, block: Block) -> Iterator[Chain]:
+        targets: list[object] = []
+        if isinstance(block, Chain):
+            targets = [reason for step in block.steps for reason in step.by or ()]
+        elif isinstance(block, Paragraph | Experiment | Figure):
+            text = block.caption if isinstance(block, Figure) else block.text
+            targets = [piece.target for piece in text if isinstance(piece, Reference)]
+        elif not isinstance(block, Premise | Directive):
+            targets = [block.result]
+        return (target for target in targets if isinstance(target, Chain))
+
+    def items(self, blocks: Sequence[Block], label: str) -> Iterator[Item]:
+        def kind(block: Block) -> object:
+            if isinstance(block, Premise) or (isinstance(block, Chain) and not self._solutions):
+                return Givens
+            return Display if isinstance(block, Chain) and block.mode == "show" else id(block)
+
+        for key, members in groupby(blocks, kind):
+            group = list(members)
+            first = group[0]
+            if key is Givens:
+                rows = groupby(group, lambda b: _LABELS[b.kind] if isinstance(b, Premise) else "Show")
+                yield Givens([(word, [self._given(block) for block in row]) for word, row in rows])
+            elif isinstance(first, Chain):
+                chains = [self._rows(chain) for chain in group if isinstance(chain, Chain)]
+                yield Display(chains, first.mode, self._evidence(first))
+            elif isinstance(first, Paragraph):
+                number = f"{label}.{first.label}" if first.label and first.role == "question" else first.label
+                yield Paragraph(self._resolved(first.text), first.role, number)
+            elif isinstance(first, Figure):
+                yield replace(first, caption=self._resolved(first.caption))
+            elif isinstance(first, Directive):
+                yield first
+            elif first in self._trials:
+                yield from self._trial(self._trials[first])
+
+    def _trial(self, trial: Trial) -> Iterator[Item]:
+        block = trial.block
+        if isinstance(block, Listing):
+            yield Code(block.function.__name__, trial)
+        about = block.text if isinstance(block, Experiment) else (block.result.number,)
+        opening = {Listing: "Checked against ", Experiment: "Simulated, not proved. "}.get(type(block))
+        if opening:
+            text = (opening, *about, ": " if isinstance(block, Listing) else " ", f"{trial.message}.")
+            yield Paragraph(self._resolved(text), "note")
+
+    def _resolved(self, text: Text) -> Text:
+        return tuple(self._reference(p.target) if isinstance(p, Reference) else p for p in text)
+
+    def _reference(self, target: Premise | Chain) -> Reference | Math:
+        """What has no number on this page is quoted in full."""
+        return Reference(target, self._numbers[target]) if target in self._numbers else Math(target.latex)
+
+    def _given(self, block: Block) -> Given:
+        assert isinstance(block, Premise | Chain)
+        if isinstance(block, Chain):
+            return Given((Math(block.latex),), self._numbers.get(block))
+        text: Text = (Math(block.latex), f", by {block.source}") if block.source else (Math(block.latex),)
+        return Given(text, self._numbers.get(block), block.directives if self._solutions else ())
+
+    def _rows(self, chain: Chain) -> list[Row]:
+        rows = []
+        for step in chain.steps:
+            outcome, is_last = self._outcomes.get(step), step is chain.steps[-1]
+            mark = _MARKS.get(outcome.verdict, "") if outcome else ""
+            if chain.mode == "skip":
+                mark = _MARKS[Verdict.UNKNOWN]
+            elif chain.mode == "wrong" and (outcome is None or outcome.counterexample or outcome.operands):
+                mark = "wrong"
+            reason = self._reason(chain, step, outcome) if self._with_reasons else ()
+            number = self._numbers.get(chain) if is_last else None
+            rows.append(Row(step, reason, mark, outcome, chain.boxed and is_last, number))
+        return rows
+
+    def _reason(self, chain: Chain, step: Step, outcome: Outcome | None) -> Text:
+        reasons = step.by
+        if reasons is None:
+            used = set(outcome.uses) if outcome and outcome.verdict is Verdict.PROVED else set()
+            reasons = tuple(premise for premise in chain.allowed(step) if used & {*premise.hypotheses})
+        text: list[str | Math | Reference] = []
+        for reason in sorted(reasons, key=lambda reason: self._numbers.get(reason, 0)):
+            text.append(", " if text else "by ")
+            if isinstance(reason, Premise) and reason.symbol and reason.kind == "definition":
+                text += ["def. of ", Math(reason.latex.partition(" = ")[0])]
+            else:
+                text.append(self._reference(reason))
+        return tuple(text)
+
+    def _evidence(self, chain: Chain) -> Text:
+        for step in chain.steps if chain.mode == "wrong" else ():
+            outcome = self._outcomes.get(step)
+            if outcome and outcome.counterexample:
+                return tuple(_counterexample(outcome))
+            if outcome and outcome.verdict is Verdict.ILL_FORMED:
+                return tuple(_clash(outcome))
+        return ()
+
+
+def _listed(formulas: Sequence[str], separator: str = ", ") -> Iterator[str | Math]:
+    for position, formula in enumerate(formulas):
+        small = formula.replace(r"\begin{pmatrix}", r"\left(\begin{smallmatrix}")
+        yield from (separator,) * bool(position)
+        yield Math(small.replace(r"\end{pmatrix}", r"\end{smallmatrix}\right)"))
+
+
+def _counterexample(outcome: Outcome) -> Iterator[str | Math]:
+    found = outcome.counterexample
+    assert found is not None
+    if found.values or found.outcomes:
+        yield "Counterexample: "
+        yield from _listed(typeset.assignments(found.values, as_latex=True))
+        for position, (probability, values) in enumerate(found.outcomes):
+            yield "; " * bool(position or found.values) + f"with probability {probability}, "
+            yield from _listed(typeset.assignments(values, as_latex=True))
+        yield ". "
+    if len(found.sides) == 2:
+        yield "The two sides are "
+        yield from _listed([typeset.value_latex(side) for side in found.sides], " and ")
+        yield "."
+
+
+def _clash(outcome: Outcome) -> Iterator[str | Math]:
+    if not outcome.operands:
+        yield f"Ill-formed: {outcome.message}."
+        return
+    yield "The shapes clash: "
+    for position, operand in enumerate(outcome.operands):
+        yield from (", and ",) * bool(position)
+        shape = r" \times ".join(f"({side})" if " " in str(side) else str(side) for side in operand.shape)
+        yield from (Math(typeset.latex(operand)), " is ", Math(shape))
+    yield "."

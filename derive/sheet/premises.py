@@ -1,0 +1,275 @@
+"""Declarations, definitions and hypotheses: the half of `ex` that says what is given."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Sequence
+from dataclasses import replace
+from types import FrameType
+from typing import TYPE_CHECKING, Any, Literal, cast, get_args
+
+from derive import notation, typeset
+from derive.sheet.blocks import Block, as_variable
+from derive.sheet.errors import SheetError, here
+from derive.sheet.statements import Expr, Premise, Relating, Side
+from derive.terms import (
+    BINDERS,
+    Context,
+    Definition,
+    Fact,
+    FunctionOf,
+    Hypothesis,
+    Independent,
+    Quality,
+    Relation,
+    ShapeError,
+    Sign,
+    Term,
+    UnsupportedError,
+    build,
+    gaussian,
+    is_restriction,
+    qualify,
+    relate,
+    subterms,
+    terms_of,
+)
+
+if TYPE_CHECKING:
+    from derive.sheet.draft import Draft
+
+_QUALITIES: dict[str, Quality] = {quality.replace(" ", "_"): quality for quality in get_args(Quality)}
+
+
+class Premises:
+    def __init__(self, inherited: Sequence[Premise]) -> None:
+        self.premises = list(inherited)  # those in force
+        self.blocks: list[Block] = []
+        self.is_open = True
+        self.frames: list[FrameType] = []  # the callers, whose variables name the exercise's objects
+        self._unfinished: list[Subject] = []
+
+    def size(self, name: str) -> Expr:
+        """A positive integer."""
+        size = notation.size(name)
+        self._declare(notation.to_term(size))
+        return size
+
+    def index(self, name: str, size: Expr = None) -> Expr:
+        """An index, counted from 0. Where it is free it means "for every", below `size` if that is given."""
+        index = notation.index(name)
+        if size is not None:
+            bound = relate(as_variable(index), "≤", self._term(size))
+            self._state(bound, "declaration", rf"1 \le {typeset.latex(bound)}")
+        return index
+
+    def scalar(self, name: str, **properties: bool) -> Expr:
+        return self._symbol(notation.scalar(name, random=properties.get("random", False)), properties)
+
+    def vector(self, name: str, length: Expr, **properties: bool) -> Expr:
+        return self.matrix(name, length, 1, **properties)
+
+    def matrix(self, name: str, rows: Expr, columns: Expr, **properties: bool) -> Expr:
+        """Properties are those of the directives: `symmetric=True`, `positive_definite=True`, `random=True`."""
+        symbol = notation.matrix(name, rows, columns, random=properties.get("random", False))
+        return self._symbol(symbol, properties)
+
+    def family(self, name: str, index: Expr, rows: Expr = 1, columns: Expr = 1, **properties: bool) -> Any:
+        """Symbols `x[i]` of one shape, such as observations."""
+        family = notation.family(notation.matrix(name, rows, columns))
+        self._symbol(family[index], properties)
+        return family
+
+    def let(self, name: str, body: Expr, *, of: Expr = ()) -> Any:
+        """Defines a symbol. With an index for `of` it is a family `u[i]`, and with a symbol, a function `J(b)`."""
+        arguments = list(of) if isinstance(of, list | tuple) else [of]
+        term, parameters = self._term(body), tuple(map(as_variable, arguments))
+        self._introduce(parameters)
+        if loose := [v.name for v in term.free if v.op == "index" and v not in parameters]:
+            raise SheetError(f"the definition of {name} has the free index {loose[0]}: pass it as `of=`")
+        defined = build.symbol(typeset.latex_name(name), term.shape)
+        self._refuse_twice(defined)
+        premise = self._state(Definition(defined, term, parameters), "definition")
+        premise.symbol = defined
+        symbol = notation.to_sympy(defined)
+        if parameters and all(parameter.op == "index" for parameter in parameters):
+            return notation.family(symbol)
+        return (lambda *values: notation.call(symbol, *values)) if parameters else symbol
+
+    def independent(self, *members: Expr) -> Premise:
+        """Assumes mutual independence."""
+        return self._state(Independent(tuple(map(self._term, members))), "assumption")
+
+    def function_of(self, source: Expr, *symbols: Expr) -> None:
+        """Declares that these symbols are functions of `source`, or of a list, and so constant given it."""
+        sources = list(source) if isinstance(source, list | tuple) else [source]
+        for symbol in symbols:
+            fact = FunctionOf(self._term(symbol), tuple(map(self._term, sources)))
+            self._state(fact, "declaration")
+
+    def _hypotheses_(self) -> tuple[Hypothesis, ...]:
+        """All that is in force, so that `given=ex` works in `simplify` and `solve`."""
+        return tuple(hypothesis for premise in self.premises for hypothesis in premise.hypotheses)
+
+    def _symbol(self, symbol: Expr, properties: dict[str, bool]) -> Expr:
+        if unknown := [name for name in properties if name not in _QUALITIES]:
+            raise SheetError(f"`{unknown[0]}` is not a property; they are {', '.join(_QUALITIES)}")
+        term = notation.to_term(symbol)
+        self._introduce([variable for variable in term.free if variable.op == "size"])
+        self._declare(term, [_QUALITIES[name] for name, holds in properties.items() if holds])
+        return symbol
+
+    def _declare(self, term: Term, qualities: Sequence[Quality] = ()) -> None:
+        symbol = term.args[0] if term.op == "apply" else term
+        self._refuse_twice(symbol)
+        line, place = typeset.declaration(term, qualities), here()
+        shown = typeset.declaration(term).removeprefix("let ")
+        shown += rf" \text{{ {', '.join(qualities)}}}" if qualities else ""
+        hypotheses = tuple(Hypothesis(qualify(symbol, quality), place=place) for quality in qualities)
+        self._enter(Premise(cast("Draft", self), "declaration", shown, place, hypotheses, (line,), symbol))
+
+    def _refuse_twice(self, symbol: Term) -> None:
+        for premise in self.premises:
+            if premise.symbol and premise.symbol.name == symbol.name:
+                raise SheetError(
+                    f"{typeset.text(symbol)} is already declared, on line {premise.place.line}; "
+                    "use another name, or put each use in a `with ex.scope():`"
+                )
+
+    def _state(
+        self,
+        fact: Fact,
+        kind: Literal["declaration", "definition", "assumption", "citation"],
+        shown: str = "",
+    ) -> Premise:
+        place = here()
+        hypotheses, lines = (Hypothesis(fact, place=place),), (typeset.directive(fact),)
+        shown = shown or typeset.latex(fact)
+        return self._enter(Premise(cast("Draft", self), kind, shown, place, hypotheses, lines))
+
+    def _enter(self, premise: Premise) -> Premise:
+        self._add(premise)
+        self.premises.append(premise)
+        return premise
+
+    def _require_open(self) -> None:
+        if not self.is_open:
+            raise SheetError("this exercise is finished; go on with `derive.check(..., given=result)`")
+
+    def _add(self, block: Block) -> None:
+        self._require_open()
+        frame = None if self.frames else inspect.currentframe()
+        while frame := frame and frame.f_back:
+            self.frames.append(frame)
+        self.blocks.append(block)
+
+    def _side(self, expression: Expr) -> Side:
+        """Converts an expression, and declares any symbol in it that was made outside the sheet."""
+        checked: Term | ShapeError | UnsupportedError
+        try:
+            try:
+                checked = term = self._bridge(expression).term(expression)
+            except ShapeError as error:
+                checked, term = error, self._bridge(expression, lenient=True).term(expression)
+        except (ShapeError, UnsupportedError) as error:
+            return Side(expression, error, notation.latex(expression))
+        bound = [node.args[at] for node in subterms(term) for at in BINDERS.get(node.op, ())]
+        self._introduce([*term.free, *bound], expression)
+        return Side(expression, checked, typeset.latex(term))
+
+    def _term(self, expression: Expr) -> Term:
+        return self._side(expression).term
+
+    def _bridge(self, *expressions: Expr, lenient: bool = False) -> notation.Bridge:
+        if any(isinstance(expression, str) for expression in expressions):
+            raise SheetError("a side is an expression, and not a string")
+        sizes = (
+            premise.symbol for premise in self.premises if premise.symbol and premise.symbol.op == "size"
+        )
+        return notation.Bridge(*expressions, *sizes, lenient=lenient)
+
+    def _introduce(self, variables: Sequence[Term], expression: Expr = 0) -> None:
+        known = {premise.symbol for premise in self.premises}
+        new = [v for v in dict.fromkeys(variables) if v.op != "index" and v not in known]
+        if not new:
+            return
+        for variable in sorted(new, key=lambda variable: variable.op != "size"):
+            if any(isinstance(block, Premise) and block.symbol is variable for block in self.blocks):
+                raise SheetError(f"{typeset.text(variable)} was declared in a scope that has ended")
+            self._declare(variable)
+        for fact in self._bridge(expression, lenient=True).context.facts:
+            if any(variable in term.free for term in terms_of(fact) for variable in new):
+                self._state(fact, "declaration")
+
+    def _definition_of(self, symbol: object) -> Premise:
+        try:
+            term = notation.to_term(symbol)
+        except (TypeError, ValueError):
+            term = build.ZERO
+        for premise in self.premises:
+            if premise.kind == "definition" and premise.symbol is (
+                term.args[0] if term.op == "apply" else term
+            ):
+                return premise
+        raise SheetError(f"`by` takes assumptions, results and defined symbols, and not {symbol!r}")
+
+    def _refuse_unfinished(self) -> None:
+        if self._unfinished:
+            raise SheetError("this hypothesis says nothing: go on with `.eq(...)`", self._unfinished[0].place)
+
+
+class Subject(Relating[Premise]):
+    """The left side of a hypothesis or of a cited fact."""
+
+    def __init__(self, draft: Premises, subject: Expr, where: object, source: str = "") -> None:
+        draft._unfinished.append(self)
+        self._draft, self._source, self.place = draft, source, here()
+        self._subject, self._term = subject, draft._term(subject)
+        guards = Context(notation.hypotheses(where if isinstance(where, list | tuple) else [where]))
+        if len(guards.restrictions) < len(guards.facts):
+            raise SheetError("`where` takes relations on indices and sizes alone")
+        self._where = guards.restrictions
+
+    def _relate(self, sign: Sign, rhs: Expr, by: object) -> Premise:
+        if by is not None:
+            raise SheetError("a hypothesis has no `by`")
+        fact: Fact = relate(self._term, sign, self._draft._term(rhs))
+        if is_restriction(fact):  # i - 1 ≠ j - 1 is to read i ≠ j
+            fact = self._draft._bridge(self._subject, rhs).relation(self._subject, sign, rhs)
+        premise = self._finish(fact)
+        premise.lhs, premise.rhs = self._subject, rhs
+        return premise
+
+    def normal(self, mean: Expr, variance: Expr, *, given: Sequence[Expr] = ()) -> Premise:
+        term = self._draft._term
+        return self._finish(gaussian(self._term, term(mean), term(variance), tuple(map(term, given))))
+
+    def is_(self, quality: Quality) -> Premise:
+        """A property of any expression: `assume(X * X.T).is_("invertible")`."""
+        if quality not in _QUALITIES.values():
+            raise SheetError(f"`{quality}` is not a property; they are {', '.join(_QUALITIES.values())}")
+        return self._finish(qualify(self._term, quality))
+
+    def tends_to(self, limit: Expr, size: Expr) -> Premise:
+        """A cited limit in probability, as `size` grows. It is printed, and no step can use it."""
+        if not self._source:
+            raise SheetError("a limit in probability can only be cited: use `ex.cite(source, ...)`")
+        sides = relate(self._term, "=", self._draft._term(limit))
+        growing = self._draft._side(size).latex
+        shown = (
+            rf"{typeset.latex(sides.lhs)} \to {typeset.latex(sides.rhs)} \text{{ as }} {growing} \to \infty"
+        )
+        self._draft._unfinished.remove(self)
+        draft = cast("Draft", self._draft)
+        return draft._enter(Premise(draft, "citation", shown, here(), source=self._source))
+
+    def _finish(self, fact: Fact) -> Premise:
+        if self in self._draft._unfinished:
+            self._draft._unfinished.remove(self)
+        fact = replace(fact, where=self._where)
+        if self._source:
+            premise = self._draft._state(fact, "citation")
+            premise.source = self._source
+            return premise
+        is_range = isinstance(fact, Relation) and is_restriction(fact)
+        return self._draft._state(fact, "declaration" if is_range else "assumption")

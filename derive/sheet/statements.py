@@ -1,0 +1,282 @@
+"""What an exercise assumes and what it shows. One grammar, `.eq(...)` and its kin, makes both."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+
+from derive import notation, typeset
+from derive.sheet.errors import SheetError
+from derive.terms import (
+    Claim,
+    Gaussian,
+    Hypothesis,
+    Place,
+    Relation,
+    ShapeError,
+    Sign,
+    Term,
+    UnsupportedError,
+    relate,
+)
+
+if TYPE_CHECKING:
+    from derive.sheet.draft import Draft
+
+Expr = Any  # a SymPy expression or a number
+Mode = Literal["show", "goal", "wrong", "skip"]
+Made = TypeVar("Made")
+_ORDERS: tuple[tuple[Sign, Sign], ...] = (("≤", "<"), ("≥", ">"), ("⪯", "≺"), ("⪰", "≻"))
+
+
+class Relating(Generic[Made]):
+    """The next relation. `by` is what the step may use: an assumption, an earlier result, or a list."""
+
+    def _relate(self, sign: Sign, rhs: Expr, by: object) -> Made:
+        raise NotImplementedError
+
+    def eq(self, rhs: Expr, by: object = None) -> Made:
+        return self._relate("=", rhs, by)
+
+    def ne(self, rhs: Expr, by: object = None) -> Made:
+        return self._relate("≠", rhs, by)
+
+    def le(self, rhs: Expr, by: object = None) -> Made:
+        return self._relate("≤", rhs, by)
+
+    def lt(self, rhs: Expr, by: object = None) -> Made:
+        return self._relate("<", rhs, by)
+
+    def ge(self, rhs: Expr, by: object = None) -> Made:
+        return self._relate("≥", rhs, by)
+
+    def gt(self, rhs: Expr, by: object = None) -> Made:
+        return self._relate(">", rhs, by)
+
+    def preceq(self, rhs: Expr, by: object = None) -> Made:
+        return self._relate("⪯", rhs, by)
+
+    def prec(self, rhs: Expr, by: object = None) -> Made:
+        return self._relate("≺", rhs, by)
+
+    def succeq(self, rhs: Expr, by: object = None) -> Made:
+        return self._relate("⪰", rhs, by)
+
+    def succ(self, rhs: Expr, by: object = None) -> Made:
+        return self._relate("≻", rhs, by)
+
+    def approx(self, rhs: Expr, by: object = None) -> Made:
+        """Rounds to a decimal. A string such as "0.50" keeps its digits."""
+        return self._relate("≈", rhs, by)
+
+
+class Formula:
+    """Something with a LaTeX form, which prose can quote."""
+
+    @property
+    def latex(self) -> str:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return typeset.plain(self.latex)
+
+    def _fragment_(self) -> str:
+        return self.latex
+
+    def _repr_latex_(self) -> str:
+        return rf"$\displaystyle {self.latex}$"
+
+
+@dataclass(frozen=True)
+class Reference:
+    """In prose, the number of an assumption or a result."""
+
+    target: Premise | Chain
+    number: int = 0  # known once the page is laid out
+
+    def __str__(self) -> str:
+        return f"({self.number})"
+
+
+@dataclass(eq=False, repr=False)
+class Premise(Formula, Relating["Chain"]):
+    """A declaration, a definition, an assumption or a cited fact: accepted, and not checked."""
+
+    draft: Draft
+    kind: Literal["declaration", "definition", "assumption", "citation"]
+    shown: str
+    place: Place
+    hypotheses: tuple[Hypothesis, ...] = ()
+    directives: tuple[str, ...] = ()
+    symbol: Term | None = None  # what it declares or defines
+    source: str = ""  # what a citation rests on
+    lhs: Expr = None
+    rhs: Expr = None
+
+    @property
+    def latex(self) -> str:
+        return self.shown
+
+    @property
+    def needs_citing(self) -> bool:
+        return self.kind in ("assumption", "citation")
+
+    @property
+    def number(self) -> Reference:
+        return Reference(self)
+
+    def _relate(self, sign: Sign, rhs: Expr, by: object) -> Chain:
+        if self.rhs is None:
+            raise SheetError(f"{self} has no right side to go on from")
+        return self.draft.show(self.rhs)._relate(sign, rhs, self if by is None else by)
+
+    def _hypotheses_(self) -> tuple[Hypothesis, ...]:
+        return self.hypotheses
+
+
+@dataclass(frozen=True)
+class Side:
+    """An expression as the author gave it, as it is checked, and as it is printed."""
+
+    expression: Expr
+    checked: Term | ShapeError | UnsupportedError
+    latex: str
+
+    @property
+    def term(self) -> Term:
+        if isinstance(self.checked, Exception):
+            raise self.checked
+        return self.checked
+
+
+@dataclass(eq=False)
+class Step:
+    """One relation sign of a chain."""
+
+    left: str
+    sign: str
+    right: str
+    claim: Claim | ShapeError | UnsupportedError
+    by: tuple[Premise | Chain, ...] | None
+    place: Place
+
+
+@dataclass(eq=False, repr=False)
+class Chain(Formula, Relating["Chain"]):
+    """Steps in a row, each checked on its own. As a statement, it relates its two ends."""
+
+    draft: Draft
+    mode: Mode
+    start: Side
+    end: Side
+    place: Place
+    steps: list[Step] = field(default_factory=list)
+    premises: tuple[Premise, ...] = ()  # those in force where it is checked
+    boxed: bool = False
+
+    def _relate(self, sign: Sign, rhs: Expr, by: object) -> Chain:
+        return self.draft.add_step(self, sign, rhs, by)
+
+    def normal(self, mean: Expr, variance: Expr, by: object = None) -> Chain:
+        """The last side has this normal law."""
+        return self.draft.add_law(self, mean, variance, by)
+
+    def box(self) -> Chain:
+        """Frames the last side, as the answer."""
+        self.boxed = True
+        return self
+
+    @property
+    def number(self) -> Reference:
+        return Reference(self)
+
+    @property
+    def lhs(self) -> Expr:
+        return self.start.expression
+
+    @property
+    def rhs(self) -> Expr:
+        return self.end.expression
+
+    @property
+    def latex(self) -> str:
+        return typeset.latex(self.claim)
+
+    def check(self) -> notation.Result:
+        """What `derive.check` says of its two ends, under its hypotheses."""
+        return notation.check(self.lhs, self.rhs, given=self, relation=self.relation.sign)
+
+    def subs(self, *replacements: Any) -> notation.Result:
+        """The verdict on a special case: `subs(m, p)` or `subs({rho: 0.5})`."""
+        return self.check().subs(*replacements)
+
+    def without(self, *hypotheses: Any) -> notation.Result:
+        """The verdict with fewer hypotheses."""
+        return self.check().without(*hypotheses)
+
+    def function(self, *arguments: Expr) -> Callable[..., Any]:
+        """The right side as a NumPy function of these symbols."""
+        return notation.numpy_function(self.rhs, arguments, given=self)
+
+    @property
+    def relation(self) -> Relation:
+        if not isinstance(claim := self.claim, Relation):
+            raise SheetError("this chain ends in a law, and is not a relation between two sides")
+        return claim
+
+    @property
+    def rests_on(self) -> tuple[Premise, ...]:
+        """The assumptions that its steps may use, directly or through the results that they cite."""
+        return tuple(dict.fromkeys(premise for step in self.steps for premise in self.allowed(step)))
+
+    def allowed(self, step: Step) -> tuple[Premise, ...]:
+        if step.by is None:
+            return tuple(premise for premise in self.premises if premise.needs_citing)
+        return tuple(
+            p for reason in step.by for p in (reason.rests_on if isinstance(reason, Chain) else [reason])
+        )
+
+    @property
+    def claim(self) -> Claim:
+        relations: list[Relation] = []
+        for step in self.steps:
+            if isinstance(step.claim, Exception):
+                raise step.claim
+            if isinstance(step.claim, Gaussian) and all(r.sign == "=" for r in relations):
+                subject = relations[0].lhs if relations else step.claim.term
+                return Gaussian(subject, step.claim.mean, step.claim.variance)
+            if isinstance(step.claim, Relation):
+                relations.append(step.claim)
+        if not relations or len(relations) < len(self.steps):
+            raise SheetError("this chain says nothing about its two ends")
+        return relate(relations[0].lhs, _composed([r.sign for r in relations]), relations[-1].rhs)
+
+    def _hypotheses_(self) -> tuple[Hypothesis, ...]:
+        return tuple(hypothesis for premise in self.premises for hypothesis in premise.hypotheses)
+
+    def __repr__(self) -> str:
+        if not self.steps:
+            return typeset.plain(self.start.latex)
+        first, *rest = (typeset.plain(f"{step.sign} {step.right}").strip() for step in self.steps)
+        left = typeset.plain(self.steps[0].left)
+        return "\n  ".join([left, first, *rest]) if rest else f"{left} {first}"
+
+    def _repr_latex_(self) -> str:
+        rows = r" \\ ".join(f"&{step.sign} {step.right}" for step in self.steps)
+        return rf"$\displaystyle \begin{{aligned}} {self.start.latex} {rows} \end{{aligned}}$"
+
+    def _fragment_(self) -> str:
+        from derive.sheet.tex import chain_fragment
+
+        return chain_fragment(self)
+
+
+def _composed(signs: Sequence[Sign]) -> Sign:
+    others = [sign for sign in signs if sign != "="]
+    if len(others) < 2:
+        return others[0] if others else "="
+    for weak, strict in _ORDERS:
+        if {*others} <= {weak, strict}:
+            return strict if strict in others else weak
+    raise SheetError(f"a chain with the signs {' '.join(others)} says nothing about its two ends")

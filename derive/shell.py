@@ -1,0 +1,46 @@
+"""`derive shell`: IPython with SymPy, derive and the built-in sheets at hand."""
+
+from __future__ import annotations
+
+from typing import Any
+
+BANNER = """\
+derive: SymPy, derive and the sheets are loaded. Type `pca` or `covariance` to list the exercises.
+The symbols of `pcr` are at hand, and Tab completes: pcr.expectation, two_variables.noise.subs(rho, 0.5)
+Try: check(E(beta_pc, given=X), U_m * U_m.T * beta, given=pcr)
+"""
+
+
+def namespace() -> dict[str, Any]:
+    """Later names hide earlier ones: derive's `E` is the expectation, and SymPy's is `sympy.E`."""
+    import numpy
+    import sympy
+
+    import derive
+    from derive.sheets import SHEETS, covariance, pca
+
+    names: dict[str, Any] = {name: getattr(sympy, name) for name in sympy.__all__}
+    names |= {"rho": pca.two_variables.rho, "alpha": pca.three_variables.alpha, **pca.pcr.symbols}
+    names |= {name: getattr(derive, name) for name in derive.__all__}
+    names |= {each.name: each for sheet in SHEETS for each in sheet.exercises if not each.appendix}
+    return names | {
+        "derive": derive,
+        "sympy": sympy,
+        "np": numpy,
+        "pca": pca.sheet,
+        "covariance": covariance.sheet,
+    }
+
+
+def main() -> int:
+    from IPython.terminal.ipapp import TerminalIPythonApp
+    from traitlets.config import Config
+
+    config = Config(
+        TerminalInteractiveShell={"banner1": BANNER, "enable_tip": False, "confirm_exit": False},
+        InteractiveShell={"xmode": "Minimal"},
+        # Jedi reads source code, and so cannot see the names that an exercise gets by being run.
+        IPCompleter={"use_jedi": False},
+    )
+    TerminalIPythonApp.launch_instance(argv=[], user_ns=namespace(), config=config)
+    return 0
