@@ -15,7 +15,7 @@ from derive.prove.fractions import without_units
 from derive.prove.lemmas import Lemma, Trail, combination, linear, scaled
 from derive.prove.rewriting import Rule, rule_for
 from derive.prove.theory import REACTIONS
-from derive.terms import SCALAR, UNIT, Shape
+from derive.terms import SCALAR, UNIT, Gaussian, Independent, Shape, variables_of
 
 if TYPE_CHECKING:
     from derive.prove.search import Search
@@ -130,11 +130,16 @@ class Completion:
         return False
 
     def _eagerness(self, atom: Atom) -> Any:
-        moment = atom.kind == "expect"
-        degree = sum(len(word) + len(scalars) for word, scalars in atom.args[0].terms) if moment else 0
-        size = len(atom.data) if atom.kind == "trace" else degree
+        """Moments go first, and a random symbol before a constant, unless its law or independence is known."""
+        size = len(atom.data) if atom.kind == "trace" else len(atom.within)
         kept = bool(self.kept) and atom.free <= self.kept
-        return not kept, atom.kind == "transpose", moment, atom.kind != "symbol", size, atom.id
+        context, head = self.search.scope.context, atom.data if atom.kind in ("symbol", "apply") else None
+        random = head in context.random
+        described = random and any(
+            isinstance(fact, Gaussian | Independent) and head in variables_of(fact) for fact in context.facts
+        )
+        rank = {"transpose": 4, "cov": 3, "expect": 2}.get(atom.kind, 0)
+        return not kept, rank, random, not described, head is None, size, atom.id
 
     def _divided(self, lemma: Lemma, factor: Poly, lead: Poly) -> Lemma | None:
         """`factor · lead + rest = 0` as `lead + rest / factor = 0`, if the factor is known not to be 0."""

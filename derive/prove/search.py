@@ -189,4 +189,7 @@ class Search:
 
 def is_rewritable(atom: Atom, position: int) -> bool:
     """Conditions of an expectation stay as written, and a pivot hides its matrix on purpose."""
-    return not ((atom.kind == "expect" and position > 0) or (atom.kind == "pivot" and position == 0))
+    return position < {"expect": 1, "cov": 2}.get(atom.kind, len(atom.args)) and (atom.kind, position) != (
+        "pivot",
+        0,
+    )

@@ -26,18 +26,18 @@ def find_certificate(scope: Scope) -> Certificate | None:
         return certificate(scope, [combination(goal.poly, []) for goal in goals])
     search = Search(scope)
     found: dict[Statement, Lemma] = {}
-    stages = list(_stages(scope))
-    for stage, sources in enumerate(stages):
+    groups = list(stages(scope))
+    for stage, sources in enumerate(groups):
         load(search, [CLAIM] * (stage == 0) + sources)
         for goal in goals:
-            if goal not in found and (lemma := _attack(search, goal, thorough=stage == len(stages) - 1)):
+            if goal not in found and (lemma := _attack(search, goal, thorough=stage == len(groups) - 1)):
                 found[goal] = lemma
         if len(found) == len(goals):
             return certificate(scope, [found[goal] for goal in goals])
     return None
 
 
-def _stages(scope: Scope) -> Iterator[list[int]]:
+def stages(scope: Scope) -> Iterator[list[int]]:
     """The hypotheses on the claim's own symbols, then those that touch them, then all that are linked."""
     names = {
         source: {v for v in variables_of(scope.fact(source)) if v.op == "symbol"}

@@ -58,7 +58,10 @@ def ill_formed(error: ShapeError) -> Outcome:
 
 def _allowed(context: Context, cited: Sequence[Hypothesis]) -> Context:
     """What is cited, with what gives the symbols their meaning."""
-    return Context(h for h in context.hypotheses if h in cited or _is_declaration(h))
+    kept = Context(h for h in context.hypotheses if h in cited or _is_declaration(h))
+    # A symbol whose law is left out is no less random for that.
+    lost = sorted(context.random - kept.random, key=lambda symbol: symbol.key)
+    return kept.extended(*(Property(symbol, "random") for symbol in lost)) if lost else kept
 
 
 def _is_declaration(hypothesis: Hypothesis) -> bool:

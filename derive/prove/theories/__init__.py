@@ -1,5 +1,5 @@
 """The search's knowledge, one module for each theory. Their order here is the order in which they are asked."""
 
-from derive.prove.theories import diagonals, inverses, quantifiers, selections, signs, sums, traces
+from derive.prove.theories import diagonals, inverses, moments, quantifiers, selections, signs, sums, traces
 
-__all__ = ["diagonals", "inverses", "quantifiers", "selections", "signs", "sums", "traces"]
+__all__ = ["diagonals", "inverses", "moments", "quantifiers", "selections", "signs", "sums", "traces"]

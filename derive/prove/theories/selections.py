@@ -9,6 +9,7 @@ from derive.kernel.algebra.matrices import selectors
 from derive.kernel.algebra.ring import Atom, Poly, Refusal
 from derive.kernel.laws import core, indices, inverses
 from derive.prove.lemmas import Lemma, added, linear
+from derive.prove.rewriting import quotient
 from derive.prove.search import Search
 from derive.prove.theories.traces import rotations
 from derive.prove.theory import notice, reaction, rewrite, tactic
@@ -91,22 +92,30 @@ def selected_index(search: Search, delta: Atom) -> Poly | None:
     return None
 
 
+def select_by_deltas(search: Search, poly: Poly) -> list[Lemma]:
+    """Equations whose sum takes from `poly` what it loses when j becomes i in the terms that have δᵢⱼ."""
+    lemmas: list[Lemma] = []
+    done: set[int] = set()
+    while deltas := [atom for atom in poly.atoms() if atom.kind == "delta" and atom.id not in done]:
+        delta = deltas[0]
+        done.add(delta.id)
+        terms = {
+            (word, rest): c
+            for (word, scalars), c in poly.terms.items()
+            if (rest := quotient(scalars, (delta.id,))) is not None
+        }
+        index, others = selected_index(search, delta), Poly(search.ring, poly.shape, terms)
+        if index is not None and index.free & others.free:
+            lemmas.append(search.infer(indices.delta_selects, delta.poly, others, index))
+            poly -= lemmas[-1].poly
+    return lemmas
+
+
 @tactic("zero")
 def equal_or_distinct(search: Search, poly: Poly) -> Lemma | None:
-    """In the terms that have δᵢⱼ, j is i."""
-    ring = search.ring
-    for delta in (atom for atom in poly.atoms() if atom.kind == "delta"):
-        terms = {
-            (word, scalars[: scalars.index(delta.id)] + scalars[scalars.index(delta.id) + 1 :]): c
-            for (word, scalars), c in poly.terms.items()
-            if delta.id in scalars
-        }
-        index, rest = selected_index(search, delta), Poly(ring, poly.shape, terms)
-        if index is not None and index.free & rest.free:
-            lemma = search.infer(indices.delta_selects, delta.poly, rest, index)
-            found = search.zero(poly - lemma.poly)
-            return found and added(found, lemma)
-    return None
+    lemmas = select_by_deltas(search, poly)
+    found = search.zero(poly - added(*lemmas).poly) if lemmas else None
+    return found and added(found, *lemmas)
 
 
 def cuts(search: Search, atoms: Iterable[Atom], whole: Size) -> tuple[Size, ...] | None:

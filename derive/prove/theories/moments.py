@@ -1,0 +1,233 @@
+"""Expectations: constants move out, independent parts come apart, and second moments become covariances."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations
+
+from derive.kernel import Refusal
+from derive.kernel.algebra.moments import conditions_of
+from derive.kernel.algebra.ring import Atom, Poly, Word
+from derive.kernel.dependence import Information
+from derive.kernel.laws import core, moments
+from derive.kernel.scope import CLAIM
+from derive.prove.lemmas import Lemma
+from derive.prove.search import Search
+from derive.prove.theories import independence
+from derive.prove.theories.sums import openings
+from derive.prove.theory import notice, rewrite, tactic
+from derive.terms import UNIT, subterms, terms_of
+
+
+def information(search: Search, given: Sequence[Poly]) -> Information:
+    key = ("information", *given)
+    if key not in search.memo:
+        search.memo[key] = Information(search.scope, given)
+    held: Information = search.memo[key]
+    return held
+
+
+@rewrite("expect")
+def move_constants_out(search: Search, atom: Atom) -> Lemma | None:
+    """Only the ends of a word move. In E[xᵀAx] the constant is fenced in, and the trace turns it out."""
+    ring, (monomial, *given) = search.ring, atom.args
+    held = information(search, given)
+    ((word, scalars),) = monomial.terms
+
+    def is_constant(part: int) -> bool:
+        return held.fixes_atom(ring.atoms[part])
+
+    fixed, varying = ring.scalars(filter(is_constant, scalars)), [s for s in scalars if not is_constant(s)]
+    start, stop = _random_span(word, is_constant)
+    if fixed != ring.one or stop - start < len(word) or not (word or monomial.is_scalar):
+        left = fixed * (ring.word(word[:start]) if start < stop else ring.word(word, monomial.shape.rows))
+        right = ring.word(word[stop:]) if start < stop else ring.one
+        return search.infer(
+            moments.pull_out, left, ring.scalars(varying) * ring.word(word[start:stop]), right, False, *given
+        )
+    if monomial.shape.rows == UNIT != monomial.shape.cols:
+        mirrored = move_constants_out(search, ring.atoms[atom.mirror])
+        return mirrored and search.infer(core.transposed, mirrored)
+    for at, trace in enumerate(ring.atoms[scalar] for scalar in scalars):
+        if trace.kind != "trace" or not any(map(is_constant, trace.data)):
+            continue
+        rest = ring.scalars(scalars[:at] + scalars[at + 1 :]) * ring.word(word)
+        if not word:
+            turn = _turned(trace.data, is_constant)
+            start, _ = _random_span(turn, is_constant)
+            return search.infer(
+                moments.pull_out,
+                _value(search, turn[:start]),
+                rest * _value(search, turn[start:]),
+                ring.one,
+                True,
+                *given,
+            )
+        for row in (trace.data, ring.mirror(trace.data)) if monomial.shape.cols == UNIT else ():
+            _, stop = _random_span(row, is_constant)
+            if ring.row_start(row) == 0 and stop < len(row):
+                return search.infer(
+                    moments.pull_out,
+                    ring.one,
+                    rest * ring.word(row[:stop]),
+                    ring.word(row[stop:]),
+                    False,
+                    *given,
+                )
+    return None
+
+
+def _value(search: Search, word: Word) -> Poly:
+    return search.ring.product(search.ring.atoms[letter].poly for letter in word)
+
+
+def _random_span(word: Word, is_constant: Callable[[int], bool]) -> tuple[int, int]:
+    random = [at for at, letter in enumerate(word) if not is_constant(letter)]
+    return (random[0], random[-1] + 1) if random else (0, 0)
+
+
+def _turned(word: Word, is_constant: Callable[[int], bool]) -> Word:
+    """The turn of a cyclic word that starts where a run of constants does."""
+    at = next(at for at, letter in enumerate(word) if is_constant(letter) and not is_constant(word[at - 1]))
+    return word[at:] + word[:at]
+
+
+@rewrite("expect")
+def move_sums_out(search: Search, atom: Atom) -> Lemma | None:
+    ring, (monomial, *given) = search.ring, atom.args
+    ((word, scalars),) = monomial.terms
+    factors = [ring.atoms[part] for part in word + scalars]
+    for at, factor in enumerate(factors):
+        if factor.kind == "sum" and not information(search, given).fixes_atom(factor):
+            opened = next(openings(search, factor, atom.poly))
+            body = ring.product(opened.body if other == at else f.poly for other, f in enumerate(factors))
+            lemma = search.attempt(moments.expect_terms, body, *opened[1:], *given)
+            if lemma and lemma.poly.terms.get(next(iter(atom.poly.terms))) == 1:
+                return lemma
+    return None
+
+
+rewrite("expect")(independence.drop_conditions)
+
+
+@rewrite("expect")
+def condition_further(search: Search, atom: Atom) -> Lemma | None:
+    """Where something is written given X, every moment goes through X, so that the two forms meet."""
+    monomial, *given = atom.args
+    finer = [f for f in _conditionings(search) if _is_finer(search, f, given)]
+    nearest = next((f for f in finer if not any(_is_finer(search, f, other) for other in finer)), None)
+    inner = [
+        part for part in monomial.atoms_within() if part.kind in ("expect", "cov") and conditions_of(part)
+    ]
+    if nearest is None:
+        return None
+    if (only := monomial.atom) and only.kind == "expect" and not information(search, nearest).fixes(monomial):
+        collapsed = search.attempt(moments.tower, only.args[0], len(given), *given, *conditions_of(only))
+        if collapsed and not _is_finer(search, conditions_of(only), nearest):
+            return search.times(-search.ring.one, collapsed)
+    if information(search, nearest).fixes(monomial) or independence.is_apart(search, monomial, nearest):
+        return None
+    if any(not information(search, conditions_of(part)).fixes(*nearest) for part in inner):
+        return None
+    return search.attempt(moments.tower, monomial, len(given), *given, *nearest)
+
+
+def _is_finer(search: Search, fine: Sequence[Poly], coarse: Sequence[Poly]) -> bool:
+    return information(search, fine).fixes(*coarse) and not information(search, coarse).fixes(*fine)
+
+
+def _conditionings(search: Search) -> list[tuple[Poly, ...]]:
+    """The conditions that the claim and the hypotheses write."""
+    if "conditionings" not in search.memo:
+        scope, found = search.scope, {}
+        for source in range(CLAIM, len(scope.context.facts)):
+            fact = scope.fact(source)
+            moments_written = (t for t in subterms(*terms_of(fact)) if t.op in ("expect", "var", "cov"))
+            for given in (
+                getattr(fact, "given", ()),
+                *(t.args[1 + (t.op == "cov") :] for t in moments_written),
+            ):
+                if given and not any(v.op == "index" for term in given for v in term.free):
+                    found[tuple(scope.translate(scope.context.unfold(term)) for term in given)] = None
+        search.memo["conditionings"] = list(found)
+    conditionings: list[tuple[Poly, ...]] = search.memo["conditionings"]
+    return conditionings
+
+
+for _rule in (independence.integrate_one_side, independence.split_members, independence.gaussian_moment):
+    rewrite("expect")(_rule)
+
+
+@rewrite("expect")
+def covariance_and_means(search: Search, atom: Atom) -> Lemma | None:
+    """E[xyᵀ] = Cov(x, y) + E[x]E[y]ᵀ, and E[xᵀy] is its trace."""
+    ring, (monomial, *given) = search.ring, atom.args
+    ((word, scalars),) = monomial.terms
+    if len(word) + len(scalars) == 2 and all(UNIT in ring.atoms[part].shape for part in word):
+        halves = [ring.atoms[part].poly for part in word + scalars]
+        left, right = halves[::-1] if halves[0].shape.cols != UNIT else halves
+        lemma = search.attempt(moments.second_moment, left, right.T, *given)
+        return lemma if left * right == monomial else None
+    only = monomial.atom
+    if only and only.kind == "trace":
+        cut = ring.column_end(only.data[1:]) if ring.row_start(only.data) == 0 else None
+        turn = only.data[-1:] + only.data[:-1] if cut else only.data
+        return search.infer(moments.pull_out, ring.one, ring.word(turn), ring.one, True, *given)
+    return None
+
+
+@notice("cov")
+def variance_is_signed(search: Search, atom: Atom) -> bool:
+    left, right, *given = atom.args
+    if left == right:
+        signed = search.infer(moments.variance_is_signed, left, *given)
+        search.learn(
+            search.attempt(core.transport, signed, search.infer(moments.second_moment, left, left, *given))
+        )
+    independence.uncorrelated_entries(search, left)
+    return True
+
+
+@tactic("semidefinite")
+def mean_of_signed(search: Search, poly: Poly) -> Lemma | None:
+    atom = poly.atom
+    if atom is None or atom.kind != "expect":
+        return None
+    return search.about(
+        poly, search.attempt(moments.expected, search.signed(atom.args[0]), *conditions_of(atom))
+    )
+
+
+@tactic("semidefinite, harder")
+def signs_of_written_moments(search: Search, poly: Poly) -> Lemma | None:
+    """Multiplying out hides that a variance, or the mean of a square, is nonnegative."""
+    if "written moments" not in search.memo and search.scope.context.random:
+        search.memo["written moments"] = True
+        for lemma in _written_signs(search):
+            search.learn(lemma)
+    return None
+
+
+def _written_signs(search: Search) -> Iterator[Lemma | None]:
+    translate, scalars = search.scope.translate, []
+    for term in subterms(*terms_of(search.scope.fact(CLAIM))):
+        if term.op not in ("expect", "var", "cov"):
+            continue
+        try:
+            args = [translate(arg) for arg in term.args]
+        except Refusal:
+            continue
+        given = args[1 + (term.op == "cov") :]
+        if term.op == "expect":
+            yield search.attempt(moments.expected, search.signed(args[0], hard=True), *given)
+            factors = term.args[0].args if term.args[0].op == "mul" else ()
+            if len(factors) == 2:
+                yield search.attempt(moments.moment_bound, *map(translate, factors), False, *given)
+        for vector in args[: len(args) - len(given)]:
+            if UNIT in vector.shape:
+                yield search.attempt(moments.variance_is_signed, vector, *given)
+                scalars += [vector] * (vector.is_scalar and not given and vector not in scalars)
+    for left, right in combinations(scalars[:4], 2):
+        yield search.infer(moments.moment_bound, left, right, True)
+        for sign in (1, -1):
+            yield search.infer(moments.variance_is_signed, left + right * sign)
