@@ -12,7 +12,7 @@ from derive.document import Memory, Report
 from derive.report.terminal import Progress, clear_screen
 
 # Polling needs no watcher to restart when an `\input` is added, and works on network drives.
-_POLL_SECONDS = 0.025
+_POLL_SECONDS, _SETTLE_SECONDS = 0.025, 0.01
 _POLLS_BETWEEN_LISTINGS = 40
 
 Stamps = dict[str, tuple[int, int, int] | None]
@@ -51,7 +51,7 @@ def _wait(paths: Sequence[str], files: list[str], stamps: Sequence[Stamps]) -> l
         for _ in range(_POLLS_BETWEEN_LISTINGS):
             time.sleep(_POLL_SECONDS)
             if any(map(_has_changed, stamps)):
-                time.sleep(_POLL_SECONDS)  # editors save in several steps
+                time.sleep(_SETTLE_SECONDS)  # editors save in several steps
                 return documents(paths)
         if (listed := documents(paths)) != files:
             return listed
