@@ -23,8 +23,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Our matrices are tiny: threads only slow the start, and make forking unsafe.
     for name in _BLAS_THREADS:
         os.environ.setdefault(name, "1")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         if options.command == "build":
             from derive.cli.build import run

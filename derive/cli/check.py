@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import os
 import sys
 from argparse import Namespace
@@ -77,8 +76,6 @@ def without_included(reports: Sequence[Report]) -> list[Report]:
 
 def _show(reports: Sequence[Report], options: Namespace) -> int:
     reports = without_included(reports)
-    if options.format != "text" and isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     sys.stdout.write(_render(reports, options))
     sys.stdout.flush()
     if options.format != "text" or options.suggest:
