@@ -37,8 +37,9 @@ from derive.notation.makers import (
     zeros,
 )
 from derive.notation.moments import Cov, E, Var, grad
+from derive.notation.numeric import numpy_function
 from derive.notation.result import Counterexample, Result
-from derive.notation.reuse import numpy_function, substitute
+from derive.notation.reuse import substitute
 
 __all__ = [
     "Bridge",

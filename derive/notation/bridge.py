@@ -20,6 +20,7 @@ from derive.terms import (
     Fact,
     Hypothesis,
     Independent,
+    Relation,
     Sign,
     Term,
     UnsupportedError,
@@ -85,15 +86,17 @@ class Bridge:
         self._read = Reader(self.variables, lenient)
         self._declared: dict[int, tuple[Hypothesis, ...]] = {}
         if any(isinstance(item, str) for item in (*items, *self._premises)):
-            self._strings = self._declare(known)
+            self.strings = self._declare(
+                known, [item for item in (*items, *self._premises) if isinstance(item, str)]
+            )
 
-    def _declare(self, known: list[Term]) -> Declarations:
+    def _declare(self, known: list[Term], texts: list[str]) -> Declarations:
         """Strings may use the letters of SymPy's symbols, and may declare those letters again."""
         from derive.document import Declarations
 
         self._read_symbols()
         letters = list(dict.fromkeys((*known, *self.variables.symbols)))
-        strings = Declarations(letters)
+        strings = Declarations(letters, texts)
         for position, premise in enumerate(self._premises):
             if isinstance(premise, str):
                 self._declared[position] = strings.declare(premise)
@@ -106,7 +109,7 @@ class Bridge:
     def term(self, expression: Any) -> Term:
         item = sympified(expression)
         if isinstance(item, str | Term):
-            return self._strings.term(item) if isinstance(item, str) else item
+            return self.strings.term(item) if isinstance(item, str) else item
         return self._read.side(item)
 
     def relation(self, lhs: Any, sign: Sign, rhs: Any) -> Claim:
@@ -118,7 +121,7 @@ class Bridge:
     def claims(self, statement: Any) -> tuple[Claim, ...]:
         """What a relation, a predicate or a formula with relation signs says."""
         if isinstance(statement, str):
-            return self._strings.claims(statement)
+            return self.strings.claims(statement)
         return tuple(statements.facts(self._read, sympified(statement)))
 
     @cached_property
@@ -137,9 +140,16 @@ class Bridge:
     @cached_property
     def context(self) -> Context:
         """The hypotheses, with what each symbol says of itself. Convert the expressions first."""
-        repeated = {hypothesis.fact for hypothesis in self.stated}
+        repeated = dict.fromkeys(hypothesis.fact for hypothesis in self.stated)
         self._read_symbols()
-        return Context([*(fact for fact in self._own_facts() if fact not in repeated), *self.stated])
+        context = Context([*(fact for fact in self._own_facts() if fact not in repeated), *self.stated])
+        if context.random:
+            from derive.document import check_randomness
+
+            for fact in repeated:
+                if isinstance(fact, Relation):
+                    check_randomness(fact, context)
+        return context
 
     def _read_symbols(self) -> None:
         for symbol in self._roles.symbols:
@@ -164,7 +174,9 @@ class Bridge:
         return any(isinstance(symbol, Written) for symbol in self._roles.symbols)
 
     def expression(self, term: Term, *, plain: bool | None = None) -> Any:
-        return Writer(self.variables, not self.is_written if plain is None else plain)(term)
+        return Writer(self.variables, not self.is_written if plain is None else plain, self.context.random)(
+            term
+        )
 
 
 def to_term(expression: Any, *, lenient: bool = False) -> Term:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -14,9 +13,8 @@ from derive.notation.bridge import Bridge
 from derive.notation.result import Result
 from derive.notation.statements import SIGNS
 from derive.terms import Claim, ShapeError, UnsupportedError
-from derive.verify import Outcome, Verdict, verify
+from derive.verify import Outcome, Verdict, ill_formed, verify
 
-_WORST_FIRST = (Verdict.ILL_FORMED, Verdict.REFUTED, Verdict.UNKNOWN, Verdict.TESTED, Verdict.PROVED)
 _COLLAPSED = "SymPy has already turned the claim into True, and both sides are lost; write check(lhs, rhs)"
 
 
@@ -29,41 +27,58 @@ def check(lhs: Any, rhs: Any = None, given: Any = (), relation: str = "=") -> Re
     if relation not in SIGNS:
         raise ValueError(f"the relation is one of =, !=, <, <=, >, >=, ⪯, ⪰, ≺ and ≻, not {relation!r}")
 
-    def convert() -> tuple[Bridge, tuple[Claim, ...]]:
-        if rhs is None:
-            bridge = Bridge(lhs, given=given)
-            return bridge, bridge.claims(lhs)
-        bridge = Bridge(lhs, rhs, given=given)
-        return bridge, (bridge.relation(lhs, SIGNS[relation], rhs),)
+    if isinstance(lhs, str) and isinstance(rhs, str):
+        lhs, rhs = f"{lhs} {typeset.SIGNS[SIGNS[relation]]} {rhs}", None
+    if isinstance(lhs, str) and rhs is None:
+        return guarded(lambda: _decide_formula(Bridge(lhs, given=given), lhs))
 
-    return decide(convert)
+    def attempt() -> Result:
+        bridge = Bridge(*([lhs] if rhs is None else [lhs, rhs]), given=given)
+        return decide(
+            bridge, bridge.claims(lhs) if rhs is None else (bridge.relation(lhs, SIGNS[relation], rhs),)
+        )
+
+    return guarded(attempt)
 
 
-def decide(convert: Callable[[], tuple[Bridge, tuple[Claim, ...]]]) -> Result:
-    """The verdict on the weakest of the claims. What goes wrong in converting them is a verdict too."""
+def guarded(attempt: Callable[[], Result]) -> Result:
+    """What goes wrong in converting a claim is a verdict too."""
     try:
-        bridge, claims = convert()
-        context = bridge.context
+        return attempt()
     except ShapeError as error:
-        return Result(Outcome(Verdict.ILL_FORMED, typeset.shape_error(error), operands=error.operands))
+        return Result(ill_formed(error))
     except UnsupportedError as error:
         return Result(Outcome(Verdict.UNKNOWN, str(error)))
     except RecursionError:
-        return Result(
-            Outcome(Verdict.UNKNOWN, "the expression is nested deeper than Python's recursion limit")
-        )
+        return Result(Outcome(Verdict.UNKNOWN, "the expression is nested past Python's limit of recursion"))
+
+
+def decide(bridge: Bridge, claims: tuple[Claim, ...]) -> Result:
     if not claims:
         return Result(Outcome(Verdict.UNKNOWN, _COLLAPSED))
-    outcomes = [_within_assumptions(verify(claim, context), bridge) for claim in claims]
-    outcome = min(outcomes, key=lambda outcome: _WORST_FIRST.index(outcome.verdict))
-    if len(outcomes) > 1 and outcome.verdict is Verdict.PROVED:
-        outcome = replace(
-            outcome,
-            uses=tuple(dict.fromkeys(used for step in outcomes for used in step.uses)),
-            conditions=tuple(dict.fromkeys(needed for step in outcomes for needed in step.conditions)),
-            proof=tuple(reason for step in outcomes for reason in step.proof),
-        )
-    return Result(outcome, bridge, claims)
+    return _result([verify(claim, bridge.context) for claim in claims], bridge, claims)
+
+
+def _decide_formula(bridge: Bridge, formula: str) -> Result:
+    from derive.document import NotationError, best_reading
+
+    context = bridge.context
+    try:
+        steps = bridge.strings.readings(formula)
+    except NotationError as error:
+        return Result(Outcome(Verdict.UNKNOWN, str(error)))
+    chosen = [best_reading(readings, lambda claim: verify(claim, context)) for readings in steps]
+    claims = tuple(claim for reading, _ in chosen for claim in reading.claims)
+    return _result([outcome for _, outcome in chosen], bridge, claims)
+
+
+def _result(outcomes: list[Outcome], bridge: Bridge, claims: tuple[Claim, ...]) -> Result:
+    outcomes = [_within_assumptions(outcome, bridge) for outcome in outcomes]
+    if len(outcomes) == 1:
+        return Result(outcomes[0], bridge, claims)
+    from derive.document.judge import together
+
+    return Result(together(outcomes), bridge, claims)
 
 
 def _within_assumptions(outcome: Outcome, bridge: Bridge) -> Outcome:

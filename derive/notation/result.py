@@ -68,33 +68,36 @@ class Counterexample(Mapping[Any, Any]):
 
     def __init__(self, found: witness.Counterexample, bridge: Bridge) -> None:
         self._found = found
-        self._variables = bridge.variables
+        self._bridge = bridge
+        self._values = {**found.values, **found.unrelated}
 
     def _key(self, term: Term) -> Any:
-        return self._variables.symbols.get(term, term.name)
+        if term.args:
+            return self._bridge.expression(term)
+        return self._bridge.variables.symbols.get(term, term.name)
 
     def _value(self, term: Term, value: witness.Matrix) -> Any:
         key = self._key(term)
-        if term.op != "symbol":
-            return int(value[0][0]) - (0 if isinstance(key, str) else self._variables.offset(key))
+        if term.op in ("size", "index"):
+            return int(value[0][0]) - (0 if isinstance(key, str) else self._bridge.variables.offset(key))
         return _array(value) if not term.is_scalar or getattr(key, "is_Matrix", False) else value[0][0]
 
     def __getitem__(self, key: Any) -> Any:
-        is_symbol = isinstance(key, sympy.Basic) and key.is_symbol
+        is_symbol = isinstance(key, sympy.Basic) and key.is_symbol and not isinstance(key, sympy.Indexed)
         name = name_of(key) if is_symbol else typeset.latex_name(key) if isinstance(key, str) else None
-        own = self._variables.terms.get(key) if is_symbol else None
-        for term, value in self._found.values.items():
-            if term is own or (own is None and term.name == name):
+        own = self._bridge.variables.terms.get(key)
+        for term, value in self._values.items():
+            if self._key(term) == key or (own is None and not term.args and term.name == name):
                 return self._value(term, value)
-        if any(term.name == name for _, values in self._found.outcomes for term in values):
+        if any(term.name == name for _, values in self._found.outcomes for term in values if not term.args):
             raise KeyError(f"{key} is random: its values and their probabilities are in .outcomes")
         raise KeyError(key)
 
     def __iter__(self) -> Iterator[Any]:
-        return map(self._key, self._found.values)
+        return map(self._key, self._values)
 
     def __len__(self) -> int:
-        return len(self._found.values)
+        return len(self._values)
 
     def __bool__(self) -> bool:
         return True
@@ -118,7 +121,7 @@ class Counterexample(Mapping[Any, Any]):
         """An index is shown as the formulas show it, counting from 1."""
         values, outcomes = self._found.values, self._found.outcomes
         forms = (typeset.counterexample_lines(values, outcomes, as_latex=form) for form in (False, True))
-        return list(map(Statement, *forms))
+        return [*map(Statement, *forms), *[Statement.of(None, self._found.note)] * bool(self._found.note)]
 
     def __repr__(self) -> str:
         return "\n".join(self._lines()) or "no symbols"
@@ -239,18 +242,18 @@ class Result:
 
     def subs(self, *replacements: Any) -> Result:
         """The verdict after a substitution in the claim and its hypotheses: `result.subs(m, p)` or a dict."""
-        from derive.notation.checking import decide
+        from derive.notation.checking import decide, guarded
         from derive.notation.reuse import substituted
 
         if (bridge := self._bridge) is None:
             return self
-        return decide(lambda: substituted(bridge, self._claims, *replacements))
+        return guarded(lambda: decide(*substituted(bridge, self._claims, *replacements)))
 
     def without(self, *dropped: Any) -> Result:
         """The verdict without some hypotheses, given as they were or as entries of `uses`."""
-        from derive.notation.checking import decide
+        from derive.notation.checking import decide, guarded
         from derive.notation.reuse import weakened
 
         if (bridge := self._bridge) is None:
             return self
-        return decide(lambda: weakened(bridge, self._claims, dropped))
+        return guarded(lambda: decide(weakened(bridge, dropped), self._claims))

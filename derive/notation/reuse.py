@@ -1,4 +1,4 @@
-"""Going on with a result: substituting in it, dropping a hypothesis, or computing with it."""
+"""Going on with a result: substituting in it, or dropping a hypothesis."""
 
 from __future__ import annotations
 
@@ -78,19 +78,11 @@ def substituted(
     return result, tuple(map(changed, claims))
 
 
-def weakened(
-    bridge: Bridge, claims: tuple[Claim, ...], dropped: Sequence[Any]
-) -> tuple[Bridge, tuple[Claim, ...]]:
+def weakened(bridge: Bridge, dropped: Sequence[Any]) -> Bridge:
     known = [variable for fact in bridge.context.facts for variable in variables_of(fact)]
     facts = [hypothesis.fact for hypothesis in Bridge(*known, given=dropped).stated]
     for fact in facts:
         if fact not in bridge.context.facts:
             raise ValueError(f"{typeset.text(fact)} is not one of the hypotheses")
     kept = (hypothesis for hypothesis in bridge.context.hypotheses if hypothesis.fact not in facts)
-    return _with_context(bridge, Context(kept)), claims
-
-
-def numpy_function(
-    expression: Expression, arguments: Sequence[Expression], given: Any = ()
-) -> Callable[..., Any]:
-    raise NotImplementedError
+    return _with_context(bridge, Context(kept))

@@ -8,7 +8,7 @@ from typing import Any
 
 import sympy
 
-from derive.notation.recording import WrittenMatrixSymbol
+from derive.notation.recording import Written, WrittenMatrixSymbol
 from derive.notation.roles import Roles, is_random_symbol
 from derive.terms import SCALAR, Fact, Shape, Sign, Term, UnsupportedError, build, qualify, relate
 from derive.typeset import latex_name, plain
@@ -41,8 +41,10 @@ class Variables:
             name = name_of(symbol)
             if isinstance(symbol, sympy.Dummy):
                 name = self._unused(chain([name], (f"{name}{chr(39) * k}" for k in count(1))), symbol)
-            if self._owners.setdefault(name, symbol) != symbol:
-                first, second = map(_described, (self._owners[name], symbol))
+            owner = self._owners.setdefault(name, symbol)
+            is_copy = name in self.known and isinstance(owner, Written) and isinstance(symbol, Written)
+            if owner != symbol and not is_copy:
+                first, second = map(_described, (owner, symbol))
                 raise _clash(name, f"{first} and {second}")
             term = self.known.get(name) or self._new(symbol, name, shape)
             if term.shape != shape:

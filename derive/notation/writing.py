@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from typing import Any
 
 import sympy
@@ -17,7 +18,8 @@ _CONSTANTS = {"pi": sympy.pi, "e": sympy.E, "inf": sympy.oo}
 class Writer:
     """Keeps a term as written or, if `plain`, uses SymPy's own classes wherever it has them."""
 
-    def __init__(self, variables: Variables, plain: bool) -> None:
+    def __init__(self, variables: Variables, plain: bool, random: Container[Term] = ()) -> None:
+        self.random = random
         self.variables = variables
         self.plain = plain
         self._bound: frozenset[Term] = frozenset()
@@ -28,13 +30,15 @@ class Writer:
 
     def _written(self, term: Term) -> Any:
         write, args = self._written, term.args
+        if term.op != "index" and term in self.variables.symbols:
+            return self.variables.symbols[term]
         match term.op:
             case "number":
                 return sympy.Rational(term.data.numerator, term.data.denominator)
             case "constant":
                 return _CONSTANTS[term.data]
             case "symbol" | "size":
-                return self._symbol(term)
+                return self._named(term)
             case "index":
                 return self._index(term)
             case "identity":
@@ -66,7 +70,7 @@ class Writer:
         limits = self._dimensions(term) if is_table else [self._counted(at, -1) for at in term.args[2:]]
         outer, self._bound = self._bound, self._bound.union(indices)
         try:
-            return record(term.op, self._written(term.args[0]), *map(self._symbol, indices), *limits)
+            return record(term.op, self._written(term.args[0]), *map(self._index_symbol, indices), *limits)
         finally:
             self._bound = outer
 
@@ -78,27 +82,27 @@ class Writer:
         return sympy.Add(evaluated(self._written(term)), offset)
 
     def _index(self, index: Term) -> Any:
-        symbol = self._symbol(index)
+        symbol = self._index_symbol(index)
         is_free = index not in self._bound and index in self.variables.symbols
         return sympy.Add(symbol, self.variables.offset(symbol) if is_free else 1)
 
-    def _symbol(self, term: Term) -> Any:
-        """The user's own symbol, or a new one for a letter that only a directive or a proof mentions."""
-        if term in self.variables.symbols:
-            return self.variables.symbols[term]
-        if term.op == "index":
-            new = sympy.Symbol(term.name, integer=True) if self.plain else makers.index(term.name)
-            return self.variables.indices.get(term, new)
-        name = term.name
-        if not self.plain:
-            if term.is_scalar:
-                return makers.size(name) if term.op == "size" else makers.scalar(name)
-            return makers.matrix(name, *self._dimensions(term))
-        name = name[1:] if name[1:].isalpha() and name[0] == "\\" else name
-        if term.op == "size":
-            return sympy.Symbol(name, integer=True, positive=True)
-        return (
-            sympy.Symbol(name, real=True)
-            if term.is_scalar
-            else sympy.MatrixSymbol(name, *self._dimensions(term))
-        )
+    def _index_symbol(self, index: Term) -> Any:
+        known = self.variables.symbols.get(index, self.variables.indices.get(index))
+        if known is not None:
+            return known
+        return sympy.Symbol(index.name, integer=True) if self.plain else makers.index(index.name)
+
+    def _named(self, term: Term) -> Any:
+        """A new symbol, for a letter that only a directive or an exercise mentions."""
+        name = term.name.removeprefix("\\") if self.plain and term.name[1:].isalpha() else term.name
+        if term in self.random:
+            dimensions = () if term.is_scalar else self._dimensions(term)
+            symbol = (makers.matrix if dimensions else makers.scalar)(name, *dimensions, random=True)
+        elif term.op == "size":
+            symbol = sympy.Symbol(name, integer=True, positive=True) if self.plain else makers.size(name)
+        elif term.is_scalar:
+            symbol = sympy.Symbol(name, real=True) if self.plain else makers.scalar(name)
+        else:
+            symbol = (sympy.MatrixSymbol if self.plain else makers.matrix)(name, *self._dimensions(term))
+        self.variables.terms[symbol], self.variables.symbols[term] = term, symbol
+        return symbol
