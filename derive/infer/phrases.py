@@ -116,7 +116,7 @@ MOMENTS = _table(
 )
 DIMENSIONAL = _words("dimensional dim d")
 
-# The small words of a sentence, under the letters by which `prose` knows them. Those under "" are passed over.
+# The small words of a sentence, under the letters that `prose` knows them by. Those under "" are dropped.
 GRAMMAR = _table(
     {
         "V": "is, denotes, represents, stands for, is defined to be, is defined as, is assumed to be, "

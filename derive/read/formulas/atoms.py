@@ -91,7 +91,10 @@ def braces(reader: Reader, word: str) -> None:
 
 def script(reader: Reader, word: str) -> None:
     first = reader.at - 1
-    reader.add("script", word, first, (reader.argument(""),))
+    argument = reader.argument("subscript" if word == "_" else "")
+    if reader.at == first + 1:
+        return reader.add("error", f"nothing follows this `{word}`", first)
+    return reader.add("script", word, first, (argument,))
 
 
 def fraction(reader: Reader, word: str) -> None:

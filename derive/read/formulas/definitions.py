@@ -35,20 +35,21 @@ class Groups:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self._ends: dict[int, int | None] = {}
+        self._ends: dict[int, int] = {}
+        self._matched = 0  # up to here
 
     def end(self, opening: int) -> int | None:
-        if opening not in self._ends:
-            pending = []
+        if opening >= self._matched:
+            pending, self._matched = [], len(self.text)
             for match in _BRACES.finditer(self.text, opening):
                 if match[0] == "{":
                     pending.append(match.start())
                 elif match[0] == "}":
                     self._ends[pending.pop()] = match.end()
                     if not pending:
+                        self._matched = match.end()
                         break
-            self._ends.update(dict.fromkeys(pending))
-        return self._ends[opening]
+        return self._ends.get(opening)
 
     def argument(self, at: int) -> tuple[str, int]:
         """The next group without its braces, or the next token; and where it ends."""

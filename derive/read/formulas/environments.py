@@ -44,7 +44,7 @@ def _place(reader: Reader, name: str, body: list[Atom], first: int) -> None:
         name, before, opened = "cases", reader.out[-1] if reader.out else None, False
     has_sign = any(atom.kind == "sign" for atom in body)
     alone = before is None or before.kind in ("arrow", "row", "words", "gap", ":", "label")
-    if name in v.CASES and not (alone and has_sign):
+    if name in v.CASES and not (alone and has_sign and all(map(_is_relation, split(body, "row")))):
         return reader.add("cases", "", first, (body,))
     if name in v.MATRICES and (v.MATRICES[name] or opened or not has_sign):
         return reader.add("matrix", v.MATRICES[name], first, tuple(split(body, "row")))
@@ -57,6 +57,12 @@ def _place(reader: Reader, name: str, body: list[Atom], first: int) -> None:
         reader.add("error", f"the environment {name} is not known", first)
         reader.out += body
     return None
+
+
+def _is_relation(row: list[Atom]) -> bool:
+    """Whether a row of cases is an equation of a system, and not a value with its condition."""
+    kinds = [atom.kind for atom in row]
+    return "&" not in kinds[1:] or "sign" in kinds[: kinds.index("&", 1) + 2]
 
 
 def _skip_blank_delimiter(reader: Reader) -> bool:

@@ -28,7 +28,7 @@ def letter(reader: Reader, word: str) -> None:
         applied = following in v.OPENERS or following in v.SIZES
         if reader.font in ("mathrm", "mathsf", "mathit") or (applied and run in v.OPERATOR_WORDS):
             return reader.add(*word_atom(run), first)
-        if lost_command(run, following):
+        if reader.font != "subscript" and lost_command(run, following):
             return reader.add("error", f"`{run}` looks like a command that lost its backslash", first)
         reader.at = first + 1
     return reader.add("symbol", letter_name(word, reader.font), first)

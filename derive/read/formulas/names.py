@@ -28,7 +28,7 @@ _COMMANDS = {
 
 
 def letter_name(letter: str, font: str) -> str:
-    """A font is "bold", the name of a command, or both: "mathcal bold"."""
+    """A font is "bold", the name of a command, or both: "mathcal bold". Any other changes nothing."""
     if not font or letter == r"\infty":
         return letter
     face = font.split()[0]
