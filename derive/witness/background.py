@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from derive.terms import Fact, Relation, Term, build, variables_of
-from derive.witness import export, trials
+from derive.witness import export, large, trials
 from derive.witness.finding import BeyondError, Matrix, NoValueError
 from derive.witness.problem import Partition, Problem
 from derive.witness.ranges import Sizes
@@ -36,7 +36,9 @@ def complete(partition: Partition, groups: Sequence[tuple[Fact, ...]], sizes: Si
         if found is None:
             return None
         values.update(
-            (build.size(name), ((Fraction(found.sizes[name]),),)) for name in found.sizes if name not in sizes
+            (build.size(name), ((Fraction(found.sizes[name]),),))
+            for name in found.sizes
+            if name not in sizes and name[0] != "("
         )
         sizes.update(found.sizes)
         values.update(found.values)
@@ -47,7 +49,13 @@ def complete(partition: Partition, groups: Sequence[tuple[Fact, ...]], sizes: Si
 @lru_cache(maxsize=4096)
 def _problem(group: tuple[Fact, ...], restrictions: tuple[Relation, ...], random: frozenset[Term]) -> Problem:
     """The restrictions form a group of their own, as claims that some value of their indices must meet."""
-    return Problem(group, () if group else restrictions, restrictions, random)
+    problem = Problem(group, () if group else restrictions, restrictions, random)
+    if large.is_large(problem) and not problem.system.constraints and not random:
+        # Properties that a small matrix can have, a large one can have too.
+        facts, order = large.generalised(group, random)
+        problem = Problem(facts, (), (*restrictions, *cast(list[Relation], order)), random)
+        problem.written = ()
+    return problem
 
 
 @lru_cache(maxsize=8192)

@@ -104,7 +104,7 @@ def _approach(scope: Scope, term: Term, side: int, is_rational: bool) -> Value:
             scope.bind({variable: side / step if centre is None else centre + side * step}).value(body)
         )
 
-    probe = near(fmpq(7, 1009)) if is_rational else [arb(0)]
+    probe: list[Real] = near(fmpq(7, 1009)) if is_rational else [arb(0)]
     is_sure = all(type(x) is fmpq for x in probe)
     # A rational function has settled once the step is far below the size of its coefficients.
     bits = 200 + 4 * max((x.height_bits() for x in probe), default=0) if is_sure else 200

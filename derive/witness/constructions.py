@@ -221,7 +221,11 @@ def _solutions(
         yield from [spectrum] * bool(roots)
         return
     if traits.isdisjoint(SYMMETRIC):
-        cores = [partial(corner, 0), partial(corner, -1), *[spectrum] * (2 * bool(roots))]
+        cores: list[Callable[[], Mat]] = [
+            partial(corner, 0),
+            partial(corner, -1),
+            *[spectrum] * (2 * bool(roots)),
+        ]
         rng.shuffle(cores)
         for core in cores:
             if "orthogonal" not in traits and drawer.flavour.twist != "aligned":

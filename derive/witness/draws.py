@@ -185,9 +185,8 @@ class Drawer:
         if twist == "aligned" and cols == 1 and rows:
             return self.axes(rows, 1) * self.scalar()
         if twist == "tied":
-            return self._tied.setdefault((rows, cols), self.dense(rows, cols)) * self.rng.choice(
-                (1, 1, -1, 2)
-            )
+            shared: Mat = self._tied.setdefault((rows, cols), self.dense(rows, cols))
+            return shared * self.rng.choice((1, 1, -1, 2))
         return self.dense(rows, cols)
 
     def _definite(self, order: int, is_regular: bool) -> Mat:

@@ -119,7 +119,8 @@ def _nudged(
         shares = _EXTREME_SHARES if drawer.flavour.twist == "scaled" else _SHARES
         return moved(low + (high - low) * drawer.rng.choice(shares))
     slack = abs(drawer.scalar()) or ONE
-    return moved(low + slack if high is None else high - slack)
+    edge: Real = low if high is None else high
+    return moved(edge + slack if high is None else edge - slack)
 
 
 def _exact(x: Real) -> Real:

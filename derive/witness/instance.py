@@ -33,7 +33,8 @@ class Instance:
     operations = OPERATIONS
 
     def __init__(self, plan: Plan, sizes: Sizes, drawer: Drawer, window: tuple[int, int]) -> None:
-        self.plan, self.layout, self.sizes, self.drawer = plan, plan.layout, sizes, drawer
+        self.plan, self.layout, self.drawer = plan, plan.layout, drawer
+        self.sizes: Sizes = sizes
         self.window = window  # the indices of the families that hypotheses speak of as a whole
         self.wanted = window  # and those that were asked for
         self.store: dict[Term, dict[Key, Value]] = {}

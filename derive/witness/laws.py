@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
@@ -172,7 +171,7 @@ class _Moments:
         at = () if is_fixed else tuple(point.number for point in self.finite_given)
         return self.scope.instance.stored(self.law.knobs, ((self.order[coordinate], role), at))
 
-    def forms(self) -> dict[tuple[Term, Member], tuple[Sequence[Source], Mat]]:
+    def forms(self) -> dict[tuple[Term, Member], tuple[list[Source], Mat]]:
         """For each member, its sources and the matrix that takes 1 and their noise to its entries."""
         for damping in _DAMPINGS:
             means = {c: self._mean(c, damping) for c in self.order}

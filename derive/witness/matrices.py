@@ -33,7 +33,7 @@ def as_matrix(value: Value) -> Mat:
 
 
 def entries(value: Value) -> list[Real]:
-    return value.entries() if is_matrix(value) else [value]  # type: ignore[no-any-return]
+    return value.entries() if is_matrix(value) else [value]
 
 
 def entrywise(function: Callable[[Real], Real], value: Value) -> Value:
@@ -178,7 +178,8 @@ def real_eigenvalues(m: Mat) -> list[Real]:
             if factor.degree() == 1:
                 found.append(-factor[0] / factor[1])
             else:
-                found += [root.real for root, _ in factor.complex_roots() if root.imag == 0]
+                roots: Any = factor.complex_roots()
+                found += [root.real for root, _ in roots if root.imag == 0]
     else:
         try:
             found = [root.real for root in m.eig(multiple=True)]

@@ -98,7 +98,7 @@ def _agree(scope: Scope, outcomes: Outcomes, sources: Sequence[Source]) -> bool:
     return all(inner.value(s.name) is scope.value(s.name) for _, inner in outcomes for s in sources)
 
 
-def _points(scope: Scope, sources: Sequence[Source], noise: Sequence[Real]) -> dict[Term, Point]:
+def normal_points(scope: Scope, sources: Sequence[Source], noise: Sequence[Real]) -> dict[Term, Point]:
     points, start = {}, 0
     for source in sources:
         end = start + scope.instance.chance.width(source)
@@ -114,7 +114,7 @@ def _nodes(
     dimension = sum(map(scope.instance.chance.width, sources))
     rule = normal_rule(dimension, degree)
     if not given:
-        return [(weight, _points(scope, sources, node)) for weight, node in rule]
+        return [(weight, normal_points(scope, sources, node)) for weight, node in rule]
     functions = layout.randomness.functions
     given = [term for term in given if term not in functions or not set(functions[term]) <= set(given)]
     held = layout.sources_in(given)
@@ -129,7 +129,7 @@ def _nodes(
     ]
 
     def observed(noise: Sequence[Real]) -> list[Real]:
-        inner = scope.bind(_points(scope, sources, noise))
+        inner = scope.bind(normal_points(scope, sources, noise))
         return [x for term in given for x in entries(inner.value(term))]
 
     origin = observed([ZERO] * dimension)
@@ -142,7 +142,7 @@ def _nodes(
     )
     start = matrix(dimension, 1, now)
     return [
-        (w, _points(scope, sources, entries(start + free * (matrix(dimension, 1, node) - start))))
+        (w, normal_points(scope, sources, entries(start + free * (matrix(dimension, 1, node) - start))))
         for w, node in rule
     ]
 
@@ -161,4 +161,4 @@ def every_outcome(scope: Scope, terms: Sequence[Term]) -> Iterator[Scope]:
         if not normal:
             yield inner
         for draw in range(_NORMAL_DRAWS if normal else 0):
-            yield inner.bind(_points(scope, normal, instance.normal_draw(draw, dimension)))
+            yield inner.bind(normal_points(scope, normal, instance.normal_draw(draw, dimension)))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
+from typing import cast
 
 from derive.terms import (
     Claim,
@@ -24,7 +25,10 @@ _MAX_LAYERS = 4
 
 
 class Problem:
-    """Facts that belong together, with every definition written out, and the claims about them."""
+    """Facts that belong together, with every definition written out, and the claims about them.
+
+    The symbols of `mentioned` get values too, but those claims are not judged.
+    """
 
     def __init__(
         self,
@@ -32,12 +36,14 @@ class Problem:
         claims: Sequence[Claim],
         restrictions: tuple[Relation, ...],
         random: frozenset[Term],
+        mentioned: Sequence[Claim] = (),
     ) -> None:
-        self.written = (*claims, *facts)
-        self.hidden, facts = hidden_definitions(facts, claims, random)
-        self.claims: list[Claim] = [self.hidden.unfold_fact(claim) for claim in claims]  # type: ignore[misc]
+        self.written = (*claims, *mentioned, *facts)
+        self.hidden, facts = hidden_definitions(facts, (*claims, *mentioned), random)
+        self.subjects = [cast(Claim, self.hidden.unfold_fact(claim)) for claim in (*claims, *mentioned)]
+        self.claims = self.subjects[: len(claims)]
         self.system = System(
-            [self.hidden.unfold_fact(fact) for fact in facts], self.claims, restrictions, random
+            [self.hidden.unfold_fact(fact) for fact in facts], self.subjects, restrictions, random
         )
         self._plans: dict[tuple[Style, int], Plan] = {}
 
@@ -87,13 +93,16 @@ class Partition:
                             placed.update(on[symbol])
                 self.groups.append(tuple(facts[position] for position in sorted(members)))
 
-    def split(self, claims: Iterable[Claim]) -> tuple[Problem, list[tuple[Fact, ...]]]:
+    def split(
+        self, claims: Iterable[Claim], mentioned: Iterable[Claim] = ()
+    ) -> tuple[Problem, list[tuple[Fact, ...]]]:
         """The problem of the claims, and the groups that have nothing to do with them."""
-        unfolded = tuple(self.context.unfold_fact(claim) for claim in claims)
+        judged, extra = (tuple(map(self.context.unfold_fact, some)) for some in (claims, mentioned))
+        unfolded = (*judged, *extra)
         related = {self.group_of[s] for claim in unfolded for s in _symbols(claim) if s in self.group_of}
         facts = tuple(fact for number in sorted(related) for fact in self.groups[number])
         others = [group for number, group in enumerate(self.groups) if number not in related]
-        return _problem(facts, unfolded, self.restrictions, self.random_in((*facts, *unfolded))), others
+        return _problem(facts, judged, self.restrictions, self.random_in((*facts, *unfolded)), extra), others
 
     def random_in(self, facts: Iterable[Fact]) -> frozenset[Term]:
         random = self.context.random

@@ -25,7 +25,8 @@ MAX_INDEX_CASES = 50_000
 _MAX_SIZE_TRIES = 3_000
 _MARGIN = 3
 _COMPARISONS = {
-    "=": operator.eq, "≠": operator.ne, "<": operator.lt, "≤": operator.le, ">": operator.gt, "≥": operator.ge,
+    "=": operator.eq, "≠": operator.ne,
+    "<": operator.lt, "≤": operator.le, ">": operator.gt, "≥": operator.ge,
 }  # fmt: skip
 
 

@@ -33,11 +33,11 @@ def hidden_definitions(
     definitions: dict[Term, Definition] = {}
     remaining = list(facts)
     for part in parts if moved else ():
-        if part.op == "apply" and part.args[0] not in definitions:
-            if any(variable in moved for arg in part.args[1:] for variable in arg.free):
-                own = [f for f in remaining if isinstance(f, Property) and f.term is part.args[0]]
-                definitions[part.args[0]] = _smooth(part, [fact.quality for fact in own])
-                remaining = [fact for fact in remaining if fact not in own]
+        is_moved = part.op == "apply" and any(v in moved for arg in part.args[1:] for v in arg.free)
+        if is_moved and part.args[0] not in definitions:
+            own = [f for f in remaining if isinstance(f, Property) and f.term is part.args[0]]
+            definitions[part.args[0]] = _smooth(part, [fact.quality for fact in own])
+            remaining = [fact for fact in remaining if fact not in own]
     for fact in list(remaining) if random else ():
         definition = _solved(fact, facts, random) if isinstance(fact, Relation) else None
         if definition and definition.term not in definitions:

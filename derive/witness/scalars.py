@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
+from math import factorial
 from typing import Any
 
-from flint import arb, ctx, fmpq, fmpz
+from flint import arb, ctx, fmpq
 
 from derive.witness.finding import LimitError, NoValueError, Number, UndefinedError
 
@@ -123,7 +124,7 @@ def _log(x: Real) -> Real:
 
 def _gamma(x: Real) -> Real:
     if type(x) is fmpq and x.q == 1 and 0 < x <= MAX_EXACT_FACTORIAL:
-        return fmpq(fmpz.fac_ui(int(x.p) - 1))
+        return fmpq(factorial(int(x.p) - 1))
     return _finite(arb(x).gamma())
 
 

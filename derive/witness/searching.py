@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
+from typing import cast
 
-from derive.terms import Claim, Context, Relation, ShapeError, UnsupportedError, terms_of
-from derive.witness import background, draws, export, scalars, trials
+from derive.terms import Claim, Context, Relation, ShapeError, UnsupportedError, subterms, terms_of
+from derive.witness import background, draws, existence, export, large, scalars, trials
 from derive.witness.finding import BeyondError, Counterexample, Finding, NoValueError
 from derive.witness.matrices import is_zero
 from derive.witness.patterns import has_op, symbols_of
@@ -39,11 +41,45 @@ def search(claim: Claim, context: Context) -> Finding:
 def _examine(claim: Claim, context: Context, is_thorough: bool) -> Finding:
     try:
         with scalars.precision():
-            return _Search(claim, context, is_thorough).run()
+            search = _Search(claim, context, is_thorough)
+            if part := existence.singular_by_shape(search.problem):
+                return Finding(impossible=part)
+            return _large(search, is_thorough) if large.is_large(search.problem) else search.run()
     except (NoValueError, UnsupportedError, ShapeError) as error:
         return Finding(reason=str(error))
     except RecursionError:
         return Finding(reason="the claim is nested too deeply to evaluate")
+
+
+def _large(search: _Search, is_thorough: bool) -> Finding:
+    """Small sizes stand in for large ones. Where that settles nothing, the true sizes are tried."""
+    (claim, *facts), restrictions = search.problem.written, search.partition.restrictions
+    try:
+        (general, *hypotheses), more = large.generalised(
+            search.problem.written, search.partition.context.random
+        )
+        small = _Search(cast(Claim, general), Context([*hypotheses, *more, *restrictions]), is_thorough)
+        found = search.run() if large.is_large(small.problem) else small.run()
+    except (ShapeError, UnsupportedError):
+        return search.run()
+    if not (found.counterexample or found.doubtful):
+        # A bound that has a number in it may hold for small sizes only.
+        numbers = (part.data for part in subterms(*terms_of(general)) if part.op == "number")
+        if not is_thorough or getattr(claim, "sign", "=") == "=" or all(number <= 1 for number in numbers):
+            return replace(
+                found,
+                impossible=None,
+                sizes=tuple({n: k for n, k in s.items() if n[0] != "("} for s in found.sizes[:1]),
+            )
+    elif large.is_large(small.problem):
+        return found
+    with suppress(ShapeError, UnsupportedError):
+        corners = large.Corners(cast(Claim, claim), facts)
+        rest = [fact for group in search.others for fact in group]
+        padded = _Search(corners.claim, corners.context.extended(*restrictions, *rest), is_thorough).run()
+        if padded.counterexample:
+            return replace(padded, counterexample=corners.restored(padded.counterexample))
+    return replace(search.run(), satisfiable=found.satisfiable)
 
 
 class _Search:
@@ -146,6 +182,10 @@ class _Search:
         return sorted(found, key=export.difficulty)
 
     def _finding(self) -> Finding:
+        if not (self.held or self.is_doubtful or self.beyond) and (
+            part := existence.never_defined(self.problem)
+        ):
+            return Finding(impossible=part)
         if self.is_satisfiable and (self.others or self.partition.restrictions):
             sizes = self.held[0] if self.held else {}
             rest = None

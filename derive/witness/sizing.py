@@ -32,9 +32,12 @@ class Sizing:
         self.checks = [r for r in closed if not as_test(r)]
         self.tests = [test for r in closed if (test := as_test(r))]
         self.tests += [nonnegative(side) for side in sides if any(c < 0 for _, c in side.parts)]
-        self.tests += [_rank_test(term, order) for term, order in dict.fromkeys(_full_ranks(facts, parts))]
+        regular = dict.fromkeys(_full_ranks(facts, parts))
+        self.has_rank_tests = bool(regular)
+        self.tests += map(rank_test, regular)
         constants = [abs(c) for r in related if (s := _difference(r)) for m, c in s.parts if not m]
-        self._written = [int(part.data) + 1 for part in parts if part.op == "number" and part.data > 6][:5]
+        written = [part.data for part in parts if part.op == "number" and part.data > 2]
+        self._written = [k for x in written[:3] for k in (int(x) + 1, int(x * x) + 1) if k > 7]
         self.marks = tuple(sorted({c + k for c in constants if c > 8 for k in (-1, 0, 1, 2)}))
 
     def near(self, pattern: Sequence[int], fixed: Sizes | None = None) -> Sizes | None:
@@ -52,12 +55,14 @@ class Sizing:
         return nearest_sizes(dict.fromkeys((name, *self.names), 2), {}, tests, self.marks) is not None
 
     def stretched(self, sizes: Sizes, turn: int, fixed: Sizes | None = None) -> Sizes:
-        """With a large value for one size that is only a number, and no dimension."""
-        numbers = [name for name in self.names if name not in self.dimensions and name not in (fixed or ())]
-        if numbers:
-            values = (*self.marks, *self._written, 10, 30, 101)
-            larger = {**sizes, numbers[turn % len(numbers)]: values[turn // len(numbers) % len(values)]}
-            if allowed(self.tests, larger):
+        """With one size large: past a number that was written, or in general if it is no dimension."""
+        names = [name for name in self.names if name not in (fixed or ())]
+        if names:
+            name = names[turn % len(names)]
+            values = (*self.marks, *self._written, *(() if name in self.dimensions else (10, 30, 101)))
+            if values and allowed(
+                self.tests, larger := {**sizes, name: values[turn // len(names) % len(values)]}
+            ):
                 return larger
         return sizes
 
@@ -111,7 +116,7 @@ def inverted(term: Term) -> Term | None:
     return term.args[0] if term.op == "inverse" or is_negative_power else None
 
 
-def _full_ranks(facts: Sequence[Fact], parts: Sequence[Term]) -> Iterator[tuple[Term, Size]]:
+def _full_ranks(facts: Sequence[Fact], parts: Sequence[Term]) -> Iterator[Term]:
     terms = [inverted(part) for part in parts]
     terms += [bare(p.args[0]).args[0] for p in parts if p.data == "log" and bare(p.args[0]).op == "det"]
     for fact in facts:
@@ -119,12 +124,12 @@ def _full_ranks(facts: Sequence[Fact], parts: Sequence[Term]) -> Iterator[tuple[
             terms.append(fact.term)
         elif isinstance(fact, Relation) and fact.sign == "=" and fact.rhs.op == "identity" and not fact.where:
             terms.append(fact.lhs)
-    return ((t, t.shape.rows) for t in terms if t is not None and not t.is_scalar and t.args)
+    return (t for t in terms if t is not None and not t.is_scalar and t.args)
 
 
-def _rank_test(term: Term, order: Size) -> Test:
+def rank_test(term: Term) -> Test:
     names = tuple(variable.name for variable in term.free if variable.op == "size")
-    return names, lambda sizes: rank_bound(term, sizes) >= order.value(sizes)
+    return names, lambda sizes: rank_bound(term, sizes) >= term.shape.rows.value(sizes)
 
 
 def rank_bound(term: Term, sizes: Mapping[str, int]) -> int:

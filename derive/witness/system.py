@@ -27,7 +27,8 @@ from derive.witness.specs import Randomness
 from derive.witness.truth import has_free_index, rounding
 
 _SIGN_TRAITS = {
-    ">": "positive", "≥": "nonnegative", "≠": "nonzero", "≻": "positive definite", "⪰": "positive semidefinite",
+    ">": "positive", "≥": "nonnegative", "≠": "nonzero",
+    "≻": "positive definite", "⪰": "positive semidefinite",
 }  # fmt: skip
 _WITH_DOMAIN = ("log", "sqrt", "arcsin", "arccos")
 

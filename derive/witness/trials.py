@@ -53,6 +53,7 @@ def schedule(problem: Problem, count: int, fixed: Sizes | None = None) -> Iterat
     sizing = problem.system.sizing
     largest = 3 if problem.system.randomness.symbols else 7
     rng = None
+    pattern: tuple[int, ...]
     for number in range(count):
         if number < len(_OPENING):
             pattern, flavour = _OPENING[number]

@@ -1,0 +1,80 @@
+"""General instances of a context, for callers that evaluate terms of their own."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from derive.terms import Claim, Context, Relation, ShapeError, Term, UnsupportedError, variables_of
+from derive.witness import draws, scalars, trials
+from derive.witness.finding import NoValueError
+from derive.witness.problem import Problem, partition
+from derive.witness.searching import spot_check
+from derive.witness.trials import Result, Trial
+
+_PATTERNS = ((3, 2, 4), (4, 3, 2), (2, 3, 3), (5, 3, 2))
+_FLAVOURS = (draws.GENERIC, draws.GENERIC, draws.POSITIVE, draws.UNIT_INTERVAL, draws.ALIGNED, draws.SINGULAR)
+_TRIES = 30
+_SCREEN_TRIES = 3
+
+
+def exists(term: Term) -> Relation:
+    """A claim that holds wherever the term has a value."""
+    return Relation(term, "=", term)
+
+
+def general_instances(
+    problem: Problem, sizes: Mapping[str, int] | None = None, seed: int = 0
+) -> Iterator[Result]:
+    """Instances on which the claims have a value. Raises if there is none."""
+    error: NoValueError | None = NoValueError("the restrictions and the shapes leave no sizes")
+    for attempt in range(_TRIES):
+        chosen = problem.system.sizing.near(_PATTERNS[(seed + attempt) % len(_PATTERNS)], dict(sizes or {}))
+        if chosen is None:
+            break
+        flavour = _FLAVOURS[attempt % len(_FLAVOURS)]
+        result = trials.run(problem, Trial(12 * seed + attempt + 1, chosen, flavour))
+        if result.error is None:
+            error = None
+            yield result
+        error = error and result.error
+    if error is not None:
+        raise error
+
+
+def screen(claim: Claim, context: Context, extra: Sequence[Term] = ()) -> Callable[[Claim], bool] | None:
+    """A quick test of variants of a claim, on one instance: a false one, if the claim has one.
+
+    A variant that passes may still be false. `extra` has the other letters that variants may use.
+    """
+    written = [exists(term) for term in extra if term.op == "size" or _is_plain(term, context)]
+    try:
+        with scalars.precision():
+            problem, _ = partition(context).split([claim], written)
+            found = [
+                result for result, _ in zip(general_instances(problem), range(_SCREEN_TRIES), strict=False)
+            ]
+    except (NoValueError, UnsupportedError, ShapeError):
+        return None
+    instance = next((result for result in found if result.failure), found[0]).instance
+    known = {variable for fact in problem.written for variable in variables_of(fact)}
+
+    def holds(variant: Claim) -> bool:
+        result = Result(instance)
+        instance.work, instance.guessed = 0, False
+        try:
+            unfolded = context.unfold_fact(variant)
+            if any(v not in known and v.op != "index" for v in variables_of(unfolded)):
+                finding = spot_check(variant, context)
+                return finding.held > 0 and not (finding.counterexample or finding.doubtful)
+            with scalars.precision():
+                trials.judge(problem.hidden.unfold_fact(unfolded), result)  # type: ignore[arg-type]
+        except (NoValueError, UnsupportedError, ShapeError):
+            return False
+        return result.failure is None
+
+    return holds
+
+
+def _is_plain(term: Term, context: Context) -> bool:
+    definition = context.definitions.get(term)
+    return term.op == "symbol" and (definition is None or not definition.parameters)
