@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from derive.sheet import Exercise, Figure, Report, Sheet
+from derive.sheet import Exercise, Figure, Report, Sheet, Trial
+from derive.sheet.blocks import Simulation
 from derive.sheet.checks import CITED, UNDECIDED
 from derive.sheet.layout import Section, arrange
 from derive.verify import Verdict
@@ -55,10 +56,16 @@ class Document:
                 sum(outcome.message.startswith(CITED) for outcome in outcomes),
                 sum(outcome.instances for outcome in outcomes),
                 max((n for o in outcomes for sizes in o.sizes for n in sizes.values()), default=0),
-                [trial.summary for trial in report.trials if trial.summary and _number(trial.part) == number],
+                [_summary(t, section) for t in report.trials if t.summary and _number(t.part) == number],
             )
             if tally.proved or tally.unproved or tally.trials:
                 yield tally
+
+
+def _summary(trial: Trial, section: Section) -> str:
+    if isinstance(trial.block, Simulation):
+        return f"({section.numbers[trial.block.result]}) {trial.summary}"
+    return trial.summary
 
 
 def _number(part: str) -> int:

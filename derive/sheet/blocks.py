@@ -70,9 +70,9 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Directive:
-    """A line for `derive check`, which the page does not show."""
+    """Lines for `derive check`, which the page does not show."""
 
-    line: str
+    directives: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)

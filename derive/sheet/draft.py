@@ -28,7 +28,10 @@ class Draft(Premises):
 
     def ask(self, text: str, *values: object) -> None:
         """States the problem. Each `{}` takes an expression, an assumption or a result."""
+        is_opening = all(isinstance(block, Premise) for block in self.blocks)
         self._add(Paragraph(compose(text, values), "question"))
+        if is_opening:  # its symbols had to be declared first, but the page starts with the words
+            self.blocks.insert(0, self.blocks.pop())
 
     def part(self, text: str, *values: object) -> None:
         """Starts the next numbered part, with its question."""
@@ -71,10 +74,10 @@ class Draft(Premises):
     def scope(self) -> Iterator[None]:
         """Forgets, at its end, what was declared and assumed inside it."""
         premises, goals, self._goals = len(self.premises), self._goals, []
-        self._add(Directive("begin"))
+        self._add(Directive(("begin",)))
         yield
         self._settle_goals()
-        self._add(Directive("end"))
+        self._add(Directive(("end",)))
         del self.premises[premises:]
         self._goals = goals
 

@@ -68,7 +68,9 @@ def _describe(error: BaseException) -> str:
 def _is_authors(file: str) -> bool:
     path = Path(file)
     libraries = (_PACKAGE, sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
-    is_library = file.startswith(("<frozen", "<string>")) or any(path.is_relative_to(str(p)) for p in libraries)
+    is_library = file.startswith(("<frozen", "<string>")) or any(
+        path.is_relative_to(str(p)) for p in libraries
+    )
     return path.is_relative_to(_BUILT_IN) or not is_library
 
 

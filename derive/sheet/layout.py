@@ -8,8 +8,18 @@ from itertools import count, groupby
 from typing import TYPE_CHECKING
 
 from derive import typeset
-from derive.sheet.blocks import Block, Directive, Experiment, Figure, Listing, Math, Paragraph, Text
-from derive.sheet.checks import Report
+from derive.sheet.blocks import (
+    Block,
+    Directive,
+    Experiment,
+    Figure,
+    Listing,
+    Math,
+    Paragraph,
+    Simulation,
+    Text,
+)
+from derive.sheet.checks import FALSE, Report
 from derive.sheet.statements import Chain, Premise, Reference, Step
 from derive.sheet.trials import Trial
 from derive.verify import Outcome, Verdict
@@ -23,15 +33,16 @@ _MARKS = {Verdict.TESTED: "tested, not proved", Verdict.UNKNOWN: "not checked"}
 
 @dataclass(frozen=True)
 class Given:
-    text: Text
+    latex: str
+    source: str
     number: int | None = None
-    directives: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Givens:
     """Consecutive premises, in a row for each label."""
 
+    directives: list[str]
     rows: list[tuple[str, list[Given]]]
 
 
@@ -39,7 +50,7 @@ class Givens:
 class Row:
     step: Step
     reason: Text
-    mark: str  # what the page must say of a step that is not proved
+    mark: str  # what the page must say of a step that is not proved, or that is in the errata
     outcome: Outcome | None
     boxed: bool
     number: int | None
@@ -54,13 +65,7 @@ class Display:
     evidence: Text = ()
 
 
-@dataclass(frozen=True)
-class Code:
-    name: str
-    trial: Trial
-
-
-Item = Paragraph | Directive | Givens | Display | Figure | Code
+Item = Paragraph | Givens | Display | Figure | Trial
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,7 @@ class Section:
     label: str  # "4" for an exercise, "A" for an appendix
     heading: str
     items: list[Item]
+    numbers: Mapping[object, int]  # of the page's assumptions and results
 
 
 def arrange(
@@ -91,7 +97,9 @@ def arrange(
             label = next(numbers)
             heading = f"Exercise {label}"
         labels[exercise] = label
-        sections.append(Section(exercise, label, heading, list(page.items(blocks[exercise], label))))
+        sections.append(
+            Section(exercise, label, heading, list(page.items(blocks[exercise], label)), page.numbers)
+        )
     return sections
 
 
@@ -120,7 +128,7 @@ class _Page:
         self._trials = {trial.block: trial for report in reports for trial in report.trials}
         cited = {target for block in blocks for target in self._targets(block)}
         numbered = [b for b in blocks if (isinstance(b, Premise) and b.needs_citing) or b in cited]
-        self._numbers: dict[object, int] = dict(zip(numbered, count(1)))
+        self.numbers: dict[object, int] = dict(zip(numbered, count(1)))
 
     def _targets(self, block: Block) -> Iterator[Chain]:
         targets: list[object] = []
@@ -135,33 +143,32 @@ class _Page:
 
     def items(self, blocks: Sequence[Block], label: str) -> Iterator[Item]:
         def kind(block: Block) -> object:
-            if isinstance(block, Premise) or (isinstance(block, Chain) and not self._solutions):
+            if isinstance(block, Premise | Directive) or (isinstance(block, Chain) and not self._solutions):
                 return Givens
             return Display if isinstance(block, Chain) and block.mode == "show" else id(block)
 
-        for key, members in groupby(blocks, kind):
+        in_errata = False
+        for key, members in groupby((block for block in blocks if not isinstance(block, Simulation)), kind):
             group = list(members)
             first = group[0]
             if key is Givens:
-                rows = groupby(group, lambda b: _LABELS[b.kind] if isinstance(b, Premise) else "Show")
-                yield Givens([(word, [self._given(block) for block in row]) for word, row in rows])
+                yield self._givens(group)
             elif isinstance(first, Chain):
-                chains = [self._rows(chain) for chain in group if isinstance(chain, Chain)]
+                chains = [self._rows(chain, in_errata) for chain in group if isinstance(chain, Chain)]
                 yield Display(chains, first.mode, self._evidence(first))
             elif isinstance(first, Paragraph):
+                in_errata = first.role == "erratum" if first.label else in_errata
                 number = f"{label}.{first.label}" if first.label and first.role == "question" else first.label
                 yield Paragraph(self._resolved(first.text), first.role, number)
             elif isinstance(first, Figure):
                 yield replace(first, caption=self._resolved(first.caption))
-            elif isinstance(first, Directive):
-                yield first
             elif first in self._trials:
                 yield from self._trial(self._trials[first])
 
     def _trial(self, trial: Trial) -> Iterator[Item]:
         block = trial.block
         if isinstance(block, Listing):
-            yield Code(block.function.__name__, trial)
+            yield trial
         about = block.text if isinstance(block, Experiment) else (block.result.number,)
         opening = {Listing: "Checked against ", Experiment: "Simulated, not proved. "}.get(type(block))
         if opening:
@@ -173,26 +180,33 @@ class _Page:
 
     def _reference(self, target: Premise | Chain) -> Reference | Math:
         """What has no number on this page is quoted in full."""
-        return Reference(target, self._numbers[target]) if target in self._numbers else Math(target.latex)
+        return Reference(target, self.numbers[target]) if target in self.numbers else Math(target.latex)
 
-    def _given(self, block: Block) -> Given:
-        assert isinstance(block, Premise | Chain)
-        if isinstance(block, Chain):
-            return Given((Math(block.latex),), self._numbers.get(block))
-        text: Text = (Math(block.latex), f", by {block.source}") if block.source else (Math(block.latex),)
-        return Given(text, self._numbers.get(block), block.directives if self._solutions else ())
+    def _givens(self, blocks: Sequence[Block]) -> Givens:
+        directives = [line for b in blocks if isinstance(b, Premise | Directive) for line in b.directives]
+        shown = [b for b in blocks if isinstance(b, Chain) or (isinstance(b, Premise) and not b.is_size)]
+        rows = groupby(shown, lambda block: _LABELS[block.kind] if isinstance(block, Premise) else "Show")
+        return Givens(
+            directives * self._solutions, [(word, list(map(self._given, row))) for word, row in rows]
+        )
 
-    def _rows(self, chain: Chain) -> list[Row]:
+    def _given(self, block: Premise | Chain) -> Given:
+        source = block.source if isinstance(block, Premise) else ""
+        return Given(block.latex, source and f", by {source}", self.numbers.get(block))
+
+    def _rows(self, chain: Chain, is_correction: bool) -> list[Row]:
         rows = []
         for step in chain.steps:
             outcome, is_last = self._outcomes.get(step), step is chain.steps[-1]
             mark = _MARKS.get(outcome.verdict, "") if outcome else ""
             if chain.mode == "skip":
                 mark = _MARKS[Verdict.UNKNOWN]
-            elif chain.mode == "wrong" and (outcome is None or outcome.counterexample or outcome.operands):
+            elif chain.mode == "wrong" and (outcome is None or outcome.verdict in FALSE):
                 mark = "wrong"
+            elif is_correction and is_last and outcome and outcome.verdict is Verdict.PROVED:
+                mark = "right"
             reason = self._reason(chain, step, outcome) if self._with_reasons else ()
-            number = self._numbers.get(chain) if is_last else None
+            number = self.numbers.get(chain) if is_last else None
             rows.append(Row(step, reason, mark, outcome, chain.boxed and is_last, number))
         return rows
 
@@ -202,7 +216,7 @@ class _Page:
             used = set(outcome.uses) if outcome and outcome.verdict is Verdict.PROVED else set()
             reasons = tuple(premise for premise in chain.allowed(step) if used & {*premise.hypotheses})
         text: list[str | Math | Reference] = []
-        for reason in sorted(reasons, key=lambda reason: self._numbers.get(reason, 0)):
+        for reason in sorted(reasons, key=lambda reason: self.numbers.get(reason, 0)):
             text.append(", " if text else "by ")
             if isinstance(reason, Premise) and reason.symbol and reason.kind == "definition":
                 text += ["def. of ", Math(reason.latex.partition(" = ")[0])]

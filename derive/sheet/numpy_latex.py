@@ -147,6 +147,8 @@ class _ArrayCodegen(ExpressionCodegen):  # type: ignore[misc]
     def _call(self, node: ast.Call) -> tuple[str, int]:
         function = self._value(node.func)
         match node.args:
+            case [number] if function is float:
+                return self._set(number)
             case [matrix] if function is np.linalg.inv:
                 return self._operand(matrix, _ATOM) + "^{-1}", _RAISED
             case [matrix, right] if function is np.linalg.solve:

@@ -183,9 +183,7 @@ class Premises:
     def _bridge(self, *expressions: Expr, lenient: bool = False) -> notation.Bridge:
         if any(isinstance(expression, str) for expression in expressions):
             raise SheetError("a side is an expression, and not a string")
-        sizes = (
-            premise.symbol for premise in self.premises if premise.symbol and premise.symbol.op == "size"
-        )
+        sizes = (premise.symbol for premise in self.premises if premise.is_size)
         return notation.Bridge(*expressions, *sizes, lenient=lenient)
 
     def _introduce(self, variables: Sequence[Term], expression: Expr = 0) -> None:

@@ -119,6 +119,10 @@ class Premise(Formula, Relating["Chain"]):
         return self.shown
 
     @property
+    def is_size(self) -> bool:
+        return self.symbol is not None and self.symbol.op == "size"
+
+    @property
     def needs_citing(self) -> bool:
         return self.kind in ("assumption", "citation")
 

@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from derive.sheet.blocks import Directive, Figure, Math, Paragraph, Text
+from derive.sheet.blocks import Figure, Math, Paragraph, Text
 from derive.sheet.escape import escape, escape_formula
-from derive.sheet.layout import Code, Display, Givens, Item, Row, Section, arrange, arrange_chain
+from derive.sheet.layout import Display, Givens, Item, Row, Section, arrange, arrange_chain
 from derive.sheet.measure import width, wrapped
 from derive.sheet.statements import Chain, Premise
+from derive.sheet.trials import Trial
 
 if TYPE_CHECKING:
     from derive.sheet.sheet import Exercise
 
-_LINE = 40.0  # ems
+_LINE = 38.0  # ems
 _GAP = 3.0
 
 
@@ -37,15 +38,13 @@ def _scoped(
     lines = list(_directives(["begin", *(line for premise in premises for line in premise.directives)]))
     for item in items:
         match item:
-            case Directive(line):
-                lines += _directives([line])
             case Paragraph():
                 lines += ["", _paragraph(item)]
             case Givens():
                 lines += _givens(item)
             case Display():
                 lines += _display(item)
-            case Code():
+            case Trial():
                 lines += _code(item)
             case Figure() if figure:
                 lines.append(figure(item))
@@ -67,7 +66,7 @@ def _paragraph(paragraph: Paragraph) -> str:
     text = text_tex(paragraph.text)
     label = rf"\textbf{{{escape(paragraph.label)}}}\quad " if paragraph.label else ""
     # Room for a few lines keeps a question with the start of its answer.
-    keep = r"\vskip 0pt plus 5\baselineskip\penalty-200\vskip 0pt plus -5\baselineskip"
+    keep = r"\vskip 0pt plus 2\baselineskip\penalty-200\vskip 0pt plus -2\baselineskip"
     match paragraph.role:
         case "question" if label:
             return rf"{keep}\bigskip\noindent{label}{{\sffamily {text}}}\nopagebreak"
@@ -81,22 +80,23 @@ def _paragraph(paragraph: Paragraph) -> str:
 
 
 def _givens(givens: Givens) -> Iterator[str]:
+    yield from _directives(givens.directives)
+    if not givens.rows:
+        return
     yield r"\begin{description}\raggedright\lineskip=4pt\lineskiplimit=3pt"
     for label, row in givens.rows:
         yield rf"\item[\normalfont\itshape {label}]"
         for given in row:
-            yield from _directives(given.directives)
-            formula, *rest = given.text
-            assert isinstance(formula, Math)
-            latex = rf"\displaystyle {formula.latex}"
+            latex = rf"\displaystyle {given.latex}"
+            unbroken = f"{{{latex}}}" if width(given.latex) < _LINE - 2 * _GAP else latex
             number = f"~~({given.number})" if given.number else ""
             ending = "" if given is row[-1] else r",\quad\allowbreak"
-            whole = f"{{{latex}}}" if width(formula.latex) < _LINE - 2 * _GAP else latex
-            yield f"${whole}${text_tex(tuple(rest))}{number}{ending}"
+            yield f"  ${unbroken}${escape(given.source)}{number}{ending}"
     yield r"\end{description}"
 
 
 def _display(display: Display) -> Iterator[str]:
+    yield r"\noindent"  # after a paragraph has ended, this spares the display an empty line
     if display.mode != "show":
         yield from _directives([display.mode])
     lines = _side_by_side(display.chains)
@@ -105,7 +105,7 @@ def _display(display: Display) -> Iterator[str]:
     yield " \\\\\n".join(f"  {line}" for line in lines or _aligned(display.chains))
     yield rf"\end{{{environment}}}"
     if display.evidence:
-        yield rf"{{\small\raggedright {text_tex(display.evidence)}\par}}"
+        yield rf"\begin{{description}}\item[]\small\raggedright {text_tex(display.evidence)}\end{{description}}"
 
 
 def _side_by_side(chains: list[list[Row]]) -> list[str]:
@@ -155,11 +155,11 @@ def _tag_width(row: Row) -> float:
     return words + 3 * bool(row.number)
 
 
-def _code(code: Code) -> Iterator[str]:
+def _code(listing: Trial) -> Iterator[str]:
     yield r"\par\medskip\noindent\hspace*{1em}\begin{minipage}{\dimexpr\linewidth-1em}\raggedright"
-    for line in code.trial.source.splitlines():
+    for line in listing.source.splitlines():
         typed = escape(line.replace(" ", "\N{NO-BREAK SPACE}"))
-        yield rf"\mbox{{\small\ttfamily {typed}}}\\"
-    for left, right in code.trial.equations:
-        yield rf"\vspace{{4pt}}\hspace*{{2em}}$\displaystyle {left} = {right}$\\ % latexify"
-    yield r"\end{minipage}\nopagebreak"
+        yield rf"\mbox{{\small\ttfamily {typed}}}\par"
+    for left, right in listing.equations:
+        yield rf"\vspace{{6pt}}\hspace*{{3.6em}}$\displaystyle {left} = {right}$\par % latexify"
+    yield r"\end{minipage}\par\nopagebreak\smallskip"

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+Array = NDArray[Any]
 
 
 def sample_covariance(X: Array, n: int) -> Array:
@@ -18,7 +20,7 @@ def noise_variance(rho: float) -> float:
     return 1 - rho**2
 
 
-def least_squares(X: Array, y: Array) -> NDArray[np.floating]:
+def least_squares(X: Array, y: Array) -> Array:
     return np.linalg.solve(X @ X.T, X @ y)
 
 

@@ -7,11 +7,9 @@ from derive.sheets import estimators
 
 @exercise("The covariance matrix")
 def covariance_matrix(ex: Draft) -> None:
-    ex.ask(
-        "A random vector has $d$ coordinates. Its covariance matrix holds the covariance of each pair of them."
-    )
     d = ex.size("d")
     i, j = ex.index("i"), ex.index("j")
+    ex.ask("A random vector has {} coordinates. Its covariance matrix has the covariance of each pair.", d)
 
     with ex.scope():
         ex.part("Write the covariance matrix in terms of the first two moments.")
@@ -30,7 +28,7 @@ def covariance_matrix(ex: Draft) -> None:
         ex.simulate(moments)
 
     ex.part(
-        "The $n$ observations are the rows of a data matrix, and averages replace expectations. Write the "
+        "The observations are the rows of a data matrix, and averages replace expectations. Write the "
         "sample mean and the sample covariance without sums."
     )
     n = ex.size("n")
@@ -43,7 +41,7 @@ def covariance_matrix(ex: Draft) -> None:
     mean = ex.show(x_bar).eq(1 / n * X.T * one).box()
     gram = ex.show(X.T * X).eq(summation(x[i] * x[i].T, i, n))
     ex.say(
-        "Both terms of {} then have {} on the left and {} on the right. Call what lies between $H$.",
+        "Both terms of {} then have {} on the left and {} on the right. We give a name to what lies between.",
         S,
         X.T,
         X,
@@ -57,7 +55,9 @@ def covariance_matrix(ex: Draft) -> None:
     )
     ex.listing(estimators.sample_covariance, sample_covariance, X, n)
 
-    ex.part("Show that the matrix between the two data matrices is an orthogonal projection. On what?")
+    ex.part(
+        "Show that the matrix {} is an orthogonal projection. On what?", identity(n) - 1 / n * one * one.T
+    )
     ex.say("It is symmetric, and applying it twice does no more than applying it once.")
     symmetric = ex.show(H.T).eq(H)
     length = ex.show(one.T * one).eq(n)

@@ -9,13 +9,13 @@ from derive.sheets.covariance import figures
 
 @exercise("Eigenvectors and variance")
 def eigenvectors(ex: Draft) -> None:
-    ex.ask(
-        "A covariance matrix is symmetric, so it has orthonormal eigenvectors. They are the columns of $P$, and "
-        "the diagonal of $D$ has the eigenvalues."
-    )
     d, i, j = ex.size("d"), ex.index("i"), ex.index("j")
     P, D = ex.matrix("P", d, d, orthogonal=True), ex.matrix("D", d, d, diagonal=True)
     v, lam = ex.let("v", P[:, j], of=j), ex.let(r"\lambda", D[j, j], of=j)
+    ex.ask(
+        "A covariance matrix is symmetric, so it has orthonormal eigenvectors. They are the columns of {}, and "
+        "the diagonal of {} has the eigenvalues.", P, D,
+    )  # fmt: skip
 
     with ex.scope():
         ex.part("Find the variance along the first eigenvector of the covariance matrix.")

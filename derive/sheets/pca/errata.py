@@ -67,6 +67,7 @@ def errata_of_components(ex: Draft) -> None:
         with ex.scope():
             g = ex.scalar("g")
             imperfect = ex.assume(abs(rho)).lt(1)
+            ex.assume(abs(g)).lt(1)
             ratio = elementary("max", 1 + rho, 1 - rho) / elementary("min", 1 + rho, 1 - rho)
             ex.wrong(ratio).eq((1 + abs(g)) / (1 - abs(g)))
             ex.show(ratio).eq((1 + abs(rho)) / (1 - abs(rho)), by=imperfect)
@@ -83,6 +84,7 @@ def errata_of_components(ex: Draft) -> None:
 
         ex.erratum("E12", "In 2.4 the population's covariance stands where the sample's belongs.")
         X = ex.matrix("X", 2, n)
+        ex.assume(abs(rho)).lt(1)
         C = ex.let("C", two_variables.entries)
         C_hat = ex.let(r"\hat{C}", 1 / n * summation(X[:, j] * X[:, j].T, j, n))
         ex.wrong(X * X.T).eq(n * C)

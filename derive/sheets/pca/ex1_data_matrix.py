@@ -6,22 +6,22 @@ from derive.sheet import Draft, exercise
 
 @exercise("The data matrix and its principal components")
 def data_matrix(ex: Draft) -> None:
-    ex.ask(
-        "A random vector with mean zero is observed $n$ times. The observations are the columns of a data "
-        "matrix, so each row holds all the values of one variable."
-    )
     p, n = ex.size("p"), ex.size("n")
     i, j, k = ex.index("i"), ex.index("j"), ex.index("k")
     X = ex.matrix("X", p, n)
     v = ex.let("v", X[i, :].T, of=i)
+    ex.ask(
+        "A random vector with {} coordinates and mean zero is observed {} times. The observations are the columns "
+        "of a data matrix, so each row holds all the values of one variable.", p, n,
+    )  # fmt: skip
 
     ex.part("What is the dimension of the space that the rows {} span?", v[i].T)
     ex.say("The dimension is the rank of {}. There are only {} rows, so", X, p)
-    ex.show(rank(X)).le(p).box()
+    ex.show(rank(X)).le(p)
     with ex.scope():
         ex.say("It is smaller when one variable is a linear combination of the others. To rule that out:")
         full_rank = ex.assume(X * X.T).is_("invertible")
-        dimension = ex.show(rank(X)).eq(rank(X * X.T)).eq(p, by=full_rank).box()
+        dimension = ex.show(rank(X)).eq(rank(X * X.T)).eq(p, by=full_rank)
 
     ex.part("Write the covariance matrix as an expectation, and its sample version in terms of {}.", X)
     with ex.scope():
@@ -38,7 +38,7 @@ def data_matrix(ex: Draft) -> None:
     ex.show(C_hat[i, j]).eq(1 / n * summation(X[i, k] * X[j, k], k, n)).eq(1 / n * v[i].T * v[j])
     sample_covariance = ex.show(C_hat).eq(1 / n * X * X.T).box()
 
-    ex.part("The weights of the principal components are orthonormal. What are the entries and rows of $Z$?")
+    ex.part("Orthonormal weights turn the data into principal components. What are their entries and rows?")
     U = ex.matrix("U", p, p, orthogonal=True)
     u, Z = ex.let("u", U[:, i], of=i), ex.let("Z", U.T * X)
     ex.say("An entry pairs one vector of weights with one observation.")
@@ -61,7 +61,6 @@ def data_matrix(ex: Draft) -> None:
             .eq(n * u[i].T * U * D * U.T * u[j], by=spectral)
             .eq(n * D[i, j])
             .eq(0)
-            .box()
         )
 
     ex.part("Find {}. Of which space are the rows of {} an orthogonal basis?", Z * Z.T, Z)

@@ -44,14 +44,14 @@ def two_variables(ex: Draft) -> None:
     characteristic = (
         ex.show(det(C - lam * identity(2)))
         .eq(det(shifted))
-        .eq(written(shifted[0, 0] * shifted[1, 1]) - shifted[0, 1] * shifted[1, 0])
+        .eq(written(shifted[0, 0] * shifted[1, 1]) - (shifted[0, 1] * shifted[1, 0]).doit())
         .eq((lam - group(plus)) * (lam - group(minus)))
     )
     ex.say("So they are {} and {}. The eigenvectors are the same for every {}:", plus, minus, rho)
     (first, length_1), (second, length_2) = eigenvector(entries, plus), eigenvector(entries, minus)
     u_1, u_2 = ex.let("u_1", written(1) / length_1 * first), ex.let("u_2", written(1) / length_2 * second)
-    ex.show(C * u_1).eq(group(plus) * u_1).box()
-    ex.show(C * u_2).eq(group(minus) * u_2).box()
+    ex.show(C * u_1).eq(group(plus) * u_1)
+    ex.show(C * u_2).eq(group(minus) * u_2)
     ex.show(norm(u_1)).eq(1)
     ex.show(norm(u_2)).eq(1)
     ex.say("A strong correlation of either sign therefore leaves one eigenvalue close to zero.")
@@ -132,8 +132,7 @@ def two_variables(ex: Draft) -> None:
         draw=partial(figures.conditioning, [(e, numpy_function(e, [rho])) for e in (plus, minus)],
                      conditioning.function(rho)),
     )  # fmt: skip
-    ex.say("Any data matrix inherits the square root of this from its sample covariance, since the factor "
-           "$1/n$ cancels.")  # fmt: skip
+    ex.say("Any data matrix has the square root of the condition number of its sample covariance.")
     p, n = ex.size("p"), ex.size("n")
     X = ex.matrix("X", p, n)
     C_hat = ex.let(r"\hat{C}", 1 / n * X * X.T)

@@ -7,7 +7,7 @@ from sympy import Matrix, cos, eye, pi, sin, sqrt
 from derive import block, det, identity, norm, rank, scalar, trace, written
 from derive.sheet import Draft, exercise
 from derive.sheets.pca import figures
-from derive.sheets.pca.explicit import eigenvalues, eigenvector, tidy
+from derive.sheets.pca.explicit import eigenvalues, eigenvector, quotient, tidy
 
 ANGLES = (0, pi / 2, pi / 4, 5 * pi / 6)
 
@@ -42,13 +42,11 @@ def three_variables(ex: Draft) -> None:
     )
     ex.say("Multiplying out confirms each pair, and shows that the three vectors are orthonormal.")
     first, second, third = (
-        ex.show(C_0 * u).eq(value * u).box() for u, value in zip((u_1, u_2, u_3), values, strict=True)
+        ex.show(C_0 * u).eq(value * u) for u, value in zip((u_1, u_2, u_3), values, strict=True)
     )
     ex.show(block([[u_1, u_2, u_3]]).T * block([[u_1, u_2, u_3]])).eq(identity(3))
 
-    ex.part(
-        "Raise the smallest eigenvalue to $\\lambda_3$, and keep the eigenvectors. What is the new matrix?"
-    )
+    ex.part("Raise the smallest eigenvalue a little, and keep the eigenvectors. What is the new matrix?")
     lam_3 = ex.scalar(r"\lambda_3", nonnegative=True)
     ex.say("A symmetric matrix is the sum of its eigenvalues times the projections on its eigenvectors.")
     leading = values[0] * u_1 * u_1.T + values[1] * u_2 * u_2.T
@@ -60,11 +58,7 @@ def three_variables(ex: Draft) -> None:
 
     ex.part("Which two principal components explain the most variance?")
     small = ex.assume(lam_3).eq(0.1)
-    ex.say(
-        "The variance of each component is its eigenvalue, so we keep those with the weights {} and {}.",
-        u_1,
-        u_2,
-    )
+    ex.say("The variance of each component is its eigenvalue, so we keep those along {} and {}.", u_1, u_2)
     for u, value in zip((u_1, u_2, u_3), (*values[:2], lam_3), strict=True):
         ex.show(u.T * C * u).eq(value)
 
@@ -85,8 +79,11 @@ def three_variables(ex: Draft) -> None:
     ex.say("The rows of the projection are the two vectors of weights, and its columns are the three images.")
     P = ex.let("P", block([[u_1.T], [u_2.T]]))
     a_1, a_2, a_3 = (ex.let(f"a_{at + 1}", P * eye(3)[:, at]) for at in range(3))
-    weights = Matrix([direction.T / length for direction, length in vectors[:2]])
-    images = [ex.show(a).eq(weights[:, at]).box() for at, a in enumerate((a_1, a_2, a_3))]
+    weights = Matrix([direction.T / length for direction, length in vectors[:2]]).doit()
+    images = [
+        ex.show(a).eq(block([quotient(direction[at], length) for direction, length in vectors[:2]]))
+        for at, a in enumerate((a_1, a_2, a_3))
+    ]
     ex.figure(
         "The images {}, {} and {} of the unit vectors, in the plane of the two leading components.", a_1, a_2, a_3,
         draw=partial(figures.projections, ANGLES, [image.function(alpha) for image in images]), height=1.85,
@@ -100,20 +97,20 @@ def three_variables(ex: Draft) -> None:
     )
     correlations = [entries[at, 2] / sqrt(entries[at, at] * entries[2, 2]) for at in range(2)]
     for rho, correlation in zip((rho_13, rho_23), correlations, strict=True):
-        ex.show(rho(alpha)).eq(correlation).box()
+        ex.show(rho(alpha)).eq(correlation)
     ex.say("At the four angles:")
     for rho, correlation in zip((rho_13, rho_23), correlations, strict=True):
         for angle in ANGLES:
             ex.show(rho(angle)).eq(correlation.subs(alpha, angle))
-    ex.say("In the picture, the cosine of the angle between the first and the third arrow is")
-    inner, squares = (
-        weights[:, 0].dot(weights[:, 2]),
-        [tidy(weights[:, at].dot(weights[:, at])) for at in (0, 2)],
-    )
+    ex.say("In the pictures, the first and the third arrow have")
+    inner = ex.show(a_1.T * a_3).eq(weights[:, 0].dot(weights[:, 2]))
+    squares = [
+        ex.show(norm(a) ** 2).eq(tidy(w.dot(w))) for a, w in ((a_1, weights[:, 0]), (a_3, weights[:, 2]))
+    ]
+    ex.say("so the cosine of the angle between them is")
     cosine = (
         ex.show(a_1.T * a_3 / (norm(a_1) * norm(a_3)))
-        .eq(written(inner) / sqrt(written(squares[0]) * squares[1]))
-        .eq(written(2 * inner) / sqrt(tidy(4 * squares[0] * squares[1])))
+        .eq(written(2 * inner.rhs) / sqrt(tidy(4 * squares[0].rhs * squares[1].rhs)))
         .box()
     )
     ex.say(

@@ -12,10 +12,6 @@ from derive.sheets.pca import experiments
 
 @exercise("Least squares")
 def least_squares(ex: Draft) -> None:
-    ex.ask(
-        "A response is linear in $p$ random inputs, apart from noise. The $n$ observations of the inputs are "
-        "the columns of $X$, and its rows are linearly independent."
-    )
     p, n = ex.size("p"), ex.size("n")
     X, eps = ex.matrix("X", p, n, random=True), ex.vector(r"\varepsilon", n, random=True)
     beta, sigma = ex.vector(r"\beta", p), ex.scalar(r"\sigma", positive=True)
@@ -23,6 +19,10 @@ def least_squares(ex: Draft) -> None:
     independent = ex.independent(X, eps)
     centred = ex.assume(E(eps)).eq(0)
     white = ex.assume(Var(eps)).eq(sigma**2 * identity(n))
+    ex.ask(
+        "A response is linear in {} random inputs, apart from noise. The {} observations of the inputs are the "
+        "columns of {}, and its rows are linearly independent.", p, n, X,
+    )  # fmt: skip
 
     ex.part("Find the coefficients that minimise the mean squared residual, and show that they do.")
     b = ex.vector("b", p)
@@ -45,13 +45,12 @@ def least_squares(ex: Draft) -> None:
 
     with ex.scope():
         ex.part("What does the estimate tend to as the sample grows?")
-        ex.say(
-            "Both factors in {} are averages over the observations. If these are independent copies with mean "
-            "zero, the averages tend to the covariance $C$ of the inputs, and to their covariance $C_{XY}$ with "
-            "the response. Inversion is continuous, so the estimate follows.",
-            estimator.number,
-        )
         C, C_XY = ex.matrix("C", p, p, positive_definite=True), ex.vector("C_{XY}", p)
+        ex.say(
+            "Both {} and {} are averages over the observations. If those are independent copies with mean zero, "
+            "the averages tend to the covariance {} of the inputs, and to their covariance {} with the response. "
+            "Inversion is continuous, so the estimate {} converges too.", C_hat, 1 / n * X * y, C, C_XY, estimator.number,
+        )  # fmt: skip
         consistent = ex.cite("the law of large numbers", beta_hat).tends_to(C.I * C_XY, n)
         ex.experiment(
             "The estimate from {} observations, against the limit in {}.", experiments.SAMPLE, consistent.number,
@@ -104,11 +103,12 @@ def least_squares(ex: Draft) -> None:
             .eq(E(norm(group(scatter) + group(bias)) ** 2))
             .eq(norm(bias) ** 2 + 2 * bias.T * E(scatter) + E(norm(scatter) ** 2))
         )
-        ex.say("The middle term vanishes, since {}. A squared length is the trace of an outer product, so",
-               ex.show(E(scatter)).eq(0))  # fmt: skip
+        ex.say("The middle term vanishes, because the estimator averages to its own mean:")
+        balanced = ex.show(E(scatter)).eq(0)
+        ex.say("In the last term, a squared length is the trace of an outer product.")
         decomposition = (
             ex.show(split.lhs)
-            .eq(norm(bias) ** 2 + E(trace(scatter * scatter.T)), by=split)
+            .eq(norm(bias) ** 2 + E(trace(scatter * scatter.T)), by=[split, balanced])
             .eq(norm(bias) ** 2 + trace(E(scatter * scatter.T)))
             .eq(norm(bias) ** 2 + simplify(E(norm(scatter) ** 2), given=ex, in_terms_of=[Var(theta_hat)]))
             .box()

@@ -15,13 +15,13 @@ def pcr(ex: Draft) -> None:
     U, D, d, C_hat, J, beta_hat = ols.U, ols.D, ols.d, ols.C_hat, ols.J, ols.beta_hat
     spectral, independent, centred, white = ols.spectral, ols.independent, ols.centred, ols.white
 
-    ex.ask(
-        "Small eigenvalues inflate the error, so keep only the $m$ leading components. The columns of {} are the "
-        "eigenvectors of {}, and {} has its eigenvalues, from the largest down.", U, C_hat, D,
-    )  # fmt: skip
     m = ex.size("m")
     ex.assume(m).le(p)
     U_m, D_m = ex.let("U_m", U[:, :m]), ex.let("D_m", D[:m, :m])
+    ex.ask(
+        "Small eigenvalues inflate the error, so keep only the {} leading components. The columns of {} are the "
+        "eigenvectors of {}, and {} has its eigenvalues, from the largest down.", m, U, C_hat, D,
+    )  # fmt: skip
 
     ex.part("Restrict the coefficients to the span of {}. Show that the loss keeps its form.", U_m)
     k, gamma = ex.index("k"), ex.vector(r"\gamma", m)
@@ -42,9 +42,7 @@ def pcr(ex: Draft) -> None:
         "Find the minimiser, and the estimate of {} that it gives. What happens if all components are kept?",
         beta,
     )
-    ex.say(
-        "The components are the columns of $Z$, which takes the place of {} in the least-squares estimate.", X
-    )
+    ex.say("The matrix of the components takes the place of {} in the least-squares estimate.", X)
     Z = ex.let("Z", U_m.T * X)
     gamma_hat = ex.let(r"\hat{\gamma}", (Z * Z.T).I * Z * y)
     beta_pc = ex.let(r"\hat{\beta}_{pc}", U_m * gamma_hat)
@@ -63,7 +61,7 @@ def pcr(ex: Draft) -> None:
         .eq(1 / n * D_m.I * U_m.T * X * y, by=diagonalised)
         .box()
     )
-    ex.say("Going back to the original inputs gives least squares with a truncated inverse $W$.")
+    ex.say("Going back to the original inputs gives least squares with a truncated inverse.")
     W = ex.let("W", U_m * D_m.I * U_m.T)
     estimator = ex.show(beta_pc).eq(1 / n * W * X * y, by=minimiser).box()
     with ex.scope():
@@ -100,6 +98,7 @@ def pcr(ex: Draft) -> None:
     ex.simulate(expectation)
     ex.simulate(variance)
     with ex.scope():
+        ex.say("With all the components, this is the variance of least squares.")
         ex.assume(m).eq(p)
         ex.show(Var(beta_pc, given=X)).eq(Var(beta_hat, given=X), by=[variance, ols.variance])
 

@@ -4,6 +4,8 @@ from typing import Any
 
 import sympy
 
+from derive import written
+
 
 def tidy(expression: Any) -> Any:
     """Expanded, with each sin² written as 1 − cos²."""
@@ -26,3 +28,8 @@ def eigenvector(matrix: Any, eigenvalue: Any) -> tuple[Any, Any]:
     if vector[0].is_Number and vector[0] < 0:
         vector = -vector
     return vector, sympy.sqrt(tidy(vector.dot(vector)))
+
+
+def quotient(top: Any, bottom: Any) -> Any:
+    """As people write it: SymPy would move a root to the numerator."""
+    return top if top == 0 or bottom == 1 else written(top) / bottom

@@ -55,10 +55,11 @@ def projections(angles: Sequence[Any], images: Sequence[Formula], figure: Any) -
 def trade_off(squared_bias: Formula, variance: Formula, mse: Formula, figure: Any) -> None:
     rng = np.random.RandomState(1)
     p, n, sigma, replications = 10, 40, 1.0, 2000
-    X = 0.72 ** np.arange(p)[:, None] * rng.standard_normal((p, n)) * 2.5
-    beta = 0.66 ** np.arange(p) * 1.2
+    X = 0.8 ** np.arange(p)[:, None] * rng.standard_normal((p, n)) * 2.5
     d, U = np.linalg.eigh(X @ X.T / n)
     U, D = U[:, ::-1], np.diag(d[::-1])
+    U = U * np.sign(U[0])  # linear algebra libraries differ in the signs of eigenvectors
+    beta = U @ 0.65 ** np.arange(p)
     responses = (X.T @ beta)[:, None] + sigma * rng.standard_normal((n, replications))
     kept = range(1, p + 1)
     errors = np.array([pcr(X, responses, U, m) - beta[:, None] for m in kept])
