@@ -1,5 +1,7 @@
 """The SymPy surface: symbols that stay as written, the bridge to terms, and check, simplify and solve."""
 
+from derive.answers import UnsolvedError
+from derive.notation.answers import Solution, simplify, solve
 from derive.notation.bridge import Bridge, hypotheses, to_sympy, to_term
 from derive.notation.checking import check
 from derive.notation.display import latex
@@ -49,6 +51,8 @@ __all__ = [
     "Expression",
     "Family",
     "Result",
+    "Solution",
+    "UnsolvedError",
     "Var",
     "block",
     "call",
@@ -76,7 +80,9 @@ __all__ = [
     "product",
     "rank",
     "scalar",
+    "simplify",
     "size",
+    "solve",
     "substitute",
     "summation",
     "table",

@@ -39,9 +39,8 @@ def sympified(value: Any) -> Any:
     try:
         return operand(value)
     except (sympy.SympifyError, TypeError, ValueError):
-        raise UnsupportedError(
-            f"derive does not support {value!r:.80}, of type {type(value).__name__}"
-        ) from None
+        shown = f"an array of shape {value.shape}" if hasattr(value, "shape") else f"{value!r:.80}"
+        raise UnsupportedError(f"derive does not support {shown}, of type {type(value).__name__}") from None
 
 
 def premises(given: Any) -> Iterator[Any]:

@@ -12,7 +12,7 @@ from derive import typeset
 from derive.notation.bridge import Bridge
 from derive.notation.result import Result
 from derive.notation.statements import SIGNS
-from derive.terms import Claim, ShapeError, UnsupportedError
+from derive.terms import Claim, ShapeError, UnsupportedError, subterms
 from derive.verify import Outcome, Verdict, ill_formed, verify
 
 _COLLAPSED = "SymPy has already turned the claim into True, and both sides are lost; write check(lhs, rhs)"
@@ -83,11 +83,18 @@ def _result(outcomes: list[Outcome], bridge: Bridge, claims: tuple[Claim, ...]) 
 
 def _within_assumptions(outcome: Outcome, bridge: Bridge) -> Outcome:
     """A counterexample counts only if it also meets assumptions, such as `even`, that terms cannot state."""
-    if outcome.counterexample is None:
+    if outcome.verdict not in (Verdict.REFUTED, Verdict.ILL_FORMED):
         return outcome
     found = outcome.counterexample
     for symbol, assumptions in bridge.variables.narrowed().items():
         term = bridge.variables.terms[symbol]
+        if found is None:
+            # (-1)^k does not exist for real k, but does for an integer.
+            if any(part.op == "power" and term in part.args[1].free for part in subterms(*outcome.operands)):
+                return Outcome(
+                    Verdict.UNKNOWN, f"derive cannot use that {symbol} is an integer", outcome.claim
+                )
+            continue
         for values in (found.values, *(values for _, values in found.outcomes)):
             if term in values:
                 value = values[term][0][0] - bridge.variables.offset(symbol)

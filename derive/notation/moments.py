@@ -6,6 +6,7 @@ from typing import Any
 
 import sympy
 
+from derive.notation.answers import simplify
 from derive.notation.makers import Expression
 from derive.notation.recording import record
 
@@ -22,8 +23,6 @@ def _operation(head: str, operands: tuple[Expression, ...], given: Any) -> Expre
     expression = record(head, *operands, *conditions)
     if given is None or (conditions and len(conditions) == len(items)):
         return expression
-    from derive.notation.answers import simplify
-
     return simplify(expression, given=[item for item in items if not _is_condition(item)])
 
 

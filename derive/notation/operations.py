@@ -111,7 +111,10 @@ def plain(head: str, args: Sequence[Any]) -> Any:
 
 def scalar(value: Any) -> Any:
     """A 1×1 matrix as a SymPy scalar."""
-    return _trace(value) if value.is_Matrix else value
+    if isinstance(value, MatMul):
+        coefficient, product = value.as_coeff_mmul()
+        return Mul(coefficient, MatrixElement(product, 0, 0))
+    return MatrixElement(value, 0, 0) if value.is_Matrix else value
 
 
 def _matrix(value: Any) -> Any:

@@ -75,7 +75,7 @@ def _kind(cls: type) -> str:
     """The nearest class that has a reading. A subclass of a function or of a symbol may mean anything."""
     for base in cls.__mro__:
         name = base.__name__
-        if base.__module__.startswith(("sympy.", "derive.")) and (
+        if str(base.__module__).startswith(("sympy.", "derive.")) and (
             hasattr(Reader, "_" + name) or name in (*_BUILDERS, *_FUNCTIONS, *_CONSTANTS, *_RATIOS)
         ):
             return name
@@ -170,7 +170,12 @@ class Reader:
 
     def _Float(self, number: Any) -> Term:
         digits = Decimal(decimal(number))
-        return signed(Fraction(digits), format(abs(digits).normalize(), "f") if len(str(digits)) < 20 else "")
+        return signed(
+            Fraction(digits),
+            format(abs(digits).normalize(), "f")
+            if len(str(digits)) < 25 and abs(digits.adjusted()) < 20
+            else "",
+        )
 
     def _Symbol(self, symbol: Any) -> Term:
         if symbol in self._bound:

@@ -39,7 +39,10 @@ def operand(value: Any) -> Basic:
     if isinstance(value, sympy.MatrixBase):
         return value.as_immutable()
     if hasattr(value, "tolist"):
-        return operand(value.tolist())
+        if getattr(value, "ndim", 0) > 2:
+            raise sympy.SympifyError("an array with more than two axes")
+        is_narrow = str(getattr(value, "dtype", "")) in ("float16", "float32")  # these print fewer digits
+        return operand((value.astype(str).astype(float) if is_narrow else value).tolist())
     if isinstance(value, float):
         return sympy.Float(repr(value), max(15, len(repr(value))))
     if isinstance(value, list | tuple):

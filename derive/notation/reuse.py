@@ -10,7 +10,18 @@ from derive import terms, typeset
 from derive.notation.arithmetic import counted
 from derive.notation.bridge import Bridge
 from derive.notation.makers import Expression
-from derive.terms import Claim, Context, Definition, Fact, Term, build, map_fact, relate, variables_of
+from derive.terms import (
+    Claim,
+    Context,
+    Definition,
+    Fact,
+    Term,
+    build,
+    map_fact,
+    qualify,
+    relate,
+    variables_of,
+)
 from derive.terms.term import VARIABLES
 
 
@@ -85,4 +96,7 @@ def weakened(bridge: Bridge, dropped: Sequence[Any]) -> Bridge:
         if fact not in bridge.context.facts:
             raise ValueError(f"{typeset.text(fact)} is not one of the hypotheses")
     kept = (hypothesis for hypothesis in bridge.context.hypotheses if hypothesis.fact not in facts)
-    return _with_context(bridge, Context(kept))
+    # A symbol that loses its law is still random.
+    random = (qualify(v, "random") for v in dict.fromkeys(known) if v in bridge.context.random)
+    still = [fact for fact in random if fact not in facts and fact not in bridge.context.facts]
+    return _with_context(bridge, Context((*still, *kept)))

@@ -128,7 +128,7 @@ class Roles:
         if (is_integer and known.get("positive")) or (symbol in self._limits and not _may_be_zero(symbol)):
             return "size"
         # A hypothesis holds for every value of a free index, which is not what a = 2 k means.
-        return "index" if is_integer and symbol not in self._tied else "symbol"
+        return "index" if is_integer and _may_be_zero(symbol) and symbol not in self._tied else "symbol"
 
 
 def _may_be_zero(symbol: Any) -> bool:

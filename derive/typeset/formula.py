@@ -66,6 +66,7 @@ class Formula:
     """
 
     def __init__(self, *roots: Term, brief: bool = False) -> None:
+        self.brief = brief
         self.names = {variable.name for root in roots for variable in root.free}
         nodes = list(subterms(*roots)) if brief else []
         leading = {node: name for node in nodes if (name := self._leading_name(node))}
@@ -83,7 +84,8 @@ class Formula:
 
     def beside(self, term: Term, *others: Term) -> str:
         """A zero needs no size beside something that has one."""
-        return "0" if term.op == "zeros" and not all(map(build.is_zero, others)) else self(term)
+        is_clear = self.brief or not all(map(build.is_zero, others))
+        return "0" if term.op == "zeros" and is_clear else self(term)
 
     def listed(self, terms: tuple[Term, ...]) -> str:
         return ", ".join(map(self, terms))
@@ -120,6 +122,8 @@ class Formula:
     def _ones(self, term: Term) -> Piece:
         if term.shape.rows == UNIT != term.shape.cols:
             return self._transpose(build.transpose(build.ones(term.shape.transposed)))
+        if self.bare_ones and UNIT not in term.shape:
+            return r"\mathbf{1} \mathbf{1}^T", Level.FACTOR
         bare = self.bare_ones and term.shape.cols == UNIT
         return r"\mathbf{1}" + ("" if bare else f"_{self.shape(term.shape)}"), Level.ATOM
 
@@ -153,6 +157,8 @@ class Formula:
             after_digit = position and term.args[position - 1].op == "number"
             if latex and (part[0].isdigit() or (after_digit and part.startswith(r"\frac"))):
                 latex += r" \cdot"
+            elif latex and factor.op == "expect":
+                latex += r" \,"
             latex += f" {part}"
         return latex[1:], result
 
@@ -172,7 +178,7 @@ class Formula:
         return self._raised(term.args[0], "-1")
 
     def _transpose(self, term: Term) -> Piece:
-        mark = r"\top" if "T" in self.names else "T"
+        mark = r"\top" if "T" in self.names or term.args[0].op == "number" else "T"
         if term.args[0].op == "expect":
             return f"{self(term.args[0])}^{mark}", Level.FACTOR
         return self._raised(term.args[0], mark)
@@ -182,7 +188,9 @@ class Formula:
 
     def _call(self, term: Term) -> Piece:
         name = term.data if term.op == "function" else term.op
-        return _OPERATORS.get(name, "\\" + name) + fenced(self.listed(term.args)), Level.FACTOR
+        is_fenced = term.op != "function" and term.args[0].op in ("block", "table")
+        operand = self(term.args[0]) if is_fenced else fenced(self.listed(term.args))
+        return _OPERATORS.get(name, "\\" + name) + operand, Level.FACTOR
 
     _trace = _det = _rank = _cond = _diag = _diagonal = _vec = _call
 
@@ -205,7 +213,11 @@ class Formula:
 
         def cell(row: tuple[Term, ...], at: int) -> str:
             sized_by_row = not all(map(build.is_zero, row))
-            return self.beside(row[at], *(other[at] for other in rows)) if sized_by_row else self(row[at])
+            return (
+                self.beside(row[at], *(other[at] for other in rows))
+                if sized_by_row or self.brief
+                else self(row[at])
+            )
 
         return pmatrix([[cell(row, at) for at in range(len(row))] for row in rows]), Level.ATOM
 
@@ -227,7 +239,7 @@ class Formula:
 
     def _subscripted(self, base: Term, scripts: list[str]) -> Piece:
         latex, level = self.piece(base)
-        script = braced(("" if all(len(s) == 1 and s.isalpha() for s in scripts) else ",").join(scripts))
+        script = braced(("" if all(len(s) == 1 and s.isalnum() for s in scripts) else ",").join(scripts))
         hidden = f"{latex}_{script}" in self.names or f"{latex}_{{{script}}}" in self.names
         if level < Level.ATOM or hidden or _has_script(latex, "_") or base.op in ("number", "function"):
             latex = fenced(latex)

@@ -92,7 +92,8 @@ def _command(command: str, tokens: list[str]) -> _Part:
         is_partial = bool(bottom) and bottom[0].text == "∂"
         return _Part(f"{_term(top)}/{_join(bottom) if is_partial else _factor(bottom)}", "fraction")
     if command == "sqrt":
-        return _Part("√" + _factor(_argument(tokens)), "word")
+        body = _join(_argument(tokens))
+        return _Part("√" + (body if len(body) == 1 or body.isdecimal() else f"({body})"), "word")
     if command in (*ACCENTS, *FONTS, *UPRIGHT):
         body = _join(_argument(tokens))
         if command in UPRIGHT:

@@ -1,0 +1,129 @@
+"""The simplest form of a term that can be proved equal to it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Protocol
+
+from derive.answers.expansion import Product, summands
+from derive.answers.factoring import cost, expanded, polished
+from derive.answers.masking import masked
+from derive.answers.reducing import reduced
+from derive.terms import Condition, Context, Term, build, conditions, rebuild, relate, subterms
+from derive.verify import Verdict, establish, verify
+
+MAX_ATTEMPTS = 4
+
+
+class Algebra(Protocol):
+    """Untrusted help with scalars and explicit matrices."""
+
+    def forms(self, term: Term) -> Iterable[Term]:
+        """Other ways to write the term."""
+
+    def roots(self, zeros: Sequence[Term], unknowns: Sequence[Term]) -> Iterable[dict[Term, Term]]:
+        """Values of scalar unknowns at which the terms may vanish."""
+
+    def returned(self, term: Term) -> Term:
+        """What the term will have become once it is handed to the user."""
+
+
+def simplify(term: Term, context: Context, algebra: Algebra, in_terms_of: Sequence[Term] = ()) -> Term:
+    """The term itself, if nothing simpler is proved. The answer needs no condition that the term does not."""
+    for form in ranked(term, context, algebra, in_terms_of)[:MAX_ATTEMPTS]:
+        if form is term:
+            break
+        claim = relate(term, "=", algebra.returned(form))
+        outcome = verify(claim, context)
+        if outcome.verdict is Verdict.PROVED and _needs_no_more(claim.rhs, term, context):
+            return form
+    return term
+
+
+def ranked(term: Term, context: Context, algebra: Algebra, in_terms_of: Sequence[Term] = ()) -> list[Term]:
+    """Unproved forms of the term, the best first."""
+    wanted = {variable for goal in in_terms_of for variable in goal.free}
+
+    def rank(form: Term) -> tuple[int, float]:
+        strangers = sum(v.op == "symbol" and v not in wanted for v in form.free) if wanted else 0
+        missing = sum(goal not in subterms(form) for goal in in_terms_of)
+        return strangers + missing, cost(form)
+
+    unfolded = context.unfold(term)
+    is_name = term is not unfolded and term.op in ("symbol", "apply")
+    forms = [] if is_name else [term]
+    names = [name for name in _abbreviations(context, in_terms_of) if name[0] is not term]
+    for normal in _normal_forms(unfolded, context, in_terms_of):
+        for form in dict.fromkeys((normal, _folded(normal, names, context))):
+            forms += [polished(form), *algebra.forms(form)]
+    if not any(part.op in ("derivative", "expect", "var", "cov") for part in subterms(unfolded)):
+        forms += algebra.forms(unfolded)
+    return sorted(dict.fromkeys(forms), key=rank)
+
+
+def _normal_forms(term: Term, context: Context, in_terms_of: Sequence[Term]) -> Iterator[Term]:
+    if hidden := masked(term, context):
+        yield hidden.restore(reduced(hidden.term, hidden.context))
+    yield (normal := reduced(term, context))
+    if not set(normal.free) <= set(term.free):
+        yield reduced(term, context, [variable for variable in term.free if variable.op == "symbol"])
+    if in_terms_of:
+        # The normal form prefers symbols that hypotheses mention, so each goal becomes such a symbol.
+        goals = {
+            goal if context.unfold(goal).op == "symbol" else build.symbol("G", goal.shape, tag=-1 - at): goal
+            for at, goal in enumerate(in_terms_of)
+        }
+        ties = [relate(symbol, "=", goal) for symbol, goal in goals.items() if symbol is not goal]
+        yield replaced(reduced(term, context.extended(*ties), tuple(goals)), goals)
+
+
+def replaced(term: Term, values: dict[Term, Term]) -> Term:
+    return values.get(term) or rebuild(term, [replaced(arg, values) for arg in term.args])
+
+
+def _abbreviations(context: Context, in_terms_of: Sequence[Term]) -> Iterator[tuple[Term, Term]]:
+    """The latest definitions come first, since they are built on the earlier ones."""
+    for symbol, definition in reversed(context.definitions.items()):
+        if not definition.parameters and (
+            not in_terms_of or any(symbol in goal.free for goal in in_terms_of)
+        ):
+            yield symbol, context.unfold(symbol)
+
+
+def _folded(term: Term, names: Sequence[tuple[Term, Term]], context: Context) -> Term:
+    """Puts each name back where the normal form of its definition stands."""
+    for symbol, body in names:
+        if body.free and set(body.free) <= {*term.free, *(v for v in body.free if v.op == "size")}:
+            term = _fold(term, symbol, reduced(body, context))
+    return term
+
+
+def _fold(term: Term, symbol: Term, body: Term) -> Term:
+    if term is body:
+        return symbol
+    term = rebuild(term, [_fold(arg, symbol, body) for arg in term.args])
+    patterns = summands(body)
+    if (
+        term.op != "mul"
+        or len(patterns) != 1
+        or len(patterns[0].word) < 2
+        or len(found := summands(term)) != 1
+    ):
+        return term
+    [product], [pattern] = found, patterns
+    for at in range(len(product.word)):
+        if product.word[at : at + len(pattern.word)] == pattern.word:
+            word = (*product.word[:at], symbol, *product.word[at + len(pattern.word) :])
+            product = Product(product.number, product.powers, word).times(pattern.reciprocal)
+    return expanded([product], term.shape)
+
+
+def needs(term: Term, context: Context) -> tuple[Condition, ...]:
+    unfolded = context.unfold(term)
+    return conditions(relate(unfolded, "=", unfolded))
+
+
+def _needs_no_more(form: Term, term: Term, context: Context) -> bool:
+    granted = needs(term, context)
+    extra = [condition for condition in needs(form, context) if condition not in granted]
+    return all(establish(condition, context.extended(*granted)) for condition in extra)
