@@ -56,10 +56,11 @@ class Expr:
     member                  `data` is (family, style, base), where base is the letter without its index
     """
 
-    __slots__ = ("args", "data", "op", "shape")
+    __slots__ = ("args", "data", "is_visited", "op", "shape")
 
     def __init__(self, op: str, *args: Expr, data: Any = None, shape: Shape = SCALAR) -> None:
         self.op, self.args, self.data, self.shape = op, args, data, shape
+        self.is_visited = not args
 
     def walk(self) -> Iterator[Expr]:
         pending = [self]

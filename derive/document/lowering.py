@@ -125,7 +125,7 @@ class Lowering:
         return build.apply(self.letter(family), *args, style=style)
 
     def _derivative(self, expr: Expr, args: list[Term]) -> Term:
-        term = build.derivative(*args)
+        term = build.derivative(args[0], args[1], args[2])
         wanted = self.shapes.shape(expr.shape)
         is_turned = expr.data == "either layout" and wanted == term.shape.transposed != term.shape
         return build.transpose(term) if is_turned else term
@@ -158,7 +158,7 @@ class Lowering:
         """Without a row index the cells are columns, and without a column index they are rows."""
         shape = self.shape(expr)
         given = [None if letter is None else self.letter(letter) for letter in expr.data]
-        row = given[0] or fresh(build.index("i"), {*cell.free, given[1]})
+        row = given[0] or fresh(build.index("i"), {*cell.free, *filter(None, given)})
         column = given[1] or fresh(build.index("j"), {*cell.free, row})
         if not cell.is_scalar:
             if cell.shape != (UNIT if given[0] else shape.rows, UNIT if given[1] else shape.cols):

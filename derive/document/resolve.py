@@ -169,6 +169,10 @@ class Resolver:
                 raise NotationError("a side or an operand is missing")
         raise NotationError(f"{_NO_VALUE.get(node.kind, 'a sign')} where a value should be")
 
+    def side(self, node: Node) -> Expr:
+        """A side of a relation, which the next one may share."""
+        return self(node)
+
     def transposed(self, node: Node) -> Expr:
         return Expr("transpose", self(node))
 

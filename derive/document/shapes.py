@@ -72,6 +72,11 @@ class Shapes:
     def is_wide(self, size: Size) -> bool:
         return _variable(self.find(size)) in self._wide
 
+    def mark(self, size: Size, *, proper: bool = False) -> None:
+        if name := _variable(self.find(size)):
+            self._wide.add(name)
+            self._proper.update([name] * proper)
+
     def _is_proper(self, size: Size) -> bool:
         name = _variable(size)
         return name in self._proper if name else size != UNIT
@@ -147,11 +152,14 @@ class Shapes:
 
     def visit(self, expr: Expr) -> Shape:
         """Records what the expression says of its sizes."""
+        if expr.is_visited:
+            return expr.shape
+        expr.is_visited = True
         if expr.op in ("add", "hadamard"):
             expr.shape = self.equate(expr.args)
         elif expr.op == "block":
             expr.shape = self._block(expr)
-        elif expr.args:
+        else:
             expr.shape = self._operation(expr, [self.visit(arg) for arg in expr.args])
         return expr.shape
 
@@ -282,9 +290,19 @@ class Shapes:
             elif parameter.extent is not None:
                 self._runs_over(argument, parameter.extent)
         if (base := expr.data[2]) is not None:
-            for argument, size in zip(expr.args, base.shape, strict=False):
-                self._pending.append(_entry_of(self, argument, size, family))
+            self._pending.append(lambda level: level == _LAST and self._entries(expr.args, family, base))
         return family.shape
+
+    def _entries(self, indices: Sequence[Expr], family: Letter, base: Letter) -> bool:
+        """If the letter alone has turned out to be a vector or a matrix, its members are its entries."""
+        whole = self.shape(base.shape)
+        sides = [side for side in whole if self._is_proper(side) or self.is_wide(side)]
+        if len(sides) == len(indices) and not self._is_matrix(self.shape(family.shape)):
+            self.same(family.shape, SCALAR)
+            for index, side in zip(indices, sides, strict=True):
+                if index.op == "letter" and index.data.extent is not None:
+                    self.unify(index.data.extent, side)
+        return True
 
     def _derivative(self, expr: Expr, result: Shape, level: int) -> bool:
         body, variable = (self.shape(arg.shape) for arg in expr.args[:2])
@@ -334,12 +352,11 @@ class Shapes:
                 self.unify(shape.rows, UNIT)
             elif self._is_matrix(before):
                 self.unify(before.cols, shape.rows)
-                if name := _variable(self.find(shape.rows)):
-                    self._wide.add(name)
+                self.mark(shape.rows)
             elif level < _BY_DEFAULT:
                 decided = False
             elif after is not None and after.rows == UNIT and at + 2 == len(factors):
-                self._wide.add(_variable(self.find(shape.rows)))
+                self.mark(shape.rows)
             elif after is not None or (at and factors[at - 1][0].op == "identity"):
                 self.unify(shape.rows, UNIT)
         return decided
@@ -364,23 +381,11 @@ class Shapes:
         return waiting[0] if waiting else total
 
 
-def _entry_of(shapes: Shapes, index: Expr, size: Size, family: Letter) -> Constraint:
-    """If the base turns out to be a vector, then its members are its entries."""
-
-    def constraint(level: int) -> bool:
-        is_entry = shapes.is_wide(size) and not shapes._is_matrix(shapes.shape(family.shape))
-        if level == _LAST and is_entry and index.op == "letter" and index.data.extent is not None:
-            shapes.unify(index.data.extent, size)
-        return level == _LAST
-
-    return constraint
-
-
 def _extent(index: Expr, whole: Size) -> Size:
     if index.op != "span":
         return UNIT
     first, last = index.data
-    return (whole if last is None else last).minus(first).plus(1)  # type: ignore[no-any-return]
+    return (whole if last is None else last).minus(first).plus(1)
 
 
 def _solved(difference: Size, unknown: str) -> Size | None:

@@ -15,7 +15,6 @@ from derive.document.resolve import Resolver
 from derive.document.shapes import Shapes
 from derive.read import Chain, Node, spell
 from derive.terms import (
-    MIRRORED,
     UNIT,
     Claim,
     Relation,
@@ -112,7 +111,7 @@ def statement(read: Resolver, left: Node, sign: str, right: Node, head: Node | N
         return Statement("∝" if sign == "∝" else "=", tuple(map(read, sides)), variable)
     if sign not in SIGNS:
         raise UnsupportedError("this relation")
-    return Statement(sign, (read(left), read(right)))
+    return Statement(sign, (read.side(left), read.side(right)))
 
 
 def _without_constant(node: Node) -> Node:
@@ -223,9 +222,12 @@ def readings(read: Resolver, make: Callable[[], tuple[Claim, ...]]) -> Iterator[
         raise failure
 
 
-def conditions(read: Resolver, chains: Iterable[Chain], unfold: Unfold) -> tuple[Claim, ...]:
+def conditions(
+    read: Resolver, chains: Iterable[Chain], unfold: Unfold, lower: Lowering | None = None
+) -> tuple[Claim, ...]:
     """What follows "for" or "if". Raises `NotationError` for one that cannot be said as a fact."""
     found: list[Claim] = []
+    lower = lower or Lowering(read.shapes)
     for chain in chains:
         if "some" in chain.words or "least" in chain.words or "exist" in chain.words:
             raise NotationError("a claim about some value is out of scope")
@@ -234,13 +236,14 @@ def conditions(read: Resolver, chains: Iterable[Chain], unfold: Unfold) -> tuple
         for left, sign, right in zip(chain.sides, chain.signs, chain.sides[1:], strict=False):
             span = nodes.unbracketed(right)
             if span.kind == "range":
-                first, last = (Lowering(read.shapes)(read.index(end) or read(end)) for end in span.args)
+                first, last = (lower(read.index(end) or read(end)) for end in span.args)
                 for name in items(left):
-                    index = Lowering(read.shapes)(read.index(name) or read(name))
+                    index = lower(read.index(name) or read(name))
                     found += [relate(first, "≤", index), relate(index, "≤", last)]
             elif sign.op != "in" or nodes.core(right).text not in nodes.REALS | nodes.NATURALS:
                 stated = statement(read, left, sign.op, right)
-                found += stated.claims(solved(read, stated), unfold)
+                solved(read, stated)
+                found += stated.claims(lower, unfold)
     return tuple(found)
 
 
@@ -248,7 +251,3 @@ def guarded(claim: Claim, conditions: Iterable[Claim]) -> Claim:
     """The claim for those indices only that meet the conditions on indices and sizes."""
     where = tuple(c for c in conditions if isinstance(c, Relation) and is_restriction(c))
     return replace(claim, where=(*claim.where, *where)) if where else claim
-
-
-def mirrored(relation: Relation) -> Relation:
-    return Relation(relation.rhs, MIRRORED[relation.sign], relation.lhs, relation.where)

@@ -13,7 +13,7 @@ from derive.document.resolve import Resolver
 from derive.document.scope import Scope
 from derive.document.sites import Site, Sites, all_nodes
 from derive.document.statements import Reading
-from derive.read import Formula, read_formula
+from derive.read import Formula, Node, read_formula
 from derive.terms import Claim, Hypothesis, Term, is_restriction
 
 _COMMENT_MARKS = re.compile(r"\s*(%|<!--)?\s*(derive:)?|-->\s*$")
@@ -48,7 +48,7 @@ class Declarations:
         return tuple(Hypothesis(hypothesis.fact) for hypothesis in added)
 
     def _lexicon(self, directive: str) -> Lexicon:
-        found = []
+        found: list[Node] = []
         for text in (directive, *self._texts):
             try:
                 found += _directive(text).nodes()

@@ -99,9 +99,9 @@ def _ranges(read: Resolver, big: Node, names: list[str]) -> list[Range]:
     if left.kind == "relation" or relation.text not in ("in", "!=", "<", "<=", ">", ">="):
         raise UnsupportedError("a sum with such a range")
     ranges: list[Range] = [(name, None, last, (relation.text, right)) for name in names]
-    if relation.text != "in" and right.kind == "symbol" and right.text not in read.local:
-        if read.is_running(right.text) and not read.either("sum i<j"):
-            ranges.insert(0, (right.text, None, last, None))
+    is_free = relation.text != "in" and right.kind == "symbol" and right.text not in read.local
+    if is_free and read.is_running(right.text) and not read.either("sum i<j"):
+        ranges.insert(0, (right.text, None, last, None))
     return ranges
 
 

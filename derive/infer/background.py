@@ -1,0 +1,183 @@
+"""The facts that hold quietly throughout a part: properties from the prose and from laws, and randomness."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+
+from derive.document.randomness import MOMENTS, exposed
+from derive.infer.reading import Line, Reader, Remark, Section
+from derive.terms import (
+    Fact,
+    Gaussian,
+    Independent,
+    Quality,
+    Relation,
+    ShapeError,
+    Term,
+    UnsupportedError,
+    build,
+    qualify,
+    relate,
+    subject,
+    subterms,
+    terms_of,
+)
+from derive.terms.build import ONE, ZERO
+
+_QUALITIES: tuple[Quality, ...] = (
+    "symmetric", "orthogonal", "diagonal", "invertible", "positive definite", "positive semidefinite",
+    "positive", "nonnegative", "nonzero",
+)  # fmt: skip
+# The arguments of each family of laws that are covariances, counted from the end.
+_SPREADS = {"normal": 1, r"\mathcal{MN}": 2, r"\mathrm{MN}": 2}
+
+
+def has_moment(*terms: Term) -> bool:
+    return any(part.op in MOMENTS for part in subterms(*terms))
+
+
+def of_remark(remark: Remark, reader: Reader) -> list[Fact]:
+    terms = [reader.term(expr) for expr in (*remark.subjects, *remark.values)]
+    known = [term for term in terms if term is not None]
+    if len(known) < len(terms) or not all(any(free.op == "symbol" for free in t.free) for t in known[:1]):
+        return []
+    with suppress(ShapeError, UnsupportedError):
+        return list(_facts(remark.hint.word, known))
+    return []
+
+
+def _facts(word: str, terms: list[Term]) -> Iterator[Fact]:
+    term = terms[0]
+    turned = build.transpose(term)
+    match word:
+        case _ if word in _QUALITIES:
+            yield qualify(term, _QUALITIES[_QUALITIES.index(word)])
+        case "skew":
+            yield relate(turned, "=", build.neg(term))
+        case "idempotent":
+            yield relate(build.mul(term, term), "=", term)
+        case "identity" if term.op != "identity":
+            yield relate(term, "=", build.identity(term.shape.rows))
+        case "ones" if term.op != "ones":
+            yield relate(term, "=", build.ones(term.shape))
+        case "unit" | "orthonormal columns":
+            yield relate(build.mul(turned, term), "=", _identity(term.shape.cols))
+        case "orthonormal rows":
+            yield relate(build.mul(term, turned), "=", _identity(term.shape.rows))
+        case "zero mean" | "mean":
+            yield relate(build.expect(term), "=", terms[1] if word == "mean" else ZERO)
+        case "unit variance" | "variance":
+            spread = build.var(term)
+            yield relate(spread, "=", terms[1] if word == "variance" else _identity(spread.shape.rows))
+        case "independent" if len(terms) > 1 or any(free.op == "index" for free in term.free):
+            yield Independent(tuple(terms))
+        case "uncorrelated" if len(terms) == 2:
+            yield relate(build.cov(*terms[:2]), "=", ZERO)
+
+
+def _identity(order: build.Size) -> Term:
+    return ONE if order == build.UNIT else build.identity(order)
+
+
+def of_law(line: Line, reader: Reader) -> list[Fact]:
+    """A covariance is positive definite, and so are its factors. "iid" makes the members independent."""
+    if line.law is None:
+        return []
+    family, member, arguments = line.law
+    spreads = [reader.term(expr) for expr in arguments[len(arguments) - _SPREADS.get(family, 0) :]]
+    facts = [fact for spread in spreads if spread is not None for fact in _definite(spread)]
+    term = reader.term(member)
+    if term and "iid" in line.site.sign.note.replace(".", "") and any(v.op == "index" for v in term.free):
+        facts.append(Independent((term,)))
+    return facts
+
+
+def _definite(term: Term) -> Iterator[Fact]:
+    if term.op == "symbol" and term.shape.is_square:
+        yield qualify(term, "positive" if term.is_scalar else "positive definite")
+    elif term.op == "inverse" or (term.op == "power" and term.is_scalar):
+        yield from _definite(term.args[0])
+    elif term.op == "mul" and sum(not factor.is_scalar for factor in term.args) <= 1:
+        for factor in term.args:
+            yield from _definite(factor)
+
+
+def _symbols(terms: Iterable[Term]) -> Iterator[Term]:
+    return (variable for term in terms for variable in term.free if variable.op == "symbol")
+
+
+def random_symbols(
+    section: Section, reader: Reader, inherited: Iterable[Term] = ()
+) -> dict[Term, Line | Remark | None]:
+    """Each random symbol, with what shows it.
+
+    What has a law, is called random or stands alone in a moment is random. So is whatever else stands in a
+    moment, unless the text calls it constant or a step takes it out of one.
+    """
+    random: dict[Term, Line | Remark | None] = dict.fromkeys(inherited)
+    constant: set[Term] = set()
+    inside: dict[Term, Line] = {}
+    equations: list[tuple[Relation, Line]] = []
+    for entry in section.entries:
+        if isinstance(entry, Remark):
+            subjects = [subject(term) for expr in entry.subjects if (term := reader.term(expr))]
+            if entry.hint.word == "random":
+                random.update((term, entry) for term in subjects if term not in random)
+            constant.update(subjects * (entry.hint.word == "constant"))
+            constant.update(_symbols(filter(None, map(reader.term, entry.values))))
+        elif isinstance(entry, Line):
+            if entry.law is not None:
+                if (term := reader.term(entry.law[1])) is not None:
+                    random.setdefault(subject(term), entry)
+                constant.update(_symbols(filter(None, map(reader.term, entry.law[2]))))
+            for claim in entry.claims:
+                sides = terms_of(claim)
+                if not has_moment(*sides):
+                    equations += [(claim, entry)] if isinstance(claim, Relation) and claim.sign == "=" else []
+                    continue
+                constant.update(symbol for side in sides for symbol in exposed(side))
+                for moment in (part for part in subterms(*sides) if part.op in MOMENTS):
+                    inside.update((symbol, entry) for symbol in _symbols(moment.args) if symbol not in inside)
+                    for argument in moment.args:
+                        random.setdefault(subject(argument), entry)
+    declared = {
+        letter.term
+        for line in section.lines
+        if line.passage.declared
+        for letter in line.passage.declared.names.values()
+    }
+    random.update(
+        (symbol, line) for symbol, line in inside.items() if symbol not in constant and symbol not in random
+    )
+    _spread(random, equations, constant)
+    return {
+        symbol: origin
+        for symbol, origin in random.items()
+        if symbol.op == "symbol" and symbol not in declared
+    }
+
+
+def _spread(
+    random: dict[Term, Line | Remark | None], equations: Sequence[tuple[Relation, Line]], constant: set[Term]
+) -> None:
+    """What equals something random is random, and a random quantity has a random part."""
+    for _ in range(3):
+        for equation, line in equations:
+            for side, other in ((equation.lhs, equation.rhs), (equation.rhs, equation.lhs)):
+                name = subject(side)
+                if name.op != "symbol":
+                    continue
+                parts = list(exposed(other))
+                if any(part in random for part in parts):
+                    random.setdefault(name, line)
+                if name in random:
+                    summands = [subject(term) for term in other.args] if other.op == "add" else []
+                    sources = summands if any(part in random for part in parts) else parts
+                    for source in sources:
+                        if source not in constant:
+                            random.setdefault(source, line)
+
+
+def is_law(fact: Fact) -> bool:
+    return isinstance(fact, Gaussian | Independent)

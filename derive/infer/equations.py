@@ -1,0 +1,220 @@
+"""The equations that a document has given so far, and the choice of those that a step may need.
+
+An equation serves as a rule where it can: one side is replaced by the other. That costs the prover nothing,
+and the witness always finds an instance.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from derive import typeset
+from derive.terms import (
+    UNIT,
+    Claim,
+    Condition,
+    Definition,
+    Fact,
+    Hypothesis,
+    Relation,
+    Term,
+    build,
+    fresh,
+    map_fact,
+    rebuild,
+    subterms,
+    terms_of,
+)
+
+_RECENT = 4  # how many of the latest rules for one thing are looked at
+_MOST_RULES = 24
+
+
+@dataclass(eq=False)
+class Equation:
+    hypothesis: Hypothesis
+    relation: Relation
+    basis: tuple[Hypothesis, ...] = ()  # what a proved one rests on
+    conditions: tuple[Condition, ...] = ()
+    unchecked: int = 0  # the line of a claim that it takes on trust
+    is_proved: bool = False
+    is_special: bool = False  # it may hold in one case only, as V = I does
+    expires: int | None = None  # the last display that may use it without citing it
+    rules: list[Rule] = field(default_factory=list)
+
+
+class Rule(NamedTuple):
+    """`key` is the symbol that it defines, or the compound side that it replaces."""
+
+    key: Term
+    definition: Definition
+    equation: Equation
+    parts: frozenset[Term]  # the subterms of its value
+
+    @property
+    def is_compound(self) -> bool:
+        return self.key is not self.definition.term
+
+
+def symbols(terms: Iterable[Term]) -> set[Term]:
+    return {term for term in terms if term.op == "symbol"}
+
+
+def _indices(term: Term) -> tuple[Term, ...]:
+    return tuple(variable for variable in term.free if variable.op == "index")
+
+
+def rules_of(equation: Equation, overloaded: set[Term]) -> Iterator[Rule]:
+    relation = equation.relation
+    if relation.sign != "=" or relation.where:
+        return
+    for side, value in ((relation.lhs, relation.rhs), (relation.rhs, relation.lhs)):
+        parts = frozenset(subterms(value))
+        if side in parts or not symbols(side.free) or not set(_indices(value)) <= set(_indices(side)):
+            continue
+        if definition := _definition(side, value, parts, overloaded):
+            yield Rule(definition.term, definition, equation, parts)
+        else:
+            head = build.symbol(f"{{{typeset.latex(side)}}}", side.shape, -1)
+            yield Rule(side, Definition(head, value, _indices(side)), equation, parts)
+
+
+def _definition(side: Term, value: Term, parts: frozenset[Term], overloaded: set[Term]) -> Definition | None:
+    if side.op == "symbol":
+        return Definition(side, value)
+    if side.op == "transpose" and side.args[0].op == "symbol" and side.args[0] not in parts:
+        return Definition(side.args[0], build.transpose(value))
+    if side.op not in ("apply", "entry") or side.args[0].op != "symbol" or side.args[0] in parts:
+        return None
+    head, *arguments = side.args
+    if side.op == "entry":
+        row, column = arguments
+        column = fresh(build.index("j"), {row, *value.free}) if head.shape.cols == UNIT else column
+        is_general = row.op == column.op == "index" and row is not column
+        return Definition(head, build.table(value, row, column, head.shape)) if is_general else None
+    is_general = all(arg.op == "index" or (arg.op == "symbol" and arg in value.free) for arg in arguments)
+    if is_general and len(set(arguments)) == len(arguments) and head not in overloaded:
+        return Definition(head, value, tuple(arguments))
+    return None
+
+
+class Equations:
+    def __init__(self, parent: Equations | None = None) -> None:
+        self.parent = parent
+        self.labelled: dict[str, list[Equation]] = parent.labelled if parent else {}
+        self._rules: dict[Term, list[Rule]] = {}
+        self._mentions: dict[Term, list[Equation]] = {}
+
+    def add(self, equation: Equation, labels: Iterable[str], overloaded: set[Term]) -> None:
+        equation.rules = list(rules_of(equation, overloaded))
+        for rule in equation.rules:
+            self._rules.setdefault(rule.key, []).append(rule)
+        for side in (equation.relation.lhs, equation.relation.rhs):
+            for symbol in side.free:
+                self._mentions.setdefault(symbol, []).append(equation)
+        for label in labels:
+            self.labelled.setdefault(label, []).append(equation)
+
+    def rules(self, key: Term) -> list[Rule]:
+        """The latest first."""
+        own = self._rules.get(key, [])[: -_RECENT - 1 : -1]
+        return own or (self.parent.rules(key) if self.parent else [])
+
+    def mentioning(self, symbol: Term) -> list[Equation]:
+        own = self._mentions.get(symbol, [])[: -3 * _RECENT : -1]
+        return own or (self.parent.mentioning(symbol) if self.parent else [])
+
+
+class Plan:
+    """A choice of equations for one claim: rules that do not go round in a circle, and plain hypotheses."""
+
+    def __init__(self, claim: Claim, rules: Iterable[Rule] = (), plain: Sequence[Equation] = ()) -> None:
+        self.claim, self.plain = claim, tuple(plain)
+        self.rules = {rule.key: rule for rule in rules}
+
+    @property
+    def signature(self) -> tuple[object, ...]:
+        return frozenset((key, rule.equation) for key, rule in self.rules.items()), self.plain
+
+    @property
+    def equations(self) -> list[Equation]:
+        return [*(rule.equation for rule in self.rules.values()), *self.plain]
+
+    def copy(self, plain: Sequence[Equation] = ()) -> Plan:
+        return Plan(self.claim, self.rules.values(), (*self.plain, *plain))
+
+    def reach(self, *terms: Term) -> dict[Term, None]:
+        """The subterms that are left once the rules have been applied."""
+        found: dict[Term, None] = {}
+        seen: set[Term] = set()
+        pending = list(reversed(terms))
+        while pending:
+            term = pending.pop()
+            if term not in seen:
+                seen.add(term)
+                if term in self.rules:
+                    pending.append(self.rules[term].definition.body)
+                    continue
+                if not (term.op in ("apply", "entry") and term.args[0] in self.rules):
+                    found[term] = None
+                pending += reversed(term.args)
+        return found
+
+    def add(self, rule: Rule) -> bool:
+        if rule.key in self.rules or rule.equation in self.equations or len(self.rules) >= _MOST_RULES:
+            return False
+        if rule.key in self.reach(rule.definition.body) or rule.key in rule.parts or self._cycles(rule):
+            return False
+        if _spoils_derivative(rule, self.reach(*terms_of(self.claim))):
+            return False
+        self.rules[rule.key] = rule
+        return True
+
+    def _cycles(self, new: Rule) -> bool:
+        reached = [new]
+        for rule in reached:
+            if rule is not new and new.key in rule.parts:
+                return True
+            reached += (
+                other for key, other in self.rules.items() if key in rule.parts and other not in reached
+            )
+        return False
+
+    def prepared(self) -> tuple[Claim, list[tuple[Fact, Equation]]]:
+        """The claim and the hypotheses, with a defined symbol in the place of each compound side."""
+        stand_ins = {
+            key: build.apply(rule.definition.term, *rule.definition.parameters, style="subscript")
+            if rule.definition.parameters
+            else rule.definition.term
+            for key, rule in self.rules.items()
+            if rule.is_compound
+        }
+        done: dict[Term, Term] = dict(stand_ins)
+
+        def replaced(term: Term) -> Term:
+            if term not in done:
+                is_kept = not term.args or term.op == "derivative"  # an equation may hold at one point only
+                done[term] = term if is_kept else rebuild(term, [replaced(arg) for arg in term.args])
+            return done[term]
+
+        facts: list[tuple[Fact, Equation]] = [
+            (rule.definition, rule.equation) for rule in self.rules.values()
+        ]
+        facts += ((equation.relation, equation) for equation in self.plain)
+        if not stand_ins:
+            return self.claim, facts
+        claim: Claim = map_fact(self.claim, replaced)  # type: ignore[assignment]
+        return claim, [(map_fact(fact, replaced), equation) for fact, equation in facts]
+
+
+def _spoils_derivative(rule: Rule, parts: Iterable[Term]) -> bool:
+    """In ∇(y − Xβ), y is data, even if the model says y = Xβ + ε."""
+    if rule.is_compound or rule.definition.parameters:
+        return False
+    return any(
+        part.op == "derivative" and part.args[1] in rule.parts and rule.key in part.args[0].free
+        and (part.args[1] in part.args[0].free)
+        for part in parts
+    ) or any(part.op == "derivative" and part.args[1] is rule.key for part in parts)  # fmt: skip

@@ -1,0 +1,149 @@
+"""Divides a document into the parts that scope its letters, and gives each relation its role."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from derive.document.sites import Declared, Site, Sites
+from derive.infer.phrases import Cue
+from derive.infer.prose import Hint, read_prose
+from derive.read import Boundary, Display, Formula, Item, Prose
+
+_THEOREMS = ("theorem", "lemma", "proposition", "corollary", "claim")
+_OPENERS = (*_THEOREMS, "exercise", "example")
+_ANSWERS = ("proof", "solution")
+
+
+@dataclass(eq=False)
+class Passage:
+    """The relations of one display or inline formula."""
+
+    formula: Formula
+    sites: Sequence[Site]
+    cue: Cue
+    declared: Declared | None = None
+    is_inline: bool = False
+    is_goal: bool = False
+    labels: tuple[str, ...] = ()
+
+
+class Said(NamedTuple):
+    hint: Hint
+    declared: Declared | None
+
+
+@dataclass(eq=False)
+class Part:
+    """A section, an exercise, or a theorem with its proof. It sees what its parent has said before it."""
+
+    parent: Part | None = None
+    name: str = "section"
+    level: int = -100
+    entries: list[Passage | Said | Part] = field(default_factory=list)
+
+    @property
+    def passages(self) -> Iterator[Passage]:
+        return (entry for entry in self.entries if isinstance(entry, Passage))
+
+    def child(self, name: str, level: int = 0) -> Part:
+        part = Part(self, name, level)
+        self.entries.append(part)
+        return part
+
+
+class _Outline:
+    def __init__(
+        self, sites: Mapping[int, Sequence[Site]], inline: Mapping[Formula, Declared | None]
+    ) -> None:
+        self.sites, self.inline = sites, inline
+        self.root = self.part = Part()
+        self.cue: Cue = ""
+        self.is_announcing = False  # within the statement of a theorem
+        self.has_conclusion = False  # which has come to its "then"
+        self.last_display: int | None = (
+            None  # its position among the entries, while a paragraph can add to it
+        )
+
+    def add(self, position: int, item: Item, following: Item | None) -> None:
+        if isinstance(item, Boundary):
+            self._boundary(item, following)
+        elif isinstance(item, Prose):
+            self._prose(item)
+        elif isinstance(item, Display):
+            sites = self.sites[position]
+            declared = next((site.declared for site in sites if site.declared), None)
+            is_goal = self._is_goal(self.cue) or any(site.mark == "goal" for site in sites)
+            self.last_display = len(self.part.entries)
+            self.part.entries.append(
+                Passage(item.formula, sites, self.cue, declared, False, is_goal, item.labels)
+            )
+
+    def _is_goal(self, cue: Cue) -> bool:
+        if cue == "goal" or not self.is_announcing:
+            return cue == "goal"
+        self.has_conclusion |= cue == "consequence"
+        return cue == "consequence" or (
+            cue in ("", "lemma") and (self.has_conclusion or not self._has_premise())
+        )
+
+    def _has_premise(self) -> bool:
+        return any(passage.cue == "premise" for passage in self.part.passages)
+
+    def _prose(self, prose: Prose) -> None:
+        reading = read_prose(prose)
+        early: list[Passage | Said | Part] = []
+        late: list[Passage | Said | Part] = []
+        for hint in reading.hints:
+            # A shape that comes later may belong to a new use of the letter.
+            is_early = reading.looks_back or not hint.values
+            (early if is_early else late).append(Said(hint, self.inline.get(hint.formula)))
+        for formula, cue in reading.relations:
+            passage = Passage(formula, Sites().of(formula, -1), cue, self.inline.get(formula), True)
+            passage.is_goal = cue in ("goal", "consequence") and self._is_goal(cue)
+            (early if reading.looks_back and cue == "definition" else late).append(passage)
+        at = len(self.part.entries) if self.last_display is None else self.last_display
+        self.part.entries[at:at] = early
+        self.part.entries += late
+        self.last_display = None
+        if reading.cue != "same":
+            self.cue = reading.cue
+        if self.is_announcing and any(isinstance(part, str) and "Then" in part for part in prose.parts):
+            self.has_conclusion = True
+
+    def _leave_statement(self) -> None:
+        while self.part.parent is not None and self.part.name != "section":
+            self.part = self.part.parent
+
+    def _boundary(self, boundary: Boundary, following: Item | None) -> None:
+        name, part = boundary.name, self.part
+        self.cue, self.last_display = "", None
+        if boundary.kind == "heading":
+            self._leave_statement()
+            while self.part.parent is not None and self.part.level >= boundary.level:
+                self.part = self.part.parent
+            self.part, self.is_announcing = self.part.child("section", boundary.level), False
+        elif boundary.kind == "begin" and name in _OPENERS:
+            self._leave_statement()
+            self.part = self.part.child(name)
+            self.is_announcing, self.has_conclusion = name in _THEOREMS, False
+        elif boundary.kind == "begin" and name in _ANSWERS:
+            self.part = part if part.name in _OPENERS else part.child(name)
+            self.is_announcing = False
+        elif boundary.kind == "end" and (name == part.name or (name == "proof" and part.name in _THEOREMS)):
+            goes_on = (
+                isinstance(following, Boundary) and following.kind == "begin" and following.name in _ANSWERS
+            )
+            self.is_announcing = False
+            if part.parent is not None and (name in _ANSWERS or not goes_on):
+                self.part = part.parent
+
+
+def outline(
+    items: Sequence[Item], sites: Mapping[int, Sequence[Site]], inline: Mapping[Formula, Declared | None]
+) -> Part:
+    builder = _Outline(sites, inline)
+    for position, item in enumerate(items):
+        builder.add(position, item, items[position + 1] if position + 1 < len(items) else None)
+    return builder.root

@@ -1,0 +1,167 @@
+"""Which of a document's equations to try for a step, the fewest first."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from derive.document.randomness import MOMENTS
+from derive.infer.equations import Equation, Equations, Plan, Rule, symbols
+from derive.terms import Claim, Relation, Term, subterms, terms_of
+
+_ROUNDS = 5
+_MOST_PLAIN = 3
+_OPAQUE = (*MOMENTS, "derivative", "limit")
+
+
+class Planner:
+    """`cited` are the equations that the sign refers to, and `above` the one that the step may follow from."""
+
+    def __init__(
+        self, claim: Claim, known: Equations, display: int, cited: Sequence[Equation], above: Equation | None
+    ) -> None:
+        self.claim, self.known, self.display, self.cited, self.above = claim, known, display, cited, above
+        sides = terms_of(claim)
+        self.sides = (sides[:1], sides[1:])
+        self.with_special = False
+
+    def plans(self) -> Iterator[Plan]:
+        seen: set[tuple[object, ...]] = set()
+        for plan in self._plans():
+            if plan.signature not in seen:
+                seen.add(plan.signature)
+                yield plan
+
+    def _plans(self) -> Iterator[Plan]:
+        nothing = Plan(self.claim)
+        is_balanced = not self._difference(nothing, compound=False)
+        if is_balanced:
+            yield nothing
+        for rule in self._restatements():
+            plan = Plan(self.claim)
+            if plan.add(rule):
+                yield plan.copy()
+                self._narrow(plan, compound=True, rounds=1)
+                yield plan.copy()
+                self._narrow(plan, compound=True)
+                yield plan
+        if self.above is not None and self._is_derivation(self.above):
+            yield Plan(self.claim, plain=[self.above])
+        for compound, rounds in ((True, 1), (False, _ROUNDS), (True, _ROUNDS)):
+            plan = Plan(self.claim)
+            self._narrow(plan, compound=compound, rounds=rounds)
+            yield plan
+        yield nothing
+        if self.above is not None:
+            plan = Plan(self.claim, plain=[self.above])
+            self._narrow(plan, compound=True)
+            yield plan
+        for self.with_special in (False, True):
+            plan = Plan(self.claim)
+            self._narrow(plan, compound=self.with_special)
+            self._unfold_all(plan)
+            yield plan
+            if plain := self._plain(plan):
+                yield plan.copy(plain)
+
+    def _is_derivation(self, above: Equation) -> bool:
+        own, its = (symbols(subterms(*terms_of(fact))) for fact in (self.claim, above.relation))
+        return own <= its
+
+    def _is_usable(self, equation: Equation) -> bool:
+        if equation in self.cited or equation is self.above:
+            return True
+        has_expired = equation.expires is not None and self.display > equation.expires
+        return not has_expired and (self.with_special or not equation.is_special)
+
+    def _restatements(self) -> list[Rule]:
+        """What a whole side has been said to equal before."""
+        if not isinstance(self.claim, Relation):
+            return []
+        found = []
+        for side, other in ((self.claim.lhs, self.claim.rhs), (self.claim.rhs, self.claim.lhs)):
+            keys = (side, side.args[0]) if side.op in ("apply", "entry") else (side,)
+            rules = [rule for key in keys for rule in self._rules(key)]
+            target = set(subterms(other))
+            closest = min(rules, key=lambda rule: len(rule.parts ^ target), default=None)
+            found += [rule for rule in rules if rule is closest or rule is rules[0]][::-1]
+        return found
+
+    def _rules(self, key: Term) -> list[Rule]:
+        cited = [rule for equation in self.cited for rule in equation.rules if rule.key is key]
+        return [*cited, *(rule for rule in self.known.rules(key) if self._is_usable(rule.equation))]
+
+    def _reached(self, plan: Plan) -> tuple[dict[Term, None], dict[Term, None]]:
+        if plan.plain:  # the claim is compared with the equation that it should follow from
+            return plan.reach(*terms_of(self.claim)), plan.reach(*terms_of(plan.plain[0].relation))
+        return plan.reach(*self.sides[0]), plan.reach(*self.sides[1])
+
+    def _difference(self, plan: Plan, *, compound: bool) -> list[Term]:
+        left, right = self._reached(plan)
+        lone = (term for term in (*left, *right) if (term in left) != (term in right))
+        return [term for term in lone if term.op == "symbol" or (compound and term.args)]
+
+    def _narrow(self, plan: Plan, *, compound: bool, rounds: int = _ROUNDS) -> None:
+        """Replaces what stands on one side only, until nothing that does can be replaced."""
+        for _ in range(rounds):
+            left, right = self._reached(plan)
+            present = {*left, *right}
+            options = [
+                (self._cost(rule, present, right if key in left else left), rule)
+                for key in self._difference(plan, compound=compound)
+                for rule in self._rules(key)
+                if not rule.is_compound or self._is_worth(rule, present)
+            ]
+            before = len(plan.rules)
+            for _, rule in sorted(options, key=lambda option: option[0]):
+                if len(plan.rules) == before or rule.key in self._difference(plan, compound=compound):
+                    plan.add(rule)
+            if len(plan.rules) == before:
+                return
+
+    def _is_worth(self, rule: Rule, present: set[Term]) -> bool:
+        """A compound side is replaced if it cannot be worked out, or if that brings in no new letter."""
+        is_opaque = rule.key.op in (*_OPAQUE, "apply")
+        return is_opaque or rule.equation in self.cited or symbols(rule.parts) <= present
+
+    def _cost(self, rule: Rule, present: set[Term], other: dict[Term, None]) -> tuple[bool, bool, int]:
+        """A rule is best when it is cited, when its value is on the other side, or when it brings in little."""
+        is_direct = rule.definition.body in other
+        return not is_direct, rule.equation not in self.cited, len(symbols(rule.parts) - present)
+
+    def _unfold_all(self, plan: Plan) -> None:
+        for _ in range(_ROUNDS):
+            present = plan.reach(*terms_of(self.claim))
+            rules = (rule for key in present if key.op == "symbol" for rule in self._rules(key))
+            forward = [rule for rule in rules if rule.key in subterms(rule.equation.relation.lhs)]
+            if not any(
+                [plan.add(rule) for rule in sorted(forward, key=lambda rule: rule.equation.is_proved)]
+            ):
+                return
+
+    def _plain(self, plan: Plan) -> list[Equation]:
+        """The equations that speak of the step's letters only, such as UᵀU = I."""
+        present = [
+            term
+            for term in (*subterms(*terms_of(self.claim)), *plan.reach(*terms_of(self.claim)))
+            if term.op == "symbol"
+        ]
+        candidates = dict.fromkeys(
+            (*self.cited, *(e for symbol in present for e in self.known.mentioning(symbol)))
+        )
+        within = set(present)
+        found = [
+            equation
+            for equation in candidates
+            if self._is_usable(equation)
+            and equation not in plan.equations
+            and (not equation.is_proved or equation in self.cited)
+            and _is_within(terms_of(equation.relation), within)
+        ]
+        found.sort(
+            key=lambda e: (e not in self.cited, -(e.hypothesis.place.line if e.hypothesis.place else 0))
+        )
+        return found[:_MOST_PLAIN]
+
+
+def _is_within(terms: Iterable[Term], present: set[Term]) -> bool:
+    return symbols(subterms(*terms)) <= present

@@ -1,0 +1,168 @@
+"""How a part of a document uses each letter, which decides what the letter is."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from derive.document import nodes
+from derive.document.nodes import Lexicon, bare, core, items
+from derive.read import Chain, Node, spell
+
+_CUSTOMARY_INDICES = ("i", "j")
+
+
+def is_upright_word(name: str) -> bool:
+    return name.startswith(r"\mathrm{") and name.index("}") > len(r"\mathrm{x")
+
+
+def is_transposed(node: Node) -> bool:
+    return node.kind == "transpose" or (node.kind == "sup" and bare(node.args[1]).text == "T")
+
+
+def _is_even(script: Node) -> bool:
+    digits = script.args[0] if script.kind == "neg" else script
+    return digits.kind == "number" and digits.text.isdigit() and int(digits.text[-1]) % 2 == 0
+
+
+class Survey:
+    def __init__(
+        self, chains: Iterable[Chain], sizes: Iterable[Node] = (), parent: Survey | None = None
+    ) -> None:
+        self.alone: set[str] = set()  # the names that stand as a quantity of their own
+        self.unsquared: set[str] = set()
+        self.transposed: set[str] = set()
+        self.called: dict[str, set[int]] = {}  # each function's numbers of arguments; 0 for one with a bar
+        self.defined: set[str] = set()  # the functions that stand alone on the left of an equation
+        self.words: set[str] = set()
+        self.averaged: set[str] = set()  # the subscripts of E
+        self.members: set[tuple[str, str]] = set()  # each base with each letter of its subscripts
+        self.marks: set[str] = set()  # the spellings of a transpose
+        chains = [each for chain in chains for each in (chain, *chain.conditions)]
+        self.lexicon = Lexicon(side for chain in chains for side in chain.sides)
+        self.lexicon.sizes.update(name for size in sizes for name, _ in nodes.names_in_size(size))
+        for chain in chains:
+            self._chain(chain)
+        if parent is not None:
+            self._inherit(parent)
+        self.indices = (self.lexicon.bound | {*_CUSTOMARY_INDICES}) - (
+            self.lexicon.sizes - self.lexicon.ranged
+        )
+        self.indexed = {base for base, letter in self.members if letter in self.indices}
+
+    def _inherit(self, parent: Survey) -> None:
+        for own, other in ((self, parent), (self.lexicon, parent.lexicon)):
+            for name, found in vars(own).items():
+                if isinstance(found, set):
+                    found |= getattr(other, name)
+        for name, arities in parent.called.items():
+            self.called.setdefault(name, set()).update(arities)
+
+    def _chain(self, chain: Chain) -> None:
+        for left, sign, right in zip(chain.sides, chain.signs, chain.sides[1:], strict=False):
+            span = nodes.unbracketed(right)
+            if span.kind == "range" and span.args[0].kind == "number":
+                for letters in (self.lexicon.bound, self.lexicon.ranged):
+                    letters.update(item.text for item in items(left) if item.kind == "symbol")
+                self.lexicon.sizes.update(
+                    name for name, size in nodes.names_in_size(span.args[1]) if size.kind == "symbol"
+                )
+                return
+            if sign.op == "=":
+                self._left_side(bare(left))
+        if chain.signs:
+            for at, side in enumerate(chain.sides):
+                is_law = at and chain.signs[at - 1].op == "~" and side.kind == "product"
+                if not (at and chain.signs[at - 1].op == "in"):
+                    self._visit(side.args[-1] if is_law else side)
+
+    def _left_side(self, side: Node) -> None:
+        *head, last = nodes.factors(side)
+        is_call = bool(head) and nodes.is_bracket(last, "(")
+        letters = head if is_call else [*head, last]
+        word = nodes.letter_run(letters, 0)
+        if (
+            len(word) == len(letters) > 2
+            and core(letters[-1]) is letters[-1]
+            or self._is_labelled(word, letters)
+        ):
+            self.words.add(word)
+        if is_call and (len(head) == 1 or word in self.words):
+            self.defined.add(word if len(head) > 1 else spell(head[0]))
+
+    @staticmethod
+    def _is_labelled(word: str, letters: Sequence[Node]) -> bool:
+        return len(word) == len(letters) > 2 and letters[-1].kind == "sub"
+
+    def _visit(self, node: Node, is_squared: bool = False) -> None:
+        if nodes.is_name(node):
+            self._name(bare(node), is_squared)
+        elif node.kind == "product":
+            self._product(node.args)
+        elif node.kind == "sup" and node.args[0].text == "e" and not is_transposed(node):
+            self._visit(node.args[1])
+        elif is_transposed(node):
+            self.marks.add("T")
+            self._transposed(node.args[0])
+            self._visit(node.args[0])
+        elif node.kind == "sup":
+            self._visit(node.args[0], _is_even(bare(node.args[1])))
+            self._visit(node.args[1])
+        elif node.kind == "derivative":
+            for arg in node.args[nodes.is_name(node.args[0]) :]:
+                self._visit(arg)
+        elif node.kind not in ("big", "opaque"):
+            self.marks.update(["'"] * (node.kind == "prime"))
+            for arg in node.args[: 1 if node.kind == "brace" else None]:
+                self._visit(arg)
+
+    def _name(self, node: Node, is_squared: bool) -> None:
+        name = spell(node)
+        self.alone.add(name)
+        if not is_squared:
+            self.unsquared.add(name)
+        if parts := nodes.member_parts(node):
+            base = spell(parts[0])
+            self.members.update((base, letter) for script in parts[2] for letter in nodes.symbols(script))
+
+    def _transposed(self, node: Node) -> None:
+        if nodes.is_name(node):
+            self.transposed.add(spell(bare(node)))
+        elif node.kind in ("group", "add", "neg", "brace"):
+            for arg in node.args[: 1 if node.kind == "brace" else None]:
+                self._transposed(arg)
+
+    def _product(self, factors: Sequence[Node]) -> None:
+        for at, factor in enumerate(factors):
+            following = core(factors[at + 1]) if at + 1 < len(factors) else factor
+            head = core(factor)
+            if head.text.endswith("{E}") or head.text == "E" or head.text in ("var", "cov"):
+                self.averaged.update(spell(script) for script in factor.args[1:] if factor.kind == "sub")
+            if (
+                factor.kind == "prime"
+                and spell(core(following)) == spell(factor.args[0])
+                and following is not factor
+            ):
+                self.marks.add("'")
+            if (
+                head.kind in ("symbol", "accent")
+                and following is not factor
+                and nodes.is_bracket(following, "([")
+            ):
+                content = following.args[0]
+                if not is_transposed(factor) and are_arguments(following):
+                    arity = len(items(content))
+                    has_bar = any(part.kind in ("given", "semicolon") for part in (content, *items(content)))
+                    self.called.setdefault(spell(factor), set()).add(0 if has_bar else arity)
+                if factor.kind != "symbol":
+                    self._visit(factor)
+            elif not (at and core(factors[at - 1]).text == "nabla" and at + 1 == len(factors)):
+                self._visit(factor)
+
+
+def are_arguments(bracket: Node) -> bool:
+    """Whether nobody would write this bracket as a factor."""
+    content = bare(bracket.args[0])
+    if content.kind == "list":
+        return not any(item.kind == "dots" for item in content.args) or bracket.text == "("
+    is_single = nodes.is_name(content) or content.kind == "number"
+    return content.kind in ("given", "semicolon", "relation") or (is_single and bracket.text == "(")
