@@ -1,33 +1,76 @@
-"""Determinants, ranks, eigenvalues, Kronecker products and vec."""
+"""Determinants, ranks and extreme eigenvalues. An empty matrix has determinant 1, and rank and eigenvalue 0."""
 
 from __future__ import annotations
 
-from derive.kernel.algebra.ring import Poly
-from derive.terms import UNIT, Shape
+from collections.abc import Sequence
+
+from flint import fmpq_mat
+
+from derive.kernel.algebra.rebuild import CONSTRUCTORS
+from derive.kernel.algebra.ring import UNIT_MONOMIAL, Poly, Refusal, Ring
+from derive.terms import SCALAR
+
+LARGEST_EXPLICIT = 30
+
+
+def square(matrix: Poly) -> Poly:
+    if not matrix.shape.is_square:
+        raise Refusal("the matrix must be square")
+    return matrix
 
 
 def det(matrix: Poly) -> Poly:
-    return matrix if matrix.is_scalar else matrix.ring.atom("det", args=(matrix,)).poly
+    if square(matrix).is_scalar:
+        return matrix
+    return matrix.ring.one if matrix.constant == 1 else matrix.ring.atom("det", args=(matrix,)).poly
 
 
 def adjugate(matrix: Poly) -> Poly:
+    if square(matrix).is_scalar:
+        return matrix.ring.one
     return matrix.ring.atom("adjugate", None, (matrix,), matrix.shape, lambda: (matrix.T,)).poly
 
 
 def rank(matrix: Poly) -> Poly:
-    return matrix.ring.atom("rank", args=(matrix,)).poly
+    ring = matrix.ring
+    if matrix.constant is not None:
+        return ring.size(matrix.shape.rows) if matrix else ring.zero
+    return ring.atom("rank", args=(matrix,)).poly
 
 
 def eigenvalue(matrix: Poly, which: str) -> Poly:
-    """The largest ("max") or the smallest ("min") eigenvalue of a symmetric matrix."""
-    return matrix if matrix.is_scalar else matrix.ring.atom("eigenvalue", which, (matrix,)).poly
+    """The largest ("max") or the smallest ("min") eigenvalue of the symmetric part of a matrix."""
+    if which not in ("max", "min"):
+        raise Refusal("an eigenvalue is the largest or the smallest")
+    return matrix if square(matrix).is_scalar else matrix.ring.atom("eigenvalue", which, (matrix,)).poly
 
 
-def kron(left: Poly, right: Poly) -> Poly:
-    shape = Shape(left.shape.rows.times(right.shape.rows), left.shape.cols.times(right.shape.cols))
-    return left.ring.atom("kron", None, (left, right), shape, lambda: (left.T, right.T)).poly
+CONSTRUCTORS["det"] = lambda _, args: det(args[0])
+CONSTRUCTORS["adjugate"] = lambda _, args: adjugate(args[0])
+CONSTRUCTORS["rank"] = lambda _, args: rank(args[0])
 
 
-def vec(matrix: Poly) -> Poly:
-    shape = Shape(matrix.shape.rows.times(matrix.shape.cols), UNIT)
-    return matrix.ring.atom("vec", None, (matrix,), shape).poly
+def cells(matrix: Poly) -> list[list[Poly]]:
+    """The entries of a square matrix of a fixed size."""
+    ring, order = matrix.ring, square(matrix).shape.rows
+    if order.constant is None or not 0 < order.constant <= LARGEST_EXPLICIT:
+        raise Refusal(f"a matrix is written out up to the size {LARGEST_EXPLICIT}")
+    units = [ring.unit_vector(order, ring.number(k + 1)) for k in range(order.constant)]
+    return [[row * unit for unit in units] for row in (unit.T * matrix for unit in units)]
+
+
+def expansion(ring: Ring, rows: Sequence[Sequence[Poly]]) -> Poly:
+    """The determinant of these entries. Each minor of the first rows is computed once."""
+    if rows and all(cell.constant is not None for row in rows for cell in row):
+        value = fmpq_mat([[cell.constant for cell in row] for row in rows]).det()
+        return Poly(ring, SCALAR, {UNIT_MONOMIAL: value} if value else {})
+    minors = {0: ring.one}  # by the set of their columns, as bits
+    for row in rows:
+        larger: dict[int, Poly] = {}
+        for taken, minor in minors.items():
+            for column, cell in enumerate(row):
+                if cell and minor and not taken >> column & 1:
+                    term = minor * cell * (-1) ** (taken >> column).bit_count()
+                    larger[taken | 1 << column] = larger.get(taken | 1 << column, ring.zero) + term
+        minors = larger
+    return next(iter(minors.values()), ring.zero)

@@ -349,7 +349,8 @@ class Ring:
         if pair not in self._joined:
             left, right = pair
             last, first = self.atoms[left[-1]], self.atoms[right[0]]
-            merged = self.merge(last, first, self.evident)
+            multiply = PRODUCTS.get(last.kind) or PRODUCTS.get(first.kind)
+            merged = multiply(last, first) if multiply else self.merge(last, first, self.evident)
             if merged is not None:
                 start, end = self.word(left[:-1], last.shape.rows), self.word(right[1:], first.shape.cols)
                 self._joined[pair] = (start * merged * end).terms
@@ -445,6 +446,8 @@ class Ring:
         return bool(sum(poly.terms.values()) >= 0)
 
 
+# For a kind of letter: its product with a neighbour on either side, where that simplifies.
+PRODUCTS: dict[str, Callable[[Atom, Atom], Poly | None]] = {}
 BINDING = ("sum", "product", "limit")
 
 

@@ -1,0 +1,319 @@
+"""Determinants. Each becomes a product of those of the simplest matrices that a few moves can reach.
+
+The moves take out a factor, multiply an inverse away, transpose, and swap two factors by Sylvester's
+identity. Together they give the determinant lemma, Schur's formula and their relatives.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
+
+from derive.kernel.algebra.invariants import det
+from derive.kernel.algebra.matrices import block, inverse, selectors
+from derive.kernel.algebra.ring import Atom, Poly
+from derive.kernel.laws import determinants, inverses
+from derive.prove.factoring import (
+    after,
+    applied,
+    blocks,
+    common_scalar,
+    complexity,
+    is_explicit,
+    kron_factors,
+    multiplied,
+    negated,
+    scalar_part,
+    splits,
+)
+from derive.prove.fractions import ratio
+from derive.prove.lemmas import Lemma, added, linear
+from derive.prove.search import Search
+from derive.prove.theories.diagonals import entries
+from derive.prove.theory import notice, rewrite, tactic
+from derive.terms import UNIT, Shape, Size
+
+MOST_VISITED = 12
+
+
+class Move(NamedTuple):
+    """The lemma is det(start) - factor · det(matrix) = 0."""
+
+    lemma: Lemma
+    factor: Poly
+    matrix: Poly
+
+    def then(self, search: Search, other: Move) -> Move:
+        lemma = added(self.lemma, search.times(self.factor, other.lemma))
+        return Move(lemma, self.factor * other.factor, other.matrix)
+
+
+def _equal(search: Search, matrix: Poly, equation: Lemma) -> Move:
+    return Move(applied(search, det, matrix, equation), search.ring.one, matrix - equation.poly)
+
+
+def _reduced(search: Search, move: Move) -> Move:
+    reduction = search.reduce(move.matrix)
+    return move.then(search, _equal(search, move.matrix, reduction.lemma)) if reduction.trail else move
+
+
+def _without(search: Search, factor: Poly, rest: Poly, on_left: bool = True) -> Move:
+    lemma = search.infer(determinants.det_product, *((factor, rest) if on_left else (rest, factor)))
+    return Move(
+        lemma, determinants.raised(factor, rest.shape.rows) if factor.is_scalar else det(factor), rest
+    )
+
+
+def _times(search: Search, matrix: Poly, nonsingular: Lemma, on_left: bool) -> Move:
+    rest, equation = multiplied(search, matrix, nonsingular, on_left)
+    return _equal(search, matrix, equation).then(
+        search, _without(search, inverse(nonsingular.poly), rest, on_left)
+    )
+
+
+def _clearings(search: Search, matrix: Poly) -> Iterator[Move]:
+    """Multiplies by what is inverted in a coefficient, or at an end of a term."""
+    places = dict.fromkeys((atom, True) for _, scalars in matrix.terms for atom in scalars)
+    places |= dict.fromkeys((word[end], end == 0) for word, _ in matrix.terms if word for end in (0, -1))
+    for place, on_left in places:
+        atom = search.ring.atoms[place]
+        if atom.kind == "inverse" and (nonsingular := search.invertible(atom.args[0])):
+            yield _times(search, matrix, nonsingular, on_left)
+
+
+def _thin_splits(poly: Poly) -> list[tuple[Poly, Poly]]:
+    """Products, and for a sum of outer products the columns side by side."""
+    ring = poly.ring
+    columns = dict.fromkeys(word[: ring.column_end(word) or 0] for word, _ in poly.terms)
+    if splits(poly) or () in columns or not 1 < len(columns) < 5:
+        return sorted(splits(poly), key=lambda pair: pair[0].shape.cols != UNIT)
+    rows, count = poly.shape.rows, Size.of(len(columns))
+    left = block([[ring.word(column) for column in columns]], Shape(rows, count))
+    return [(left, block([[after(poly, column)] for column in columns], Shape(count, rows)))]
+
+
+def _swap(search: Search, c: Poly, left: Poly, right: Poly) -> Move | None:
+    n, m = left.shape
+    nonzero = [] if search.holds(search.ring.size(n.minus(m))) else [search.invertible(c)]
+    lemma = search.attempt(determinants.det_sylvester, c, left, right, *nonzero)
+    swapped = c * search.ring.identity(m) + right * left
+    return lemma and _reduced(search, Move(lemma, determinants.raised(c, n.minus(m)), swapped))
+
+
+def _exchange(search: Search, nonsingular: Lemma, left: Poly, right: Poly) -> Move | None:
+    """det(D + VU) = det D · det(I + U D⁻¹V)."""
+    pivot = nonsingular.poly
+    cancels = search.times(None, search.infer(inverses.inverse_cancels, nonsingular, False), -left * right)
+    move = _equal(search, pivot + left * right, cancels)
+    move = move.then(search, _without(search, pivot, inverse(pivot) * left * right + 1))
+    swap = _swap(search, search.ring.one, inverse(pivot) * left, right)
+    return swap and move.then(search, swap)
+
+
+def _pivots(search: Search, matrix: Poly) -> Iterator[Poly]:
+    """Parts to keep: all but the outer products; and where a term has an inverse, all but that term."""
+    ring = search.ring
+
+    def lacking(kinds: list[bool]) -> Poly:
+        return Poly(
+            ring, matrix.shape, {m: c for (m, c), k in zip(matrix.terms.items(), kinds, strict=True) if not k}
+        )
+
+    yield lacking([ring.column_end(word) is not None for word, _ in matrix.terms])
+    for atom in matrix.atoms():
+        if atom.kind == "inverse" and not atom.poly.is_scalar:
+            yield lacking([atom.id in word for word, _ in matrix.terms])
+
+
+def _moves(search: Search, matrix: Poly) -> Iterator[Move | None]:
+    yield from _clearings(search, matrix)
+    c, rest = scalar_part(matrix)
+    for left, right in _thin_splits(rest):
+        yield _swap(search, c, left, right)
+    for pivot in _pivots(search, matrix):
+        pairs = _thin_splits(matrix - pivot) if pivot and scalar_part(pivot)[1] else []
+        if pairs and (nonsingular := search.invertible(pivot)):
+            yield from (_exchange(search, nonsingular, *pair) for pair in pairs[:3])
+    yield _reduced(search, Move(search.infer(determinants.det_transpose, matrix), search.ring.one, matrix.T))
+
+
+def _factored(search: Search, matrix: Poly) -> Lemma | None:
+    """The determinant by those of plainly smaller matrices."""
+    scalar, rest = common_scalar(matrix) if matrix else (search.ring.zero, matrix + 1)
+    if scalar.constant != 1:
+        return _without(search, scalar, rest).lemma
+    if (atom := matrix.atom) and atom.kind == "inverse":
+        return search.infer(determinants.det_inverse, atom.args[0])
+    for left, right in splits(matrix):
+        if left.shape.is_square:
+            return _without(search, left, right).lemma
+    if (pair := kron_factors(matrix)) and pair[0].shape.is_square and pair[1].shape.is_square:
+        return search.infer(determinants.det_kron, *pair)
+    return None
+
+
+@rewrite("det")
+def written_out(search: Search, atom: Atom) -> Lemma | None:
+    matrix = atom.args[0]
+    if is_explicit(matrix) or matrix.shape.rows in search.memo.get("written out", ()):
+        return search.attempt(determinants.det_by_entries, matrix)
+    if found := entries(search, matrix):
+        equation, value, index = found
+        lemma = search.attempt(determinants.det_diagonal, value, index, matrix.shape.rows)
+        return lemma and added(applied(search, det, matrix, equation), lemma)
+    return None
+
+
+def _triangular(search: Search, matrix: Poly, first: Poly, second: Poly) -> Lemma | None:
+    corner = search.zero(first.T * matrix * second) or search.zero(second.T * matrix * first)
+    return search.attempt(determinants.det_triangular, matrix, first.shape.cols, corner)
+
+
+def _sheared(search: Search, matrix: Poly, shear: Poly, halves: list[Poly], on_left: bool) -> Move | None:
+    """Adds a multiple of one row or column of blocks to the other."""
+    unit = _triangular(search, shear + 1, *halves)
+    one = unit and search.zero(det(shear + 1) - 1 - unit.poly)
+    if not unit or not one:
+        return None
+    move = _without(search, shear + 1, matrix, on_left)
+    lemma = linear((-1, move.lemma), (-1, search.times(det(matrix), added(unit, one))))
+    return Move(lemma, search.ring.one, (shear + 1) * matrix if on_left else matrix * (shear + 1))
+
+
+@rewrite("det")
+def by_blocks(search: Search, atom: Atom) -> Lemma | None:
+    matrix, ring = atom.args[0], search.ring
+    parts, order = blocks(search, matrix), matrix.shape.rows
+    for count in range(1, len(parts)):
+        length = ring.as_size(sum((ring.size(part.shape.cols) for part in parts[:count]), ring.zero))
+        assert length is not None
+        halves = selectors(ring.size(order), (length, order.minus(length)))
+        lemma = _triangular(search, matrix, *halves)
+        for move in () if lemma else _eliminations(search, matrix, halves):
+            if move and (rest := _triangular(search, move.matrix, *halves)):
+                return added(move.lemma, rest)
+        if lemma:
+            return lemma
+    return None
+
+
+def _eliminations(search: Search, matrix: Poly, halves: list[Poly]) -> Iterator[Move | None]:
+    for own, other in (halves, halves[::-1]):
+        pivot = search.reduce(own.T * matrix * own).normal
+        if nonsingular := search.invertible(pivot):
+            search.learn(search.infer(inverses.inverse_cancels, nonsingular, False))
+            shear = own * (inverse(pivot) * (own.T * matrix * other)) * other.T
+            yield _sheared(search, matrix, -shear, halves, False)
+    if halves[0].shape == halves[1].shape:
+        shear = halves[1] * halves[0].T
+        if move := _sheared(search, matrix, shear, halves, False):
+            back = _sheared(search, move.matrix, -shear, halves, True)
+            yield back and move.then(search, back)
+
+
+def orbit(search: Search, matrix: Poly) -> Iterator[Move]:
+    """The matrices that the moves reach. The simplest are followed first."""
+    seen = {matrix}
+    frontier = [(complexity(matrix), 0, _equal(search, matrix, search.reduce(matrix * 0).lemma))]
+    for _ in range(MOST_VISITED):
+        if not frontier:
+            return
+        path = heapq.heappop(frontier)[2]
+        for move in _moves(search, path.matrix):
+            if move and move.matrix not in seen:
+                seen.add(move.matrix)
+                yield (longer := path.then(search, move))
+                if not move.matrix.is_scalar:
+                    heapq.heappush(frontier, (complexity(move.matrix), len(seen), longer))
+
+
+@rewrite("det")
+def simplest_form(search: Search, atom: Atom) -> Lemma | None:
+    matrix = atom.args[0]
+    if lemma := _factored(search, matrix):
+        return lemma
+    if blocks(search, matrix):
+        return None
+    c, rest = scalar_part(matrix)
+    for left, right in _thin_splits(rest):
+        # This swap cannot be undone, so the smaller size has to win.
+        if not left.shape.is_square and not search.invertible(c) and (move := _swap(search, c, left, right)):
+            return move.lemma
+    least = complexity(matrix)
+    return next((move.lemma for move in orbit(search, matrix) if complexity(move.matrix) < least), None)
+
+
+def _learn_product(search: Search, left: Poly, right: Poly, wanted: list[Poly]) -> None:
+    for first in (left, left.T):
+        reduction = search.reduce(first * right)
+        shorter = len(reduction.normal.terms) == 1 and reduction.trail
+        if shorter or any(ratio(reduction.normal, other) for other in wanted):
+            search.learn(search.infer(determinants.det_product, first, right))
+
+
+@notice("det")
+def multiplicative(search: Search, atom: Atom) -> bool:
+    """An equation such as QᵀQ = I or AB = CD is one between determinants too."""
+    search.memo.setdefault("determinants", {})[atom.args[0]] = None
+    _learn_product(search, atom.args[0], atom.args[0], [])
+    return False
+
+
+@tactic("zero, harder")
+def related_determinants(search: Search, poly: Poly) -> Lemma | None:
+    matrices = [atom.args[0] for atom in poly.atoms_within() if atom.kind == "det"][:6]
+    for left, right in product(matrices, repeat=2):
+        if left.shape == right.shape:
+            _learn_product(search, left, right, matrices)
+            if left != right and (c := ratio(left, right)) is not None:
+                search.learn(_without(search, search.ring.number(c), right).lemma)
+    for matrix in matrices:
+        _null_vectors(search, matrix)
+    return None
+
+
+def _null_vectors(search: Search, matrix: Poly) -> None:
+    """Mx = 0 gives (det M) x = 0."""
+    ring = search.ring
+    vectors = [
+        a.poly for a in ring.atoms if a.kind in ("symbol", "ones") and a.shape == (matrix.shape.rows, UNIT)
+    ]
+    for vector in vectors:
+        if (null := search.zero(matrix * vector)) and (nonzero := search.invertible(vector.T * vector)):
+            cancels = search.infer(determinants.adjugate_cancels, matrix)
+            left = vector.T * determinants.adjugate(matrix)
+            lemma = linear((1, search.times(left, null)), (-1, search.times(vector.T, cancels, vector)))
+            search.learn(search.attempt(inverses.cancel, nonzero, det(matrix), lemma, True))
+
+
+@tactic("semidefinite")
+def sign_of_determinant(search: Search, poly: Poly) -> Lemma | None:
+    atom = poly.atom
+    if atom is None or atom.kind != "det":
+        return None
+    return search.attempt(determinants.det_sign, search.definite(atom.args[0]) or search.signed(atom.args[0]))
+
+
+@tactic("invertible")
+def nonzero_determinant(search: Search, poly: Poly) -> Lemma | None:
+    if poly.is_scalar:
+        atom = poly.atom
+        found = atom and atom.kind == "det" and search.invertible(atom.args[0])
+        return search.attempt(determinants.det_sign, found or None)
+    if "determinants" not in search.memo and not is_explicit(poly) and not blocks(search, poly):
+        return None
+    return search.attempt(determinants.invertible_by_det, poly, search.invertible(det(poly)))
+
+
+@rewrite("adjugate")
+def adjugate_by_inverse(search: Search, atom: Atom) -> Lemma | None:
+    matrix = atom.args[0]
+    if is_explicit(matrix):
+        return search.attempt(determinants.adjugate_by_entries, matrix)
+    cancels = search.attempt(inverses.inverse_cancels, search.invertible(matrix), False)
+    if cancels is None:
+        return None
+    own = search.times(None, search.infer(determinants.adjugate_cancels, matrix), inverse(matrix))
+    return added(own, negated(search.times(atom.poly, cancels)))

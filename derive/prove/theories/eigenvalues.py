@@ -1,0 +1,158 @@
+"""The extreme eigenvalues, and through them condition numbers and spectral norms."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from derive.kernel.algebra.invariants import cells, det, eigenvalue, expansion
+from derive.kernel.algebra.ring import Atom, Poly, reciprocal
+from derive.kernel.laws import eigenvalues, matrix_order, order
+from derive.kernel.laws.eigenvalues import margin
+from derive.prove.factoring import applied, common_scalar, complexity, is_explicit, scalar_part, splits
+from derive.prove.fractions import factors
+from derive.prove.lemmas import Lemma, added
+from derive.prove.search import Search
+from derive.prove.theories.signs import multiple
+from derive.prove.theory import notice, rewrite, tactic
+from derive.terms import UNIT
+
+LARGEST_FACTORED = 6
+
+
+def _by_roots(search: Search, matrix: Poly, which: str) -> Lemma | None:
+    """Tries each root of the characteristic polynomial that is a polynomial in the entries."""
+    ring = search.ring
+    unknown = search.spare_index(matrix)
+    polynomial = search.reduce(expansion(ring, cells(margin(matrix, "max", unknown)))).normal
+    (monomial,) = unknown.terms
+    for factor in dict.fromkeys(factors(polynomial)[1]):
+        if monomial in factor.terms:
+            root = unknown - factor * reciprocal(factor.terms[monomial])
+            if root.free.isdisjoint(unknown.free):
+                gap = margin(matrix, which, root)
+                premises = search.signed(gap, hard=True), search.zero(det(gap))
+                if lemma := search.attempt(eigenvalues.eigenvalue_attained, matrix, which, root, *premises):
+                    return lemma
+    return None
+
+
+@rewrite("eigenvalue")
+def affine(search: Search, atom: Atom) -> Lemma | None:
+    matrix = atom.args[0]
+    offset, rest = scalar_part(matrix)
+    if rest and is_explicit(matrix):
+        return None
+    scale, core = common_scalar(rest) if rest else (search.ring.zero, matrix)
+    if scale.constant == 1 and not offset:
+        return None
+    for negated in (False, True):
+        if size := search.signed(-scale if negated else scale):
+            return search.attempt(eigenvalues.eigenvalue_affine, core, atom.data, size, negated, offset)
+    one = search.signed(search.ring.one)
+    return (
+        search.attempt(eigenvalues.eigenvalue_affine, rest, atom.data, one, False, offset) if offset else None
+    )
+
+
+@rewrite("eigenvalue")
+def written_out(search: Search, atom: Atom) -> Lemma | None:
+    matrix = atom.args[0]
+    order = matrix.shape.rows.constant or 0
+    if not is_explicit(matrix) and matrix.shape.rows not in search.memo.get("written out", ()):
+        return None
+    if order == 2:
+        return search.infer(eigenvalues.eigenvalue_of_two, matrix, atom.data)
+    return _by_roots(search, matrix, atom.data) if 2 < order <= LARGEST_FACTORED else None
+
+
+@rewrite("eigenvalue")
+def of_a_power(search: Search, atom: Atom) -> Lemma | None:
+    matrix, which = atom.args[0], atom.data
+    if (inner := matrix.atom) and inner.kind == "inverse":
+        return search.attempt(eigenvalues.eigenvalue_of_power, search.definite(inner.args[0]), which, -1)
+    for base, _ in splits(matrix):
+        exponent = max(len(word) for word, _ in matrix.terms) // max(len(word) for word, _ in base.terms)
+        if base.shape.is_square and exponent > 1 and base**exponent == matrix:
+            if lemma := search.attempt(eigenvalues.eigenvalue_of_power, search.signed(base), which, exponent):
+                return lemma
+    return None
+
+
+@rewrite("eigenvalue")
+def of_swapped_factors(search: Search, atom: Atom) -> Lemma | None:
+    matrix, which = atom.args[0], atom.data
+    for left, right in splits(matrix):
+        swapped = right * left
+        reduction = search.reduce(swapped)
+        if complexity(reduction.normal) < complexity(matrix):
+            own = search.zero(matrix.T - matrix) if left.shape.is_square else search.signed(matrix)
+            symmetric = own and search.zero(swapped.T - swapped)
+            if lemma := search.attempt(eigenvalues.eigenvalue_swap, left, right, which, own, symmetric):
+                return added(
+                    lemma, applied(search, partial(eigenvalue, which=which), swapped, reduction.lemma)
+                )
+    return None
+
+
+@notice("eigenvalue")
+def rayleigh(search: Search, atom: Atom) -> bool:
+    search.learn(search.infer(eigenvalues.rayleigh, atom.args[0], atom.data))
+    return True
+
+
+def _tested(search: Search, atom: Atom, poly: Poly) -> list[Lemma]:
+    """The Rayleigh bound at the vectors at hand, at the ends of the diagonal, and on average."""
+    ring, rows = search.ring, atom.args[0].shape.rows
+    vectors = [a.poly for a in poly.atoms_within() if a.shape == (rows, UNIT)]
+    if search.holds(ring.size(rows) - 1):
+        vectors += [ring.unit_vector(rows, end) for end in (ring.one, ring.size(rows))]
+    bound = search.infer(eigenvalues.rayleigh, atom.args[0], atom.data)
+    tests = [search.infer(order.signed_congruence, bound, vector) for vector in vectors]
+    return [*tests, search.infer(order.signed_trace, bound)]
+
+
+@tactic("semidefinite")
+def sign_of_eigenvalue(search: Search, poly: Poly) -> Lemma | None:
+    atom = poly.atom
+    if atom is None or atom.kind != "eigenvalue":
+        return None
+    matrix = atom.args[0]
+    signed = search.definite(matrix) or search.signed(matrix)
+    least = search.attempt(eigenvalues.eigenvalue_bound, matrix, "min", search.ring.zero, signed)
+    return least if atom.data == "min" else search.attempt(order.signed_sum, least, _spread(search, matrix))
+
+
+def _spread(search: Search, matrix: Poly) -> Lemma | None:
+    """λ_max - λ_min ≥ 0."""
+    both = search.infer(
+        order.signed_sum, *(search.infer(eigenvalues.rayleigh, matrix, w) for w in ("max", "min"))
+    )
+    vector = search.ring.unit_vector(matrix.shape.rows, search.ring.one)
+    gap = eigenvalue(matrix, "max") - eigenvalue(matrix, "min")
+    return search.about(gap, search.attempt(order.signed_congruence, both, vector))
+
+
+@tactic("semidefinite, harder")
+def bound_eigenvalues(search: Search, poly: Poly) -> Lemma | None:
+    """λ_max(M) ≤ c is M ⪯ cI; a bound from the other side comes from a test vector."""
+    for atom in [atom for atom in poly.atoms_within() if atom.kind == "eigenvalue" and poly.is_scalar]:
+        matrix, which = atom.args[0], atom.data
+        for lemma in (*_tested(search, atom, poly), _spread(search, matrix)):
+            search.learn(lemma)
+        (monomial,) = atom.poly.terms
+        weight = poly.terms.get(monomial, 0) * (-1 if which == "max" else 1)
+        bound = atom.poly - poly * reciprocal(poly.terms[monomial]) if weight > 0 else None
+        if bound is not None and atom.id not in bound.within:
+            gap = margin(matrix, which, bound)
+            premise = search.definite(gap, hard=True) or search.signed(gap, hard=True)
+            if lemma := search.attempt(eigenvalues.eigenvalue_bound, matrix, which, bound, premise):
+                return multiple(search, search.signed(search.ring.number(weight)), lemma)
+    return None
+
+
+@tactic("zero, last")
+def from_both_sides(search: Search, poly: Poly) -> Lemma | None:
+    if not poly.is_scalar or all(atom.kind not in ("eigenvalue", "rank") for atom in poly.atoms()):
+        return None
+    above = search.signed(poly, hard=True)
+    return search.attempt(matrix_order.antisymmetry, above, above and search.signed(-poly, hard=True))

@@ -1,0 +1,175 @@
+"""Ranks. Factors that lose nothing are dropped, pivots are eliminated, and what is left gets its bounds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.kernel.algebra.invariants import rank
+from derive.kernel.algebra.matrices import inverse
+from derive.kernel.algebra.ring import Atom, Poly
+from derive.kernel.laws import core, inverses, matrix_order, ranks
+from derive.prove.factoring import (
+    applied,
+    blocks,
+    common_scalar,
+    complexity,
+    is_explicit,
+    kron_factors,
+    negated,
+    splits,
+)
+from derive.prove.fractions import ratio
+from derive.prove.lemmas import Lemma, added
+from derive.prove.search import Search
+from derive.prove.theory import notice, rewrite, tactic
+
+
+def _without_factor(search: Search, factor: Poly, rest: Poly) -> Lemma | None:
+    """rank(FM) = rank M, where F has a left inverse."""
+    if factor.shape.is_square and (nonsingular := search.invertible(factor)):
+        undo = inverse(factor)
+    elif nonsingular := search.invertible(factor.T * factor):
+        undo = inverse(nonsingular.poly) * factor.T
+    else:
+        return None
+    one, whole = search.ring.one, factor * rest
+    cancels = search.times(None, search.infer(inverses.inverse_cancels, nonsingular, True), rest)
+    back = search.infer(ranks.rank_of_product, undo, whole, one)
+    back = search.infer(core.transport, back, negated(applied(search, rank, undo * whole, cancels)))
+    return search.attempt(
+        matrix_order.antisymmetry, back, search.infer(ranks.rank_of_product, factor, rest, one)
+    )
+
+
+def _without_gram(search: Search, left: Poly, right: Poly) -> Lemma | None:
+    """rank(XᵀAXB) = rank(AXB), where `left` is Xᵀ and `right` is AXB."""
+    ring, outer = search.ring, search.reduce(left.T).normal
+    identity = ring.identity(outer.shape.rows)
+    tails = [(identity, right), *(pair for pair in splits(right) if pair[0].shape.is_square)]
+    for middle, tail in tails:
+        for own, rest in [(tail, ring.identity(tail.shape.cols)), *splits(tail)]:
+            if (c := ratio(own, outer)) is not None and (signed := search.signed(middle)):
+                lemma = search.infer(ranks.rank_of_gram, signed, outer, rest * c)
+                same = search.zero(left * right - outer.T * right)
+                return same and added(applied(search, rank, left * right, same), lemma)
+    return None
+
+
+def _from_the_left(search: Search, matrix: Poly) -> Lemma | None:
+    scalar, rest = common_scalar(matrix)
+    pairs = [(scalar, rest)] * (scalar.constant != 1) + splits(matrix)
+    for left, right in pairs:
+        if lemma := _without_factor(search, left, right):
+            return lemma
+    for left, right in reversed(splits(matrix)):
+        if lemma := _without_gram(search, left, right):
+            return lemma
+    return _without_factor(search, matrix, search.ring.identity(matrix.shape.cols))
+
+
+@rewrite("rank")
+def rank_by_structure(search: Search, atom: Atom) -> Lemma | None:
+    matrix = atom.args[0]
+    search.memo["ranks"] = True
+    if matrix.shape.is_square and len(matrix.terms) < 12:
+        lemma = search.attempt(ranks.rank_of_projection, matrix, search.zero(matrix * matrix - matrix))
+        if lemma:
+            return lemma
+    pair = kron_factors(matrix)
+    return search.infer(ranks.rank_kron, *pair) if pair else None
+
+
+@rewrite("rank")
+def rank_by_elimination(search: Search, atom: Atom) -> Lemma | None:
+    matrix = atom.args[0]
+    rows, columns = blocks(search, matrix), blocks(search, matrix.T)
+    pivots = [(row.T, column) for row in rows for column in columns if row.shape.cols == column.shape.cols]
+    pivots.sort(key=lambda pair: (pair[0] * matrix * pair[1]).constant is None)
+    if is_explicit(matrix):
+        pivots += [(row.T, matrix.T * row) for row in rows] + [(own.T * matrix.T, own) for own in columns]
+    for left, right in pivots:
+        nonsingular = search.invertible(left * matrix * right)
+        if lemma := search.attempt(ranks.rank_by_pivot, left, matrix, right, nonsingular):
+            return lemma
+    for row in rows if len(rows) > 1 else ():
+        part = search.reduce(row * (row.T * matrix)).normal
+        if part and part != matrix:
+            apart = search.zero(part.T * (matrix - part)), search.zero(part * (matrix - part).T)
+            if lemma := search.attempt(ranks.rank_of_direct_sum, part, matrix - part, *apart):
+                return lemma
+    return None
+
+
+@rewrite("rank")
+def rank_of_zero(search: Search, atom: Atom) -> Lemma | None:
+    vanishes = search.zero(atom.args[0])
+    return vanishes and applied(search, rank, atom.args[0], vanishes)
+
+
+@rewrite("rank")
+def rank_without_factors(search: Search, atom: Atom) -> Lemma | None:
+    matrix = atom.args[0]
+    if lemma := _from_the_left(search, matrix):
+        return lemma
+    turned = search.reduce(matrix.T)
+    turn = added(search.infer(ranks.rank_transpose, matrix), applied(search, rank, matrix.T, turned.lemma))
+    if turned.normal != matrix and (lemma := _from_the_left(search, turned.normal)):
+        return added(turn, lemma)
+    return turn if complexity(turned.normal) < complexity(matrix) else None
+
+
+@notice("rank")
+def rank_within_dimensions(search: Search, atom: Atom) -> bool:
+    matrix, ring = atom.args[0], search.ring
+    search.learn(search.infer(ranks.rank_of_product, ring.zero, matrix, ring.one))
+    search.learn(search.infer(ranks.rank_of_product, ring.one, ring.identity(matrix.shape.rows), matrix))
+    search.learn(search.infer(ranks.rank_of_product, matrix, ring.identity(matrix.shape.cols), ring.one))
+    return True
+
+
+def _bounds(search: Search, matrix: Poly, others: list[Poly]) -> Iterator[Lemma | None]:
+    ring, one = search.ring, search.ring.one
+    scalar, rest = common_scalar(matrix)
+    yield search.infer(ranks.rank_of_product, scalar, rest, one)
+    for left, right in splits(matrix):
+        yield search.infer(ranks.rank_of_product, left, right, one)
+        yield search.infer(ranks.rank_of_product, one, left, right)
+        for middle, last in splits(right):
+            yield search.infer(ranks.rank_frobenius, left, middle, last)
+    for left, right in splits(matrix) + [(matrix, b) for b in others if b.shape.rows == matrix.shape.cols]:
+        yield search.infer(ranks.rank_frobenius, left, ring.identity(right.shape.rows), right)
+    alike = [other for other in others if other.shape == matrix.shape and other != matrix]
+    for part in [monomial * c for c, monomial in matrix.split()][: len(matrix.terms) > 1] + alike:
+        yield search.infer(ranks.rank_of_sum, part, matrix - part)
+    for other in alike:
+        yield search.infer(ranks.rank_of_sum, matrix, other)
+    for rows in blocks(search, matrix):
+        yield search.infer(ranks.rank_of_product, rows.T, matrix, one)
+    for columns in blocks(search, matrix.T):
+        yield search.infer(ranks.rank_of_product, one, matrix, columns)
+
+
+@tactic("semidefinite, harder", "zero, last")
+def bound_ranks(search: Search, poly: Poly) -> Lemma | None:
+    """Learns how the ranks at hand bound each other, and those of their factors and terms."""
+    matrices = [atom.args[0] for atom in poly.atoms_within() if atom.kind == "rank"]
+    others, done = list(matrices), search.memo.setdefault("bounded ranks", set())
+    for matrix in matrices:
+        if matrix not in done and len(done) < 12:
+            done.add(matrix)
+            for lemma in filter(None, _bounds(search, matrix, others)):
+                search.learn(lemma)
+                matrices += [
+                    a.args[0]
+                    for a in search.reduce(lemma.poly).normal.atoms()
+                    if a.kind == "rank" and len(a.args[0].terms) < len(matrix.terms)
+                ]
+    return None
+
+
+@tactic("invertible")
+def full_rank(search: Search, poly: Poly) -> Lemma | None:
+    if "ranks" not in search.memo or (poly.is_scalar and (not poly.atom or poly.atom.kind != "trace")):
+        return None
+    full = search.zero(rank(poly) - search.ring.size(poly.shape.rows))
+    return search.attempt(ranks.invertible_by_rank, poly, full)
