@@ -126,7 +126,8 @@ def complexity(poly: Poly) -> Any:
     """A total order in which inverses weigh most, then letters."""
     atoms = poly.ring.atoms
     inverted = sum(atoms[atom].kind == "inverse" for word, scalars in poly.terms for atom in word + scalars)
-    return not poly.is_scalar, inverted, sum(len(word) for word, _ in poly.terms), sorted(poly.terms.items())
+    letters = sum(len(word) for word, _ in poly.terms)
+    return not is_explicit(poly), inverted, letters, sorted(poly.terms.items())
 
 
 def multiplied(search: Search, poly: Poly, nonsingular: Lemma, on_left: bool) -> tuple[Poly, Lemma]:

@@ -6,6 +6,7 @@ from derive.kernel.algebra import functions
 from derive.kernel.algebra.invariants import adjugate, cells, det, expansion, square
 from derive.kernel.algebra.kronecker import kron
 from derive.kernel.algebra.matrices import block, inverse, selectors
+from derive.kernel.algebra.products import indexed_product
 from derive.kernel.algebra.ring import Poly
 from derive.kernel.algebra.sums import Range, summation
 from derive.kernel.laws.core import atom_of
@@ -76,7 +77,7 @@ def det_diagonal(scope: Scope, value: Poly, index: Poly, order: Size) -> Conclus
         Range(atom_of(index, "index").id, ring.one, ring.size(order)),
         ring.unit_vector(order, index),
     )
-    return "zero", det(summation(value * vector * vector.T, own)) - functions.indexed_product(value, own)
+    return "zero", det(summation(value * vector * vector.T, own)) - indexed_product(value, own)
 
 
 @law("det(A ⊗ B) = (det A)ᵐ (det B)ⁿ")

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from derive.kernel.algebra.invariants import det
 from derive.kernel.algebra.matrices import block, inverse, selectors
 from derive.kernel.algebra.ring import Atom, Poly
-from derive.kernel.laws import determinants, inverses
+from derive.kernel.laws import core, determinants, inverses, order
 from derive.prove.factoring import (
     after,
     applied,
@@ -32,7 +32,8 @@ from derive.prove.fractions import ratio
 from derive.prove.lemmas import Lemma, added, linear
 from derive.prove.search import Search
 from derive.prove.theories.diagonals import entries
-from derive.prove.theory import notice, rewrite, tactic
+from derive.prove.theories.signs import multiple
+from derive.prove.theory import notice, reaction, rewrite, tactic
 from derive.terms import UNIT, Shape, Size
 
 MOST_VISITED = 12
@@ -128,10 +129,10 @@ def _pivots(search: Search, matrix: Poly) -> Iterator[Poly]:
 
 
 def _moves(search: Search, matrix: Poly) -> Iterator[Move | None]:
-    yield from _clearings(search, matrix)
     c, rest = scalar_part(matrix)
     for left, right in _thin_splits(rest):
         yield _swap(search, c, left, right)
+    yield from _clearings(search, matrix)
     for pivot in _pivots(search, matrix):
         pairs = _thin_splits(matrix - pivot) if pivot and scalar_part(pivot)[1] else []
         if pairs and (nonsingular := search.invertible(pivot)):
@@ -185,11 +186,11 @@ def _sheared(search: Search, matrix: Poly, shear: Poly, halves: list[Poly], on_l
 @rewrite("det")
 def by_blocks(search: Search, atom: Atom) -> Lemma | None:
     matrix, ring = atom.args[0], search.ring
-    parts, order = blocks(search, matrix), matrix.shape.rows
+    parts, rows = blocks(search, matrix), matrix.shape.rows
     for count in range(1, len(parts)):
         length = ring.as_size(sum((ring.size(part.shape.cols) for part in parts[:count]), ring.zero))
         assert length is not None
-        halves = selectors(ring.size(order), (length, order.minus(length)))
+        halves = selectors(ring.size(rows), (length, rows.minus(length)))
         lemma = _triangular(search, matrix, *halves)
         for move in () if lemma else _eliminations(search, matrix, halves):
             if move and (rest := _triangular(search, move.matrix, *halves)):
@@ -256,7 +257,6 @@ def _learn_product(search: Search, left: Poly, right: Poly, wanted: list[Poly]) 
 @notice("det")
 def multiplicative(search: Search, atom: Atom) -> bool:
     """An equation such as QᵀQ = I or AB = CD is one between determinants too."""
-    search.memo.setdefault("determinants", {})[atom.args[0]] = None
     _learn_product(search, atom.args[0], atom.args[0], [])
     return False
 
@@ -293,7 +293,29 @@ def sign_of_determinant(search: Search, poly: Poly) -> Lemma | None:
     atom = poly.atom
     if atom is None or atom.kind != "det":
         return None
-    return search.attempt(determinants.det_sign, search.definite(atom.args[0]) or search.signed(atom.args[0]))
+    matrix = atom.args[0]
+    if signed := search.definite(matrix) or search.signed(matrix):
+        return search.infer(determinants.det_sign, signed)
+    # The simplest form need not be symmetric: I + AB is A (A⁻¹ + B).
+    for first in dict.fromkeys(search.ring.word(word[:1]) for word, _ in matrix.terms if word):
+        if first.shape.is_square and (factor := search.definite(first)):
+            search.learn(search.infer(inverses.inverse_cancels, factor, False))
+            rest, equation = multiplied(search, matrix, search.infer(order.signed_inverse, factor), True)
+            signs = (search.attempt(determinants.det_sign, own) for own in (factor, search.signed(rest)))
+            move = _equal(search, matrix, equation).then(search, _without(search, first, rest))
+            if found := search.about(
+                poly, search.attempt(core.transport, multiple(search, *signs), negated(move.lemma))
+            ):
+                return found
+    return None
+
+
+@reaction("invertible", "definite")
+def nonsingular_by_determinant(search: Search, lemma: Lemma) -> None:
+    for atom in lemma.poly.atoms():
+        if atom.kind == "det":
+            nonzero = lemma if lemma.poly == atom.poly else search.invertible(atom.poly)
+            search.learn(search.attempt(determinants.invertible_by_det, atom.args[0], nonzero))
 
 
 @tactic("invertible")
@@ -302,7 +324,7 @@ def nonzero_determinant(search: Search, poly: Poly) -> Lemma | None:
         atom = poly.atom
         found = atom and atom.kind == "det" and search.invertible(atom.args[0])
         return search.attempt(determinants.det_sign, found or None)
-    if "determinants" not in search.memo and not is_explicit(poly) and not blocks(search, poly):
+    if not is_explicit(poly) and not blocks(search, poly):
         return None
     return search.attempt(determinants.invertible_by_det, poly, search.invertible(det(poly)))
 

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from derive.kernel.algebra.invariants import rank
 from derive.kernel.algebra.matrices import inverse
 from derive.kernel.algebra.ring import Atom, Poly
-from derive.kernel.laws import core, inverses, matrix_order, ranks
+from derive.kernel.laws import core, inverses, matrix_order, order, ranks
 from derive.prove.factoring import (
     applied,
     blocks,
+    by_words,
     common_scalar,
     complexity,
     is_explicit,
@@ -21,7 +22,8 @@ from derive.prove.factoring import (
 from derive.prove.fractions import ratio
 from derive.prove.lemmas import Lemma, added
 from derive.prove.search import Search
-from derive.prove.theory import notice, rewrite, tactic
+from derive.prove.theory import notice, reaction, rewrite, tactic
+from derive.terms import UNIT
 
 
 def _without_factor(search: Search, factor: Poly, rest: Poly) -> Lemma | None:
@@ -58,6 +60,8 @@ def _without_gram(search: Search, left: Poly, right: Poly) -> Lemma | None:
 def _from_the_left(search: Search, matrix: Poly) -> Lemma | None:
     scalar, rest = common_scalar(matrix)
     pairs = [(scalar, rest)] * (scalar.constant != 1) + splits(matrix)
+    if len(words := by_words(matrix)) == 1 and () not in words:
+        pairs += [(search.ring.word(word), c) for word, c in words.items() if matrix.shape.cols == UNIT]
     for left, right in pairs:
         if lemma := _without_factor(search, left, right):
             return lemma
@@ -70,7 +74,6 @@ def _from_the_left(search: Search, matrix: Poly) -> Lemma | None:
 @rewrite("rank")
 def rank_by_structure(search: Search, atom: Atom) -> Lemma | None:
     matrix = atom.args[0]
-    search.memo["ranks"] = True
     if matrix.shape.is_square and len(matrix.terms) < 12:
         lemma = search.attempt(ranks.rank_of_projection, matrix, search.zero(matrix * matrix - matrix))
         if lemma:
@@ -167,9 +170,18 @@ def bound_ranks(search: Search, poly: Poly) -> Lemma | None:
     return None
 
 
-@tactic("invertible")
-def full_rank(search: Search, poly: Poly) -> Lemma | None:
-    if "ranks" not in search.memo or (poly.is_scalar and (not poly.atom or poly.atom.kind != "trace")):
-        return None
-    full = search.zero(rank(poly) - search.ring.size(poly.shape.rows))
-    return search.attempt(ranks.invertible_by_rank, poly, full)
+@reaction("rule")
+def full_rank(search: Search, lemma: Lemma) -> None:
+    """An equation that gives a matrix full rank makes its Gram matrix invertible."""
+    ring = search.ring
+    for matrix in [atom.args[0] for atom in lemma.poly.atoms() if atom.kind == "rank"]:
+        turn = search.infer(ranks.rank_transpose, matrix)
+        for side in (matrix, matrix.T):
+            if full := search.zero(rank(matrix) - ring.size(side.shape.cols)):
+                full = full if side is matrix else added(full, negated(turn))
+                if side.shape.is_square:
+                    search.learn(search.attempt(ranks.invertible_by_rank, side, full))
+                    break
+                middle = search.infer(order.signed_number, ring.identity(side.shape.rows))
+                gram = search.infer(ranks.rank_of_gram, middle, side, ring.identity(side.shape.cols))
+                search.learn(search.attempt(ranks.invertible_by_rank, side.T * side, added(gram, full)))
