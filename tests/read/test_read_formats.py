@@ -79,6 +79,7 @@ def test_tex_comments_and_verbatim_text_are_not_mathematics(hidden):
         "Text.\n\n    $$ x = y $$",
         "Use `$$` or ``$$ x = y $$``.",
         "<!-- $$ x = y $$ -->",
+        r"\[[`a_1`](/page?a=1)] is a link",
         "<pre>$$ x = y $$</pre>",
         r"It costs $5, or \$6 \[1\], or $7",
     ],

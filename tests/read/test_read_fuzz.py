@@ -12,7 +12,7 @@ from derive.read.formulas import vocabulary
 
 LONG = "DERIVE_FUZZ" in os.environ
 fuzz = settings(
-    max_examples=2_000 if LONG else 100,
+    max_examples=10_000 if LONG else 100,
     derandomize=not LONG,
     deadline=2_000 if LONG else None,
     database=None,
@@ -28,24 +28,24 @@ COMMANDS = sorted(
         if word.startswith("\\")
     }
 )
-MATHEMATICS = r"""
+_MATHEMATICS = r"""
 a b x d T E 1 2 0.5 . ... , ; : = = < > + - ^ _ ^ _ ' ! | || \| ( ) ( ) [ ] { } { } \{ \} & \\ \quad \; $ * /
 \left \right \right. \frac \sqrt \sum \int \partial \dots \hat \mathbf \mathrm \text \overset \underset \not
-\underbrace \label \eqref \over \mid \top \max \Rightarrow \to \forall \in \m \hspace \kern {} _{} ^{} (1) #1 ε ²
+\underbrace \label \eqref \over \mid \top \max \Rightarrow \to \forall \in \m \hspace \kern {} _{} ^{}
+(1) #1 ε ²
 \text{for} \text{or} \text{where} \text{some~words} \text{(by)} \begin \end \begin{pmatrix} \end{pmatrix}
 \begin{cases} \end{cases} \begin{aligned} \end{aligned} \begin{array} \end{array} \def\m \def\m#1 \let\m
 \newcommand{\m}[2][x] \DeclarePairedDelimiter\m
-""".split()  # noqa: SIM905
-STRUCTURE = (
-    r"""
+"""
+_STRUCTURE = r"""
 $$ $$ $ $ \[ \] \( \) % derive: <!-- --> ``` ` ::: {math} {note} --- # > - 1. <pre> \begin{align} \end{align}
 \begin{proof} \end{proof} \begin{verbatim} \begin{math} \begin{document} \documentclass \section \item \verb
 \iffalse \iftrue \ifdefined \else \fi \newif\ifa \ifa \newenvironment{e} \begin{e} \end{e} \newtheorem
 \usepackage $x$ $n\times~p$ $x_1,\dots,x_n$ $x\in\mathbb{R}^n$ $\mathbb{R}$ is are a the of with and by matrix
 vectors symmetric independent mean dimensional Proof. size
-""".split()
-    + ["\n", "\n", "\n\n", "    "]
-)  # noqa: RUF005, SIM905
+"""
+MATHEMATICS = _MATHEMATICS.split()
+STRUCTURE = [*_STRUCTURE.split(), "\n", "\n", "\n\n", "    "]
 
 
 def texts(words):
@@ -56,8 +56,10 @@ def texts(words):
 
 def nested(inner):
     shapes = r"""
-    %s%s %s+%s %s=%s %s,%s (%s)%s {%s}%s |%s|%s %s^{%s} %s_{%s} \frac{%s}{%s} \frac{d%s}{d%s} %s\\&%s %s\quad%s
-    \underbrace{%s}_{%s} \overset{%s}{%s} \text{%s}%s \mathbf{%s}%s \hat{%s}%s \begin{pmatrix}%s&%s\end{pmatrix}
+    %s%s %s+%s %s=%s %s,%s (%s)%s {%s}%s |%s|%s %s^{%s} %s_{%s} \frac{%s}{%s} \frac{d%s}{d%s} %s\\&%s
+    %s\quad%s
+    \underbrace{%s}_{%s} \overset{%s}{%s} \text{%s}%s \mathbf{%s}%s \hat{%s}%s
+    \begin{pmatrix}%s&%s\end{pmatrix}
     """
     return st.builds(
         lambda shape, a, b: shape % (f" {a} ", f" {b} "), st.sampled_from(shapes.split()), inner, inner

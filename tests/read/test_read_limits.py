@@ -1,4 +1,5 @@
 import os
+from itertools import pairwise
 
 import pytest
 
@@ -42,7 +43,7 @@ def test_nesting_below_the_limit_is_read():
 
 def doubling(times):
     names = ["\\" + "m" * count for count in range(1, times + 2)]
-    steps = "".join(rf"\def{name}{{{half}{half}}}" for half, name in zip(names, names[1:], strict=False))
+    steps = "".join(rf"\def{name}{{{half}{half}}}" for half, name in pairwise(names))
     return rf"\def\m{{x}}{steps}\let\a{names[-1]}"
 
 

@@ -184,10 +184,10 @@ class _Scanner:
         self.collector.inline(self.source, *match.span("formula"))
 
     def display(self, match: re.Match[str]) -> None:
-        if match[0] == r"\[" and not re.search(
-            r"[=\\^_<>]|^\s", self.text[self.at : self.at + 200].split(r"\]")[0]
-        ):
-            return  # an escaped bracket
+        if match[0] == r"\[":
+            inside = self.text[self.at : self.at + 200].split(r"\]")[0].split("\n\n")[0]
+            if "`" in inside or "](" in inside or not re.search(r"[=\\^_<>]|^\s", inside):
+                return  # an escaped bracket
         self.at = read_display(self.collector, self.source, match, tex=False)
 
     def inline(self, match: re.Match[str]) -> None:

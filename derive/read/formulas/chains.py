@@ -10,6 +10,8 @@ from derive.read.formulas.rows import Clause, clauses, has_sign, lines, shield, 
 from derive.read.formulas.spelling import spell
 from derive.read.syntax import Chain, Link, Node, Sign
 
+# The relations of a row share its labels and its conditions. A bound on that keeps the work linear.
+_SHARED = 8
 _RESTRICTIONS = ("!=", "<", "<=", ">", ">=")
 
 
@@ -62,7 +64,7 @@ def read_chains(atoms: list[Atom]) -> tuple[Chain, ...]:
                 reader.read(clause, number, position == 0)
         reader.end_line()
         for draft in reader.in_row or reader.drafts[-1:]:
-            draft.labels += line.labels
+            draft.labels += line.labels[:_SHARED]
     return (*(draft.chain() for draft in reader.drafts), *map(_supposed, reader.premises))
 
 
@@ -126,10 +128,9 @@ class _Chains:
         return atoms
 
     def _restrict(self, condition: Chain) -> None:
-        restricted = [draft for draft in self.in_row or self.drafts[-1:] if draft.signs]
+        restricted = [draft for draft in self.in_row[-_SHARED:] or self.drafts[-1:] if draft.signs]
         if restricted and not self.premises:
-            # Only the last few, so that a row of many relations and many conditions stays linear.
-            for draft in restricted[-8:] if condition.sides[-1].kind != "range" else restricted[-1:]:
+            for draft in restricted if condition.sides[-1].kind != "range" else restricted[-1:]:
                 draft.conditions.append(condition)
         else:
             self.premises.append(condition)

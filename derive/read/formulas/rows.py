@@ -233,7 +233,7 @@ def _rejoin(found: list[Clause]) -> list[Clause]:
 
 def _is_remark(atoms: list[Atom]) -> bool:
     """An equation's number, a name in words, or a bracket that holds words, a size or a relation."""
-    atoms = [atom for atom in atoms if atom.kind != "&"]
+    atoms = [atom for atom in atoms[:4] if atom.kind != "&"]
     if len(atoms) != 1:
         return False
     if atoms[0].kind != "shielded":
