@@ -54,7 +54,10 @@ def run_trial(block: Simulation | Experiment | Listing) -> Trial:
 
 
 def _simulation(block: Simulation) -> Trial:
-    run = witness.simulate(block.result.relation, Context(block.result._hypotheses_()), draws=_DRAWS)
+    claim, context = block.result.relation, Context(block.result._hypotheses_())
+    run = witness.simulate(claim, context, draws=_DRAWS)
+    if run.deviation > TOLERANCE:  # bad luck goes away with more draws, and a real gap grows
+        run = witness.simulate(claim, context, draws=10 * _DRAWS, seed=1)
     return _agreement(block, run.draws, run.deviation)
 
 
