@@ -171,7 +171,8 @@ CUES: dict[tuple[str, ...], Cue] = _table(
         "consequence": "hence, thus, therefore, so that, it follows, we obtain, we get, we have, we find, "
         "we see, we arrive, we conclude, obtain, obtains, gives, yields, giving, yielding, becomes, "
         "implies, leads to, reduces to, simplifies, simplified, rewritten, rearranging, developed, "
-        "consequently, finally, which means, this means, this is equal, results in, then",
+        "consequently, finally, which means, this means, this is equal, results in, then, "
+        "derive, be written, be expressed, is equal to, we note, we observe, we recognize, we recognise",
         "lemma": "recall, remember, it is known, well known, we know, we also know, it can be shown, states, "
         "the identity, the fact that, the property, the properties, the formula, the rule, the relation, "
         "the relationship, in general, for any, for all matrices",

@@ -1,8 +1,8 @@
 """A paragraph as sentences of tagged phrases, so that patterns of letters can stand for patterns of speech.
 
-S  a formula that names something     N  a noun                 A  an adjective
-Z  a size: `$n \\times p$`, `$k$-dim`   M  a noun for a moment    w  any other word
-R  a set of reals                     .  any other formula      the rest: see `phrases.GRAMMAR`
+S  a formula that names something         N  a noun               A  an adjective
+Z  a size: `$n \\times p$`, `$k$-dim`      M  a noun for a moment  w  any other word
+R  a set of reals, after "in" or "of"     .  any other formula    the rest: see `phrases.GRAMMAR`
 """
 
 from __future__ import annotations
@@ -81,6 +81,8 @@ def tagged(words: list[Word]) -> list[Phrase]:
         word = words[at]
         if isinstance(word, Formula):
             phrase, end = _formula(word, words[at + 1 : at + 3], at)
+            if found and found[-1].tag in "io" and (side := _alone(word)) and space(side):
+                phrase, end = Phrase("R", at, (), (side,)), at + 1
         else:
             known, end = look_up(_LEXICON, words, at)
             phrase, end = (known._replace(at=at), end) if known else (Phrase("w", at), at + 1)
@@ -111,8 +113,8 @@ def _formula(formula: Formula, following: list[Word], at: int) -> tuple[Phrase, 
         return Phrase("Z", at, (), (side, other)), at + 3
     if after == "th":
         return Phrase("w", at), at + 2
-    if side.text != "R" and space(side):
-        return Phrase("R", at, (), (side,)), at + 1
+    if (side.args[0] if side.kind == "sup" else side).text == _REALS[0]:
+        return Phrase(".", at), at + 1
     if after == "vector" or len(sizes(side)) == 2:
         return Phrase("Z", at, (), sizes(side)), at + 1
     return Phrase("S", at, ("alone",), members(side), formula), at + 1
@@ -131,11 +133,20 @@ def members(node: Node) -> tuple[Node, ...]:
     if node.kind == "group" and node.text == "{":
         node = node.args[0]
     items = node.args if node.kind in ("list", "range") else (node,)
-    first = items[0]
-    if (node.kind == "range" or any(item.kind == "dots" for item in items)) and first.kind == "sub":
-        index = Node("symbol", "i", (), first.args[1].start, first.args[1].end)
-        return (first._replace(args=(first.args[0], index)),) if len(first.args) == 2 else ()
+    if node.kind == "range" or any(item.kind == "dots" for item in items):
+        return _family(items[0])
     return tuple(item for item in items if item.kind not in ("dots", "error", "missing", "words", "opaque"))
+
+
+def _family(first: Node) -> tuple[Node, ...]:
+    """`x_i` for `x_1`, and `x^{(i)}` for `x^{(1)}`."""
+    if first.kind not in ("sub", "sup") or len(first.args) != 2:
+        return ()
+    base, script = first.args
+    index = Node("symbol", "i", (), script.start, script.end)
+    if script.kind == "group":
+        return (first._replace(args=(base, script._replace(args=(index,)))),)
+    return (first._replace(args=(base, index)),) if first.kind == "sub" else ()
 
 
 def sizes(node: Node) -> tuple[Node, ...]:

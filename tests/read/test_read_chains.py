@@ -51,6 +51,7 @@ def chains(text):
             r"u = 0, \; i = 1, 2, \ldots, n, \; j = 1 \dots m",
             [r"u = 0 if i = 1, \dots, n if j = 1, \dots, m"],
         ),
+        (r"u = 0 \quad i = 1, \dots n", [r"u = 0 if i = 1, \dots, n"]),
         (r"u = 0, v = 0 \text{ if } x > 0", ["u = 0 if x > 0", "v = 0 if x > 0"]),
         (r"u = 0 \quad \text{if A is symmetric}", [r"u = 0 if \text{if A is symmetric}"]),
         (r"\forall x \in S, \quad f \ge 0", ["f >= 0 if x in S"]),

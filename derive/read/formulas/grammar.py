@@ -94,6 +94,7 @@ def _separated(atoms: list[Atom], kinds: set[str], owner: Atom, depth: int) -> N
 
 
 def _list(items: list[Node]) -> Node:
+    items = [part for item in items for part in _without_dots(item)]
     first, last = items[0], items[-1]
     if len(items) > 2 and items[-2].kind == "dots":
         start = first.args[1] if first.kind == "relation" else first
@@ -102,6 +103,12 @@ def _list(items: list[Node]) -> Node:
             span = node("range", "", (start, last), start, last)
             return span if start is first else first._replace(args=(first.args[0], span), end=span.end)
     return node("list", "", tuple(items), first, last)
+
+
+def _without_dots(item: Node) -> tuple[Node, ...]:
+    r"""The comma beside dots is often left out, as in `1, \dots n`."""
+    is_pair = item.kind == "product" and len(item.args) == 2
+    return item.args if is_pair and "dots" in (item.args[0].kind, item.args[1].kind) else (item,)
 
 
 def _spaced(atoms: list[Atom], owner: Atom, depth: int) -> Node:
