@@ -37,6 +37,7 @@ class Completion:
         self._paired: list[Rule] = []
         self._retired: set[Lemma] = set()
         self._overlaps: list[tuple[int, int, Placed, Placed]] = []
+        self._solved: list[Atom] = []  # compound atoms that an equation was solved for
         self._serial = count()
         self._seen_loops: set[Poly] = set()
 
@@ -116,8 +117,8 @@ class Completion:
             atoms = poly.atoms()
         else:
             atoms = [self.ring.atoms[word[0]] for word, _ in poly.terms if len(word) == 1]
-        for atom in sorted(atoms, key=self._eagerness, reverse=True):
-            if atom.kind in _NEVER_SOLVED_FOR or (atom.kind == "inverse" and poly.is_scalar):
+        for atom in sorted(atoms, key=lambda atom: self._eagerness(atom, atoms), reverse=True):
+            if atom.kind in _NEVER_SOLVED_FOR or atom.kind == ("inverse" if poly.is_scalar else "sum"):
                 continue
             factor, rest = _linear_in(poly, atom)
             if factor is None or (
@@ -126,11 +127,15 @@ class Completion:
                 continue
             if (monic := self._divided(lemma, factor, atom.poly)) is not None:
                 self.rewriter.replace(atom, monic)
+                self._solved += [atom] * (atom.kind not in ("symbol", "transpose"))
                 return True
         return False
 
-    def _eagerness(self, atom: Atom) -> Any:
+    def _eagerness(self, atom: Atom, rivals: list[Atom]) -> Any:
         """Moments go first, and a random symbol before a constant, unless its law or independence is known."""
+        if atom.kind == "transpose":
+            base = self.ring.atoms[atom.mirror]
+            return (base in rivals, *self._eagerness(base, rivals)[1:])
         size = len(atom.data) if atom.kind == "trace" else len(atom.within)
         kept = bool(self.kept) and atom.free <= self.kept
         context, head = self.search.scope.context, atom.data if atom.kind in ("symbol", "apply") else None
@@ -138,8 +143,8 @@ class Completion:
         described = random and any(
             isinstance(fact, Gaussian | Independent) and head in variables_of(fact) for fact in context.facts
         )
-        rank = {"transpose": 4, "cov": 3, "expect": 2}.get(atom.kind, 0)
-        return not kept, rank, random, not described, head is None, size, atom.id
+        rank = {"cov": 2, "expect": 1}.get(atom.kind, 0)
+        return False, not kept, rank, random, not described, head is None, size, atom.id
 
     def _divided(self, lemma: Lemma, factor: Poly, lead: Poly) -> Lemma | None:
         """`factor · lead + rest = 0` as `lead + rest / factor = 0`, if the factor is known not to be 0."""
@@ -179,11 +184,13 @@ class Completion:
         return True
 
     def word_order(self, word: Word) -> Any:
-        """Vectors are light, so that a rule leads with matrices where it can."""
-        atoms = self.ring.atoms
-        if not self.kept:
-            return sum(1 if UNIT in atoms[letter].shape else 3 for letter in word), word
-        return sum(1 if atoms[letter].free <= self.kept else 9 for letter in word), word
+        """Vectors are light, so that a rule leads with matrices where it can. A sum never leads a trace."""
+        atoms = [self.ring.atoms[letter] for letter in word]
+        if self.kept:
+            weight = sum(1 if atom.free <= self.kept else 9 for atom in atoms)
+        else:
+            weight = sum(1 if UNIT in atom.shape else 3 for atom in atoms)
+        return bool(word), all(atom.kind != "sum" for atom in atoms), weight, word
 
     def _height(self, atom: int) -> tuple[bool, int]:
         return self.ring.atoms[atom].kind not in ("size", "index", "constant"), atom
@@ -195,6 +202,10 @@ class Completion:
     def _retire_stale(self) -> None:
         """Takes back the rules whose lead another rule now reduces."""
         rewriter = self.rewriter
+        for atom in list(self._solved):
+            # What now applies inside the atom gives it a second value.
+            for lemma in rewriter.examine(atom):
+                self.search.learn(lemma)
         for rule in rewriter.rules():
             if (
                 not all(map(rewriter.is_normal, rule.word + rule.scalars))
@@ -207,7 +218,8 @@ class Completion:
                 self.pending.append(rule.lemma)
 
     def _pair(self, rule: Rule) -> None:
-        if rule.lemma in self._retired:
+        # Words with sums in them are compared entry by entry, and their overlaps never end.
+        if rule.lemma in self._retired or any(self.ring.atoms[letter].kind == "sum" for letter in rule.word):
             return
         self._paired = [other for other in self._paired if other.lemma not in self._retired] + [rule]
         self.ring.spend(len(self._paired))

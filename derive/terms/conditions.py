@@ -174,7 +174,8 @@ def index_ranges(fact: Fact) -> tuple[Relation, ...]:
         for low, high in _bounds(term):
             gap = build.as_size(build.sub(high, low))
             if gap is None or gap.constant is None or gap.constant < 0:
-                found[Relation(low, "≤", high, guards)] = None
+                summed = any(guard.rhs in (*low.free, *high.free) for guard in guards[::2])
+                found[Relation(low, "≤", high, guards if summed else ())] = None
         for arg in term.args:
             visit(arg, guards, taken)
 
@@ -191,4 +192,5 @@ def _bounds(term: Term) -> Iterator[tuple[Term, Term]]:
             yield ONE, first
             yield last, size_term(side)
             if first is not last and first is not ONE:
-                yield first, build.add(last, ONE)
+                start = build.as_size(first)
+                yield (build.sub(first, ONE) if start is None else size_term(start.minus(1))), last

@@ -16,7 +16,9 @@ from derive.terms import (
     Property,
     Relation,
     ShapeError,
+    Size,
     UnsupportedError,
+    build,
     conditions,
     index_ranges,
     is_restriction,
@@ -133,7 +135,12 @@ def _size_conditions(claim: Claim, context: Context) -> list[Relation]:
     """Such as m ≤ p, where a slice needs it and no hypothesis says it."""
     limits = index_ranges(context.unfold_fact(claim))
     plain = (r for r in limits if not r.where and all(variable.op == "size" for variable in variables_of(r)))
-    return [r for r in plain if is_restriction(r) and r.lhs.op != "number" and r not in context.restrictions]
+    said = {_gap(r) for r in context.restrictions if r.sign == "≤"}
+    return [r for r in plain if is_restriction(r) and r.lhs.op != "number" and _gap(r) not in said]
+
+
+def _gap(relation: Relation) -> Size | None:
+    return build.as_size(build.sub(relation.rhs, relation.lhs))
 
 
 def _reason(why: str | Hypothesis) -> Reason:

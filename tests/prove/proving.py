@@ -1,6 +1,8 @@
 """Claims in one line each, for tests of the prover and the kernel with the witness switched off."""
 
 import re
+from functools import cache
+from pathlib import Path
 
 from derive.document import Declarations
 from derive.prove import prove
@@ -18,6 +20,7 @@ def read(line):
     return claims, Context(declarations.hypotheses)
 
 
+@cache
 def attempts(line):
     claims, context = read(line)
     return [prove(claim, context) for claim in claims]
@@ -25,3 +28,11 @@ def attempts(line):
 
 def proves(line):
     return all(attempt.theorem for attempt in attempts(line))
+
+
+def table():
+    """Every line of the tables beside this file, with its place and whether it is true. `!` marks a near miss."""
+    for path in sorted((Path(__file__).parent / "claims").glob("*.txt")):
+        for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
+            if line.strip() and not line.startswith("#"):
+                yield f"{path.stem}:{number}", line.removeprefix("!"), not line.startswith("!")

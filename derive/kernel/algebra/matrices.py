@@ -18,15 +18,14 @@ def content(poly: Poly) -> tuple[Coefficient, Scalars, Poly]:
     for _, scalars in monomials:
         if common:
             common &= Counter(scalars)
+    shared = tuple(common.elements())
+    if shared:
+        terms = {(w, tuple((Counter(s) - common).elements())): c for (w, s), c in poly.terms.items()}
+        poly = Poly(poly.ring, poly.shape, terms)
     scale = min(map(abs, poly.terms.values()))
     if (positive_first(poly) is not poly) if poly.is_scalar else max(poly.terms.values()) < 0:
         scale = -scale
-    factor = reciprocal(scale)
-    terms = {
-        (word, tuple((Counter(scalars) - common).elements()) if common else scalars): c * factor
-        for (word, scalars), c in poly.terms.items()
-    }
-    return scale, tuple(common.elements()), Poly(poly.ring, poly.shape, terms)
+    return scale, shared, poly if scale == 1 else poly * reciprocal(scale)
 
 
 def inverse(poly: Poly) -> Poly:

@@ -126,6 +126,15 @@ def shift_sum(scope: Scope, body: Poly, index: Poly, first: Poly, last: Poly, st
     return "zero", summation(body, own) - summation(substitute(body, {own.index: index + step}), moved)
 
 
+@law("two triangles make a square")
+def triangles(scope: Scope, body: Poly, one: Poly, other: Poly, last: Poly) -> Conclusion:
+    """Σ over j ≤ i, plus Σ over i ≤ j, is the double sum and its diagonal once more."""
+    i, j = bind(scope, one, scope.ring.one, last), bind(scope, other, scope.ring.one, last)
+    need(i.index != j.index, "two indices")
+    halves = summation(body, i, j._replace(last=one)) + summation(body, j, i._replace(last=other))
+    return "zero", halves - summation(body, i, j) - summation(substitute(body, {j.index: one}), i)
+
+
 @law("a sum of equal terms is a multiple")
 def constant_sum(scope: Scope, index: Poly, first: Poly, last: Poly) -> Conclusion:
     own = bind(scope, index, first, last)

@@ -101,6 +101,7 @@ def second_moment(scope: Scope, left: Poly, right: Poly, *given: Poly) -> Conclu
 
 @law("a variance is nonnegative")
 def variance_is_signed(scope: Scope, vector: Poly, *given: Poly) -> Conclusion:
+    need(UNIT in vector.shape, "a vector")
     return "semidefinite", covariance(vector, vector, given)
 
 

@@ -37,6 +37,7 @@ from derive.prove.theory import notice, reaction, rewrite, tactic
 from derive.terms import UNIT, Shape, Size
 
 MOST_VISITED = 12
+MOST_INVERTED = 4
 
 
 class Move(NamedTuple):
@@ -339,3 +340,21 @@ def adjugate_by_inverse(search: Search, atom: Atom) -> Lemma | None:
         return None
     own = search.times(None, search.infer(determinants.adjugate_cancels, matrix), inverse(matrix))
     return added(own, negated(search.times(atom.poly, cancels)))
+
+
+@rewrite("inverse")
+def explicit_inverse(search: Search, atom: Atom) -> Lemma | None:
+    """M⁻¹ = adj M / det M, for a small matrix given by its entries."""
+    matrix = atom.args[0]
+    if matrix.is_scalar or not is_explicit(matrix) or (matrix.shape.rows.constant or 0) > MOST_INVERTED:
+        return None
+    nonsingular = search.invertible(matrix)
+    cancels = search.attempt(inverses.inverse_cancels, nonsingular, False)
+    nonzero = search.attempt(determinants.det_sign, nonsingular)
+    if cancels is None or nonzero is None:
+        return None
+    search.learn(nonzero)
+    own = search.times(None, search.infer(determinants.adjugate_cancels, matrix), atom.poly)
+    scaled = linear((1, search.times(determinants.adjugate(matrix), cancels)), (-1, own))
+    unit = search.infer(inverses.inverse_cancels, nonzero, True)
+    return linear((1, search.times(inverse(det(matrix)), scaled)), (-1, search.times(None, unit, atom.poly)))

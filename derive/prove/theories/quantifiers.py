@@ -58,6 +58,8 @@ def subjects(atom: Atom) -> list[object]:
     """What an indexed atom is an entry or a member of."""
     if atom.kind == "apply":
         return [atom.data]
+    if atom.kind == "pivot":
+        return [atom.args[0].shape.rows]
     if atom.kind == "shift":
         return [side for side in atom.shape if side != UNIT]
     return []
@@ -83,7 +85,7 @@ def quantify(search: Search, lemma: Lemma | None) -> None:
         _instantiate(search, fact, atom)
 
 
-@notice("apply", "shift")
+@notice("apply", "shift", "pivot")
 def instances(search: Search, atom: Atom) -> bool:
     if sites(atom) and all(
         min(i.free) in search.ranges for site in sites(atom) for i in generic_indices(site)
@@ -116,34 +118,33 @@ def _length(fact: Quantified, index: Poly) -> Size | None:
 
 
 def _lift(search: Search, fact: Quantified) -> None:
-    """An equation for each entry is an equation of vectors or matrices."""
-    ring, lemma = search.ring, fact.lemma
+    """An equation for each entry is an equation of vectors or matrices, and the entries add up."""
+    ring, spread, total = search.ring, fact.lemma, fact.lemma
     for index in fact.indices:
         length = _length(fact, index)
-        if length is None or UNIT not in lemma.poly.shape:
+        if length is None or UNIT not in spread.poly.shape:
             return
         vector = ring.unit_vector(length, index)
-        spread = (
-            search.times(vector, lemma)
-            if lemma.poly.shape.rows == UNIT
-            else search.times(None, lemma, vector.T)
-        )
+        sides = (vector, None) if spread.poly.shape.rows == UNIT else (None, vector.T)
         try:
-            lemma = search.infer(indices.summed, spread, index, ring.one, ring.size(length))
+            span = (index, ring.one, ring.size(length))
+            spread = search.infer(indices.summed, search.times(sides[0], spread, sides[1]), *span)
+            total = search.infer(indices.summed, total, *span)
         except Refusal:
             return
-    if lemma.guards:
+    if spread.guards:
         return
-    plain = Poly(
-        ring, lemma.poly.shape, {m: c for m, c in lemma.poly.terms.items() if not _is_sum(ring.atoms, m[0])}
-    )
-    if any(atom.kind == "delta" for atom in fact.lemma.poly.atoms()) and plain.shape.is_square and plain:
-        rest = search.zero(off_diagonal(plain) - lemma.poly)
-        off = rest and search.infer(core.transport, rest, search.times(-ring.one, lemma))
+    lemma = search.normalised(spread)
+    terms = {(word, s): c for (word, s), c in lemma.poly.terms.items() if not _has_sum(ring.atoms, word)}
+    plain = Poly(ring, lemma.poly.shape, terms)
+    if plain != lemma.poly and any(atom.kind == "delta" for atom in fact.lemma.poly.atoms()):
+        off = search.about(off_diagonal(plain), lemma) if plain and plain.shape.is_square else None
         search.learn(search.attempt(indices.diagonal_by_entries, plain, off))
-    elif plain == lemma.poly or any(len(word) == 1 for word, _ in plain.terms):
+    elif plain == lemma.poly or (plain.atom and plain.free.isdisjoint((lemma.poly - plain).free)):
         search.learn(lemma)
+    else:
+        search.learn(total)
 
 
-def _is_sum(atoms: list[Atom], word: tuple[int, ...]) -> bool:
+def _has_sum(atoms: list[Atom], word: tuple[int, ...]) -> bool:
     return any(atoms[letter].kind == "sum" for letter in word)

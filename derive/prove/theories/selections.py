@@ -258,7 +258,8 @@ def product_by_entries(search: Search, atom: Atom) -> Lemma | None:
     sides, ring = search.memo.get("written out"), search.ring
     for turn in rotations(ring, atom.data) if sides else ():
         first, last = ring.atoms[turn[0]], ring.atoms[turn[-1]]
-        if first.shape.rows in sides and "shift" not in (first.kind, last.kind):
-            whole = search.attempt(indices.partition, ring.size(first.shape.rows), sides[first.shape.rows])
-            return whole and search.infer(core.traced, search.times(None, whole, -ring.word(turn)))
+        whole, lengths = ring.size(first.shape.rows), sides.get(first.shape.rows)
+        if lengths and not {first.poly, last.poly.T}.intersection(selectors(whole, lengths)):
+            blocks = search.attempt(indices.partition, whole, lengths)
+            return blocks and search.infer(core.traced, search.times(None, blocks, -ring.word(turn)))
     return None

@@ -11,8 +11,9 @@ from derive.kernel.algebra.sums import Range, ranges_of, summation
 from derive.kernel.laws import indices
 from derive.prove.lemmas import Lemma, linear
 from derive.prove.search import Search
+from derive.prove.theories.quantifiers import sites
 from derive.prove.theories.traces import rotations
-from derive.prove.theory import rewrite, tactic
+from derive.prove.theory import notice, rewrite, tactic
 
 PEELED = 3  # the most terms that are taken off an end of a sum
 
@@ -75,6 +76,20 @@ def pick_by_delta(search: Search, atom: Atom) -> Lemma | None:
 
 
 @rewrite("sum")
+def split_at_a_slice(search: Search, atom: Atom) -> Lemma | None:
+    """A slice leaves a unit vector that is 0 for part of the range."""
+    for body, index, first, last in openings(search, atom):
+        for vector in (part for part in body.atoms_within() if part.kind == "shift"):
+            for site in sites(vector):
+                step, length = site - index, search.ring.size(vector.shape.rows.times(vector.shape.cols))
+                for edge in (-step, length - step) if step.free.isdisjoint(index.free) else ():
+                    inside = edge not in (first - 1, last) and search.holds(edge - first + 1)
+                    if inside and search.holds(last - edge):
+                        return _for(atom, search.attempt(indices.split_sum, body, index, first, edge, last))
+    return None
+
+
+@rewrite("sum")
 def standard_range(search: Search, atom: Atom) -> Lemma | None:
     """Every sum becomes sums from 1 to a limit with no constant added, and a few single terms."""
     one = search.ring.one
@@ -116,12 +131,24 @@ def _unshifted(search: Search, atom: Atom, opened: Opened) -> Lemma | None:
         return None
 
 
+@notice("sum")
+def triangles(search: Search, atom: Atom) -> bool:
+    body, *limits = atom.args
+    ring = search.ring
+    if len(atom.data) == 2 and limits[::2] == [ring.one] * 2 and limits[3] == ring.atoms[atom.data[0]].poly:
+        search.learn(
+            search.attempt(indices.triangles, body, *(ring.atoms[i].poly for i in atom.data), limits[1])
+        )
+    return True
+
+
 @rewrite("trace")
 def distribute(search: Search, atom: Atom) -> Lemma | None:
     ring = search.ring
-    for turn in rotations(ring, atom.data):
-        if (first := ring.atoms[turn[0]]).kind == "sum":
-            return search.infer(indices.distribute, first.poly, ring.word(turn[1:], first.shape.cols))
+    for word in (atom.data, ring.mirror(atom.data)):
+        for turn in rotations(ring, word):
+            if (first := ring.atoms[turn[0]]).kind == "sum":
+                return search.infer(indices.distribute, first.poly, ring.word(turn[1:], first.shape.cols))
     return None
 
 

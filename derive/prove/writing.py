@@ -1,0 +1,165 @@
+"""From a polynomial back to a term."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from fractions import Fraction
+
+from derive.kernel.algebra.rebuild import Substitution
+from derive.kernel.algebra.ring import Atom, Monomial, Poly
+from derive.kernel.algebra.sums import ranges_of
+from derive.terms import UNIT, Shape, Term, UnsupportedError, build, fresh
+
+
+class Writer:
+    """`holds(q)` says whether q ≥ 0 for a polynomial in sizes, which tells a slice from its transpose."""
+
+    def __init__(self, holds: Callable[[Poly], bool]) -> None:
+        self.holds = holds
+
+    def term(self, poly: Poly) -> Term:
+        ordered = sorted(poly.terms.items(), key=lambda item: item[1] < 0)
+        return (
+            build.add(*(self._summand(poly, monomial, c) for monomial, c in ordered))
+            if poly
+            else build.zeros(poly.shape)
+        )
+
+    def _summand(self, poly: Poly, monomial: Monomial, c: object) -> Term:
+        (word, scalars), value, atoms = monomial, Fraction(str(c)), poly.ring.atoms
+        above = [build.number(abs(value.numerator))] * (abs(value.numerator) != 1)
+        below = [build.number(value.denominator)] * (value.denominator != 1)
+        for scalar, power in Counter(scalars).items():
+            atom = atoms[scalar]
+            base = self.term(atom.args[0]) if atom.kind == "inverse" else self.atom(atom)
+            (below if atom.kind == "inverse" else above).append(
+                build.power(base, build.number(power)) if power > 1 else base
+            )
+        factors = [build.div(build.mul(*above), build.mul(*below))] if below else above
+        if word:
+            factors += self._letters([atoms[letter] for letter in word])
+        elif not poly.is_scalar:
+            factors.append(build.identity(poly.shape.rows))
+        return build.neg(build.mul(*factors)) if value < 0 else build.mul(*factors)
+
+    def _span(self, atom: Atom) -> tuple[Term, Term]:
+        first = self.term(atom.args[0] + 1)
+        return first, first if atom.shape.cols == UNIT else self.term(
+            atom.args[0] + atom.poly.ring.size(atom.shape.cols)
+        )
+
+    def _letters(self, letters: list[Atom]) -> list[Term]:
+        """A shift becomes a slice of its neighbour, so that U S is U_{:,1:m} and Sᵀ Uᵀ its transpose."""
+        terms: list[Term] = []
+        at = 0
+        while at < len(letters):
+            atom, following = letters[at], letters[at + 1 : at + 3]
+            mirror = atom.poly.ring.atoms[atom.mirror]
+            if following and self._takes_rows(atom) and following[0].kind != "shift":
+                closes = len(following) == 2 and self._takes_columns(following[1])
+                inner, columns = following[0], self._span(following[1]) if closes else None
+                if inner.kind == "transpose" and not closes and inner.shape.cols != UNIT:
+                    terms.append(build.transpose(_slice(self.term(inner.args[0]), None, self._span(mirror))))
+                else:
+                    terms.append(_slice(self.atom(inner), self._span(mirror), columns))
+                at += 2 + closes
+            elif terms and self._takes_columns(atom) and terms[-1].shape.cols != UNIT:
+                terms[-1] = _slice(terms[-1], None, self._span(atom))
+                at += 1
+            else:
+                terms.append(self.atom(atom))
+                at += 1
+        return terms
+
+    def _takes_rows(self, atom: Atom) -> bool:
+        """Whether this is a wide shift, which takes rows of the matrix after it."""
+        ring, (rows, cols) = atom.poly.ring, atom.shape
+        if atom.kind != "shift" or UNIT in atom.shape:
+            return atom.kind == "shift" and rows == UNIT
+        return ring.evident(-atom.args[0]) if atom.args[0] else self.holds(ring.size(cols.minus(rows)))
+
+    def _takes_columns(self, atom: Atom) -> bool:
+        return atom.kind == "shift" and not self._takes_rows(atom)
+
+    def atom(self, atom: Atom) -> Term:
+        ring = atom.poly.ring
+        if atom.kind in ("sum", "product"):
+            return self._binder(atom)
+        args = [self.term(arg) for arg in atom.args]
+        match atom.kind:
+            case "symbol" if isinstance(atom.data, Term):
+                return atom.data
+            case "size":
+                return build.size(atom.data)
+            case "index" if isinstance(atom.data, str):
+                return build.index(atom.data)
+            case "constant":
+                return Term("constant", data=atom.data)
+            case "trace":
+                product = build.mul(*self._letters([ring.atoms[letter] for letter in atom.data]))
+                return product if product.is_scalar else build.trace(product)
+            case "ones":
+                return build.ones(atom.shape)
+            case "shift" if self._takes_rows(atom):
+                return build.transpose(self.atom(ring.atoms[atom.mirror]))
+            case "shift":
+                return build.submatrix(build.identity(atom.shape.rows), None, self._span(atom))
+            case "delta":
+                negative = Poly(
+                    ring, Shape(UNIT, UNIT), {m: -c for m, c in atom.args[0].terms.items() if c < 0}
+                )
+                return build.delta(self.term(atom.args[0] + negative), self.term(negative))
+            case "pivot":
+                return build.entry(args[0], *[self.term(atom.args[1] + 1)] * 2)
+            case "apply":
+                return build.apply(
+                    atom.data, *args, style="subscript" if all(map(build.as_size, args)) else "call"
+                )
+            case "expect":
+                return build.expect(args[0], args[1:])
+            case "cov":
+                return (
+                    build.var(args[0], args[2:])
+                    if args[0] is args[1]
+                    else build.cov(args[0], args[1], args[2:])
+                )
+            case "function":
+                return build.function(atom.data, *args)
+            case "root" if atom.data == 2 and atom.poly.is_scalar:
+                return build.function("sqrt", args[0])
+            case "root":
+                return build.power(args[0], build.div(build.ONE, build.number(atom.data)))
+            case "eigenvalue":
+                return build.eigenvalue(args[0], atom.data)
+            case "transpose" | "inverse" | "power" | "det" | "rank" | "kron" | "vec":
+                made: Term = getattr(build, atom.kind)(*args)
+                return made
+        raise UnsupportedError(f"a normal form with {atom.kind} in it")
+
+    def _binder(self, atom: Atom) -> Term:
+        ring = atom.poly.ring
+        taken = {
+            build.index(a.data)
+            for a in atom.poly.atoms_within()
+            if a.kind == "index" and isinstance(a.data, str)
+        }
+        names = []
+        for _ in atom.data:
+            names.append(
+                next((i for i in map(build.index, "ijkl") if i not in taken), fresh(build.index("i"), taken))
+            )
+            taken.add(names[-1])
+        rename = Substitution(
+            {old: ring.atom("index", new.name).poly for old, new in zip(atom.data, names, strict=True)}
+        )
+        body, *limits = map(rename, atom.args)
+        term, bind = self.term(body), build.summation if atom.kind == "sum" else build.product
+        for name, own in reversed(list(zip(names, ranges_of(atom.data, limits), strict=True))):
+            term = bind(term, name, self.term(own.first), self.term(own.last))
+        return term
+
+
+def _slice(matrix: Term, rows: tuple[Term, Term] | None, columns: tuple[Term, Term] | None) -> Term:
+    part = build.submatrix(matrix, rows, columns)
+    return build.entry(matrix, part.args[1], part.args[3]) if part.is_scalar else part

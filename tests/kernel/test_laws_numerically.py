@@ -1,0 +1,60 @@
+"""Each law's conclusions, written back as terms, hold on the instances that the witness builds."""
+
+import pytest
+from instances import uses
+
+import derive.prove  # noqa: F401  (loads every law)
+from derive import witness
+from derive.kernel import LAWS
+from derive.kernel.algebra.rebuild import Substitution
+from derive.kernel.scope import CLAIM
+from derive.prove.writing import Writer
+from derive.terms import Gaussian, Property, Relation, UnsupportedError, build, index_ranges, relate
+
+CHECKED = 4  # uses of each law
+TRIED = 40
+
+
+def as_claim(scope, statement):
+    ring = scope.ring
+    numbered = sorted(statement.poly.free.union(*(guard.free for guard in statement.guards)))
+    numbered = [ring.atoms[a] for a in numbered if ring.atoms[a].kind == "index"]
+    rename = Substitution(
+        {a.id: ring.atom("index", f"q{a.data}").poly for a in numbered if isinstance(a.data, int)}
+    )
+    writer = Writer(lambda bound: scope.follows(bound) is not None)
+    term = writer.term(rename(statement.poly))
+    where = tuple(Relation(writer.term(rename(guard)), "≥", build.ZERO) for guard in statement.guards)
+    if statement.kind == "gaussian":
+        return Gaussian(term, build.expect(term), build.var(term), (), where)
+    if statement.kind == "zero":
+        return relate(term, "=", build.ZERO, where)
+    if term.is_scalar:
+        return relate(
+            term, {"invertible": "≠", "semidefinite": "≥", "definite": ">"}[statement.kind], build.ZERO, where
+        )
+    return Property(
+        term,
+        {"semidefinite": "positive semidefinite", "definite": "positive definite"}.get(
+            statement.kind, statement.kind
+        ),
+        where,
+    )
+
+
+@pytest.mark.parametrize("name", sorted(LAWS))
+def test_what_a_law_concludes_is_true(name):
+    held = 0
+    candidates = [use for use in uses()[name] if use.conclusion.poly]
+    for scope, _, conclusion in candidates[:: 1 + len(candidates) // TRIED]:
+        try:
+            claim = as_claim(scope, conclusion)
+        except UnsupportedError:
+            continue
+        ranges = [limit for limit in index_ranges(scope.fact(CLAIM)) if not limit.where]
+        found = witness.spot_check(claim, scope.context.extended(*scope.conditions(CLAIM), *ranges))
+        assert found.counterexample is None, claim
+        held += bool(found.held)
+        if held == CHECKED:
+            break
+    assert held, f"none of the {len(candidates)} uses of {name} in the tables could be evaluated"
