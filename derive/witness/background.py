@@ -63,7 +63,7 @@ def _instance(problem: Problem, fixed: tuple[tuple[str, int], ...]) -> Completio
     found: Completion | str | None = None
     work = 0
     for trial in trials.schedule(problem, _TRIES, dict(fixed)):
-        result = trials.run(problem, trial)
+        result = trials.run(problem, trial._replace(is_joint=trial.number % 8 == 7 and problem.has_equations))
         instance = result.instance
         work += instance.work
         if result.error is None and result.failure is None:

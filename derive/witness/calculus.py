@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import lru_cache
 from math import inf
 
@@ -17,6 +18,7 @@ from derive.witness.scope import Scope
 from derive.witness.tangents import tangent
 
 CONVENTIONS = ("independent entries", "symmetrised", "tied entries")
+_JUMPS = ("sign", "rank", "delta", "limit", "derivative", "binomial", "apply")
 _RATIONAL = frozenset(
     ("add", "neg", "mul", "div", "inverse", "transpose", "group", "trace", "det", "block", "entry", "symbol")
 )
@@ -75,6 +77,9 @@ def extended_limit(scope: Scope, term: Term) -> Value:
         raise BeyondError("a limit in the size of a matrix")
     if not variable.is_scalar or (has_op([body], *MOMENTS) and scope.instance.layout.is_tied(variable, body)):
         raise BeyondError("a limit in a matrix, or in the parameter of a law")
+    if not infinity(target) and not any(part.op in _JUMPS or part.data in _JUMPS for part in moving):
+        with suppress(UndefinedError):
+            return scope.bind({variable: scope.value(target)}).value(body)
     sides = [infinity(target)] if infinity(target) else {"+": [1], "-": [-1], "": [1, -1]}[term.data]
     found, problem = [], NoValueError("a limit has no value")
     is_rational = all(part.op in _RATIONAL or part is variable or _is_integer_power(part) for part in moving)
@@ -111,7 +116,13 @@ def _approach(scope: Scope, term: Term, side: int, is_rational: bool) -> Value:
     scope.instance.guessed |= not is_sure
     scope.instance.spend(200)
     with scalars.precision(8 * scalars.PRECISION):
-        samples = [near(HALF ** (bits + extra) * fmpq(5 + extra, 7 + extra)) for extra in (0, 50, 100)]
+        samples = [
+            near(
+                HALF ** (bits + extra)
+                * (fmpq(5 + extra, 7 + extra) if variable.op == "symbol" else fmpq(1, 3))
+            )
+            for extra in (0, 50, 100)
+        ]
     cells = [_settled(*values) for values in zip(*samples, strict=True)]
     if term.is_scalar:
         return cells[0]

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 from flint import fmpq, fmpq_mat
 
 from derive.terms import UNIT, Relation, Term, build
-from derive.witness import matrices, scalars, truth
+from derive.witness import matrices, scalars, solving, truth
 from derive.witness.draws import SYMMETRIC
 from derive.witness.finding import OutOfRangeError, UndefinedError
 from derive.witness.matrices import Mat, Value, as_matrix, diagonal_matrix, identity, is_zero, scale
-from derive.witness.patterns import bare, degree, factors, head, is_transpose, symbols_of
+from derive.witness.patterns import bare, degree, factors, head, is_transpose, isolated, symbols_of
 from derive.witness.scalars import ZERO, sign
 from derive.witness.scope import Scope
 from derive.witness.step import Step, gaps
@@ -32,8 +32,13 @@ def recognise(symbol: Term, equations: Sequence[Relation], traits: Traits) -> It
     own = traits.get(symbol, frozenset())
     extra = 14 * (len(equations) - 1)  # the other equations are then met by luck, or follow from this one
     for equation in equations:
-        for side, other in ((equation.lhs, equation.rhs), (equation.rhs, equation.lhs)):
-            side = bare(side)
+        rest = [other for other in equations if other is not equation]
+        for position, (side, other) in enumerate(isolated(equation)):
+            if symbol not in side.free:
+                continue
+            is_inner = _gram_form(symbol, side, other) if own.isdisjoint((*SYMMETRIC, "orthogonal")) else None
+            if is_inner is not None and not any(_is_curved(symbol, e) for e in rest):
+                yield 9, Step(partial(_rescale, equation, side, other, is_inner), (symbol,), tries=3)
             for cost, unknowns, rule in _rules(symbol, side, other, traits):
                 is_drawn = rule.func is not _assign  # type: ignore[attr-defined]
                 yield (
@@ -77,6 +82,33 @@ def _rules(
         for is_flipped, (first, last) in ((False, chain[::2]), (True, chain[::-2])):
             if first is symbol and is_transpose(last, symbol) and symbol.shape.is_square:
                 yield 5, (symbol, chain[1]), partial(_diagonalise, symbol, chain[1], target, is_flipped)
+
+
+def _gram_form(symbol: Term, side: Term, other: Term) -> bool | None:
+    """True for Xᵀ W X, and False for X W Xᵀ."""
+    numbers, chain = factors(side)
+    if len(chain) < 2 or symbol in symbols_of([*numbers, *chain[1:-1], other]):
+        return None
+    if chain[-1] is symbol and is_transpose(chain[0], symbol):
+        return True
+    return False if chain[0] is symbol and is_transpose(chain[-1], symbol) else None
+
+
+def _rescale(
+    equation: Relation, side: Term, other: Term, is_inner: bool, instance: Instance, step: Step, attempt: int
+) -> None:
+    """Solves the linear equations, then mixes the columns, which keeps those of the form A X = 0."""
+    linear = tuple(fact for fact in step.equations if fact is not equation)
+    solving.solve(instance, step._replace(facts=linear, is_affine=True), 0)
+
+    def mixed(scope: Scope, attempt: int) -> dict[Term, Value]:
+        now, wanted = (matrices.gram_root(as_matrix(scope.value(term))) for term in (side, other))
+        if not now.nrows() == wanted.nrows() == now.ncols():
+            raise UndefinedError("a Gram matrix is singular")
+        mixing, value = matrices.inverse(now) * wanted, scope.value(step.unknowns[0])
+        return {step.unknowns[0]: value * mixing if is_inner else mixing.transpose() * value}
+
+    _apply(equation, mixed, instance, step, attempt)
 
 
 def _eigenpair(symbol: Term, side: Term, other: Term) -> tuple[tuple[Term, ...], Rule] | None:
@@ -210,11 +242,12 @@ def _solutions(
         basis = drawer.matrix(order, order, frozenset(("invertible",)))
         return basis * core() * basis.inv()
 
-    def corner(below: int) -> Mat:
-        """A Jordan block, or a quarter turn, in each pair of coordinates."""
+    def chained(length: int, below: int) -> Mat:
+        """Jordan blocks of this length, or quarter turns."""
         m = identity(order) * rng.choice(roots or [ZERO])
-        for k in range(0, order - 1, 2):
-            m[k, k + 1], m[k + 1, k] = 1, below
+        for k in range(1, order):
+            if k % length:
+                m[k - 1, k], m[k, k - 1] = 1, below
         return m
 
     if "diagonal" in traits:
@@ -222,10 +255,9 @@ def _solutions(
         return
     if traits.isdisjoint(SYMMETRIC):
         cores: list[Callable[[], Mat]] = [
-            partial(corner, 0),
-            partial(corner, -1),
-            *[spectrum] * (2 * bool(roots)),
+            partial(chained, length, 0) for length in range(2, min(order, 5) + 1)
         ]
+        cores += [partial(chained, 2, -1), *[spectrum] * (3 * bool(roots))]
         rng.shuffle(cores)
         for core in cores:
             if "orthogonal" not in traits and drawer.flavour.twist != "aligned":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 
 from flint import fmpq
@@ -65,10 +66,41 @@ def counterexample(problem: Problem, result: Result) -> Counterexample:
             (Fraction(int(p.p), int(p.q)), dict(_values(problem, inner, random))) for p, inner in outcomes
         ]
         return Counterexample(values, _merged(table), sides, note)
+    if instance.layout.folds:
+        return _folded(problem, Counterexample(values, (), sides, note), random, instance)
     values.update(_values(problem, scope, _open_moments(instance, random)))
     if instance.layout.sources_in(terms_of(fact)):
         values.update(_values(problem, scope, random))
     return Counterexample(values, (), sides, note)
+
+
+def _folded(
+    problem: Problem, found: Counterexample, random: Sequence[Term], instance: Instance
+) -> Counterexample:
+    """The symbols that are not normal, with the signs that they depend on."""
+    layout = instance.layout
+    signs = {fold[0]: source.owners[0] for source, fold in layout.folds.items()}
+    finite = [
+        t for t in random if not any(s.is_normal for s in layout.sources_in([problem.hidden.unfold(t)]))
+    ]
+    sources = layout.sources_in(map(problem.hidden.unfold, finite))
+    table = []
+    for weight, scope in moments.finite_outcomes(instance.root, sources) if finite else ():
+        row = {
+            build.symbol(f"s_{{{signs[s].name}}}"): as_rows(scope.value(s.name).noise[0])
+            for s in sources
+            if s in signs
+        }
+        table.append((Fraction(int(weight.p), int(weight.q)), row | dict(_values(problem, scope, finite))))
+    notes = [
+        found.note,
+        "s is the sign of the first entry of a normal symbol, once it is standardised" * bool(table),
+    ]
+    if len({magnitude for _, magnitude in layout.folds.values()}) < len(layout.folds):
+        notes.append(
+            "standardised, the first entries of the normal symbols are equal up to independent signs"
+        )
+    return replace(found, outcomes=_merged(table), note="; ".join(filter(None, notes)))
 
 
 def constants(problem: Problem, instance: Instance, scope: Scope) -> dict[Term, Matrix]:

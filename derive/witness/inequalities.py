@@ -40,7 +40,7 @@ def meet(instance: Instance, step: Step, attempt: int) -> None:
         coordinates.put(vector)
         if all(
             truth.has_quality(instance, value, trait)
-            for value in coordinates.values.values()
+            for value in instance.store[symbol].values()
             for trait in sorted(traits)
         ) and _is_met(instance, step):
             return
@@ -61,8 +61,14 @@ def _as_scalar_bound(fact: Condition) -> Relation | None:
 def _candidates(
     instance: Instance, coordinates: Coordinates, start: list[Real], scalar: list[Relation], attempt: int
 ) -> Iterator[list[Real]]:
-    traits = instance.plan.system.traits.get(coordinates.symbol, frozenset())
-    is_list = "diagonal" in traits or 1 in (coordinates.rows, coordinates.cols)
+    if not start:
+        return
+    symbol = coordinates.slots[0].symbol
+    traits, (rows, cols) = (
+        instance.plan.system.traits.get(symbol, frozenset()),
+        instance.dimensions(symbol.shape),
+    )
+    is_list = "diagonal" in traits or 1 in (rows, cols)
     if is_list and len(start) > 1:
         yield sorted(start, key=scalars.to_float, reverse=True)
         yield sorted(start, key=scalars.to_float)
@@ -82,9 +88,9 @@ def _candidates(
             pass
     for factor in _FACTORS:
         yield [x * factor for x in start]
-        if coordinates.rows == coordinates.cols > 1 and abs(factor) >= 1:
+        if rows == cols > 1 and abs(factor) >= 1:
             for shift in (factor, -factor):
-                yield [x + shift * (i == j) for x, (_, i, j) in zip(start, coordinates.slots, strict=True)]
+                yield [x + shift * (i == j) for x, (_, _, i, j) in zip(start, coordinates.slots, strict=True)]
 
 
 def _nudged(

@@ -82,8 +82,12 @@ def generalised(facts: Sequence[Fact], random: frozenset[Term]) -> tuple[list[Fa
     def change(term: Term, args: list[Term]) -> Term:
         if term.op == "number" and term.data.denominator == 1 and term.data > _SMALL:
             number = int(term.data)
-            size = sizes.get(number) or (_combination(number, sizes) if number > LARGE else None)
+            size = sizes.get(number) or (_combination(number, sizes, True) if number > LARGE else None)
             return term if size is None else build.size_term(size)
+        if term.op == "number" and term.data.denominator > LARGE and term.data.denominator in sizes:
+            return build.div(
+                change(build.number(term.data.numerator), []), build.size_term(sizes[term.data.denominator])
+            )
         return _reshaped(term, args, lambda side: sizes.get(side.constant or 0, side))
 
     visit = _transform(change)
@@ -95,19 +99,23 @@ def generalised(facts: Sequence[Fact], random: frozenset[Term]) -> tuple[list[Fa
     ]
 
 
-def _combination(constant: int, sizes: dict[int, Size]) -> Size | None:
+def _combination(constant: int, sizes: dict[int, Size], is_number: bool = False) -> Size | None:
     """The constant as a sum or a product of known ones, or as one of them give or take a little."""
     for (a, first), (b, second) in combinations_with_replacement(sizes.items(), 2):
-        if constant in (a + b, a * b):
-            return first.plus(second) if constant == a + b else first.times(second)
+        found = {a + b: first.plus(second), a * b: first.times(second), b - a: second.minus(first)}
+        if constant in found:
+            return found[constant]
     near = (size.plus(constant - c) for c, size in sizes.items() if abs(constant - c) <= _NEAR)
-    return next(near, None)
+    multiples = (size.times(constant // c) for c, size in sizes.items() if constant % c == 0 and c > LARGE)
+    return next(near, None) or (next(multiples, None) if is_number else None)
 
 
 class Corners:
     """The claim at its own sizes, with one last coordinate for all that lie beyond a small corner."""
 
-    def __init__(self, claim: Claim, facts: Sequence[Fact]) -> None:
+    def __init__(self, claim: Claim, facts: Sequence[Fact], kept: int) -> None:
+        """Dimensions up to `kept` stay as they are."""
+        self._kept, self._corner = kept, kept + 1 if kept > LARGE else _CORNER
         self._corners: dict[Term, Term] = {}
         self._visit = _transform(self._change)
         self.claim = self._fact(claim)
@@ -127,17 +135,19 @@ class Corners:
         return changed
 
     def _change(self, term: Term, args: list[Term]) -> Term:
-        if not any(_is_long(side) for part in (term, *term.args) for side in part.shape):
+        if not any(self._is_long(side) for part in (term, *term.args) for side in part.shape):
             return rebuild(term, args)
         if term.op not in _BLOCKWISE or (term.op == "norm" and term.data not in ("euclidean", "spectral")):
             raise UnsupportedError("an operation on the entries of a large matrix")
         if term.op == "symbol":
             return self._padded(term)
-        changed = _reshaped(term, args, lambda side: Size.of(_CORNER + 1) if _is_long(side) else side)
+        changed = _reshaped(
+            term, args, lambda side: Size.of(self._corner + 1) if self._is_long(side) else side
+        )
         if term.op not in ("trace", "det", "rank", "norm") or not term.args[0].shape.is_square:
             return changed
-        last = build.entry(args[0], build.number(_CORNER + 1), build.number(_CORNER + 1))
-        more = build.number((term.args[0].shape.rows.constant or 0) - _CORNER - 1)
+        last = build.entry(args[0], build.number(self._corner + 1), build.number(self._corner + 1))
+        more = build.number((term.args[0].shape.rows.constant or 0) - self._corner - 1)
         if term.op == "det":
             return build.mul(changed, build.power(last, more))
         if term.op == "norm":
@@ -146,9 +156,9 @@ class Corners:
         return build.add(changed, build.mul(more, last if term.op == "trace" else build.rank(last)))
 
     def _padded(self, symbol: Term) -> Term:
-        rows, cols = (Size.of(_CORNER) if _is_long(side) else side for side in symbol.shape)
+        rows, cols = (Size.of(self._corner) if self._is_long(side) else side for side in symbol.shape)
         corner = self._corners[symbol] = Term("symbol", (), symbol.data, Shape(rows, cols))
-        tall, wide = map(_is_long, symbol.shape)
+        tall, wide = map(self._is_long, symbol.shape)
         last = build.ONE if symbol.shape.is_square else build.ZERO
         top = [corner, *[build.zeros(Shape.of(rows, 1))] * wide]
         return build.block([top, *[[build.zeros(Shape.of(1, cols)), *[last] * wide]] * tall])
@@ -157,6 +167,5 @@ class Corners:
         symbols = {corner: symbol for symbol, corner in self._corners.items()}
         return replace(found, values={symbols.get(k, k): v for k, v in found.values.items()}, note=_NOTE)
 
-
-def _is_long(side: Size) -> bool:
-    return (side.constant or 0) > LARGE
+    def _is_long(self, side: Size) -> bool:
+        return (side.constant or 0) > self._kept

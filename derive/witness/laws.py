@@ -14,7 +14,7 @@ from derive.witness.layout import Law, Source
 from derive.witness.matrices import Mat, Value, entries, matrix
 from derive.witness.noise import Point, finite_points, independent_points
 from derive.witness.patterns import head
-from derive.witness.scalars import ONE, ZERO, Real, sign, sqrt
+from derive.witness.scalars import HALF, ONE, ZERO, Real, sign, sqrt
 from derive.witness.scope import Scope
 
 if TYPE_CHECKING:
@@ -53,13 +53,17 @@ class Chance:
         return self._cells[source]
 
     def width(self, source: Source) -> int:
+        if source.is_part:
+            return 1
         return sum(map(len, self.cells(source))) if source.is_normal else len(self.points(source)[0].noise)
 
     def points(self, source: Source) -> list[Point]:
         if source not in self._points:
             drawer, cells = self.instance.drawer, self.cells(source)
             spare = 0 if drawer.flavour.is_simple else 1
-            if source.is_split:
+            if source.is_part:
+                self._points[source] = [Point(HALF, [ONE], 0), Point(HALF, [-ONE], 1)]
+            elif source.is_split:
                 spare = spare if len(cells) < 3 else 0
                 parts = [finite_points(len(cell) + 1 + spare, drawer) for cell in cells]
                 parts = [
@@ -74,7 +78,7 @@ class Chance:
                 ]
                 needed = min(sum(rows * cols for rows, cols in tabled if 1 in (rows, cols)), 6) * spare
                 outcomes = max(sum(map(len, cells)) + needed + 1, 2 + spare)
-                if self.instance.drawer.flavour.twist in ("scaled", "definite", "aligned"):
+                if self.instance.drawer.flavour.twist in ("scaled", "definite"):
                     outcomes += 1
                 self.instance.spend(outcomes**2 // 4)
                 self._points[source] = finite_points(outcomes, drawer)
@@ -95,7 +99,12 @@ class Chance:
         sources, form = instance.memo[key][symbol, member]
         noise = [ONE]
         for source in sources:
-            noise += scope.value(source.name).noise
+            part = scope.value(source.name).noise
+            if part and source in self.layout.folds:
+                side, magnitude = (scope.value(half.name).noise[0] for half in self.layout.folds[source])
+                part = [side * magnitude, *part[1:]]
+            noise += part
+        instance.work += 3
         column = form * matrix(len(noise), 1, noise)
         if symbol.is_scalar:
             return column[0, 0]
@@ -117,7 +126,7 @@ class _Moments:
             self.cell.update((c, k) for k, cell in enumerate(cells) for c in cell)
             self.columns.update((c, (source, k)) for k, c in enumerate(c for cell in cells for c in cell))
         self.order = {c: k for k, c in enumerate(sorted(self.columns, key=lambda c: law.symbols.index(c[0])))}
-        scope.instance.spend(len(self.order) ** 2 // 2)
+        scope.instance.spend(20 + 2 * len(self.order) ** 2)
         self.means: dict[Coordinate, Real] = {}
         self.seconds: dict[tuple[Coordinate, Coordinate], tuple[Real, bool]] = {}
         self._read_specs()
@@ -213,7 +222,8 @@ class _Moments:
         owned = {source for source, _ in self.columns.values()}
         done: dict[Coordinate, dict[Column, Real]] = {}
         for this in self.order:
-            usable = [s for s in self.layout.sources_of[this[0]] if s not in self.given]
+            folded = self.layout.folds.get(self.layout.own[this[0]], ())
+            usable = [s for s in self.layout.sources_of[this[0]] if s not in self.given and s not in folded]
             variance = covariance(this, this)
             free = damping if variance is not None else fmpq(1, 8) if self._is_signed(this) else ONE
             row = {

@@ -9,11 +9,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
-from itertools import combinations
+from itertools import combinations, permutations
 from math import inf
 from typing import TYPE_CHECKING, Literal
 
-from derive.terms import Gaussian, Term, subject, terms_of
+from derive.terms import Gaussian, Term, subject, subterms, terms_of
 from derive.witness.finding import BeyondError
 from derive.witness.patterns import MOMENTS, degree, has_op, hidden, split_moment, symbols_of
 from derive.witness.specs import Spec
@@ -23,7 +23,10 @@ if TYPE_CHECKING:
 
 # Shared: dependent symbols have one source. Layered: each also has chance of its own.
 # Uncoupled: shared, but nothing depends on a normal symbol. Separate: nothing is shared.
-Style = Literal["shared", "layered", "uncoupled", "separate"]
+# Collider: layered, with the symbols that are conditioned on last.
+# Folded: a normal symbol's first noise is a sign times a magnitude, and others depend on those alone.
+# Tabled: shared, with tables in the place of laws, for moments that only a numerical method can meet.
+Style = Literal["shared", "layered", "collider", "folded", "uncoupled", "tabled", "separate"]
 
 
 @dataclass(eq=False)
@@ -41,6 +44,7 @@ class Source:
     name: Term
     is_normal: bool
     is_split: bool
+    is_part: bool = False  # the sign or the magnitude of a folded noise
     owners: list[Term] = field(default_factory=list)
     users: list[Term] = field(default_factory=list)
 
@@ -52,6 +56,7 @@ class Layout:
         self.sources: dict[Term, Source] = {}
         self.sources_of: dict[Term, tuple[Source, ...]] = {}
         self.own: dict[Term, Source] = {}
+        self.folds: dict[Source, tuple[Source, Source]] = {}
         self._depends: dict[Term, tuple[Term, ...]] = {}
         self._degrees: dict[tuple[Term, tuple[Term, ...]], float] = {}
         if self.randomness.symbols:
@@ -66,10 +71,11 @@ class Layout:
     def _make_laws(self) -> None:
         randomness = self.randomness
         parents: dict[Term, dict[Term, None]] = {symbol: {} for symbol in randomness.split}
-        for spec in randomness.specs:
+        specs = () if self.style == "tabled" else randomness.specs
+        for spec in specs:
             for operand in spec.operands:
                 parents.setdefault(subject(operand), {}).update(dict.fromkeys(spec.parents))
-        if self.style in ("shared", "layered"):
+        if self.style in ("shared", "layered", "collider"):
             for symbol in randomness.symbols:
                 is_plain = symbol not in self.system.traits and symbol not in randomness.functions
                 if is_plain and any((symbol, other) not in randomness.apart for other in randomness.gaussian):
@@ -79,7 +85,7 @@ class Layout:
             self.laws[symbol] = laws.setdefault(
                 frozenset(given), Law(tuple(given), hidden(f"knobs {len(laws)}"))
             )
-        for spec in randomness.specs:
+        for spec in specs:
             first, last = (self.laws[subject(spec.operands[k])] for k in (0, -1))
             if first is last:
                 first.specs.append(spec)
@@ -93,7 +99,12 @@ class Layout:
         conditioned, gaussian = self.system.conditioned, self.randomness.gaussian
         split = self.randomness.split
         symbols = sorted(
-            self.randomness.symbols, key=lambda s: (s not in gaussian, s not in split, s not in conditioned)
+            self.randomness.symbols,
+            key=lambda s: (
+                s not in gaussian,
+                s not in split,
+                (s in conditioned) == (self.style == "collider"),
+            ),
         )
         try:
             return list(
@@ -110,16 +121,23 @@ class Layout:
             is_normal, is_split = symbol in self.randomness.gaussian, symbol in self.randomness.split
             optional = [s for s in self.sources.values() if s not in inherited and self._may_use(symbol, s)]
             own = None
-            if self.style != "layered" and not is_normal:
+            if self.style not in ("layered", "collider") and not is_normal:
                 plain = (s for s in optional if not s.is_normal and not s.is_split)
                 own = next(
                     (s for s in plain if law is None or all(self.laws.get(o, law) is law for o in s.owners)),
                     None,
                 )
             if own is None:
-                own = Source(hidden(f"source {len(self.sources)}"), is_normal, is_split)
-                self.sources[own.name] = own
+                own = self._source(is_normal, is_split)
                 optional.append(own)
+            if is_normal and self.style == "folded" and not inherited:
+                magnitude = next((s for s in optional if s.is_part), None) or self._source(
+                    True, True, is_part=True
+                )
+                self.folds[own] = self._source(False, True, is_part=True), magnitude
+                optional = [own, *self.folds[own]]
+            elif is_normal and self.style == "folded":
+                optional = [own]
             own.owners.append(symbol)
             self.own[symbol] = own
             used += optional
@@ -129,6 +147,11 @@ class Layout:
             source.users.append(symbol)
         self.sources_of[symbol] = tuple(used)
 
+    def _source(self, is_normal: bool, is_split: bool, is_part: bool = False) -> Source:
+        source = Source(hidden(f"source {len(self.sources)}"), is_normal, is_split, is_part)
+        self.sources[source.name] = source
+        return source
+
     def _may_use(self, symbol: Term, source: Source) -> bool:
         randomness = self.randomness
         if self.style == "separate" or symbol in randomness.split:
@@ -137,7 +160,7 @@ class Layout:
             return False
         if symbol in randomness.gaussian:
             return source.is_normal
-        return not source.is_normal or (symbol in self.laws and self.style != "uncoupled")
+        return not source.is_normal or (symbol in self.laws and self.style not in ("uncoupled", "folded"))
 
     def _share(self, first: Term, second: Term) -> bool:
         return any(source in self.sources_of[second] for source in self.sources_of[first])
@@ -145,7 +168,17 @@ class Layout:
     def is_general(self) -> bool:
         """Whether the symbols of the claims are dependent wherever the hypotheses let them be."""
         symbols = self.randomness.roots([term for claim in self.system.claims for term in terms_of(claim)])
-        return all(pair in self.randomness.apart or self._share(*pair) for pair in combinations(symbols, 2))
+        apart, groups = self.randomness.apart, self.randomness.mutual
+        if not all(pair in apart or self._share(*pair) for pair in combinations(symbols, 2)):
+            return False
+        # Here, what is independent of each of two symbols is independent of the pair, which need not be so.
+        moments = [p for claim in self.system.claims for p in subterms(*terms_of(claim)) if p.op in MOMENTS]
+        return not any(
+            (a, b) in apart and (a, c) in apart and not any({a, b, c} <= group for group in groups)
+            for moment in moments
+            if split_moment(moment)[1] or degree(moment, lambda p: 1 if p in symbols else None) > 2
+            for a, b, c in permutations(self.randomness.roots([moment]), 3)
+        )
 
     def depends(self, term: Term) -> tuple[Term, ...]:
         """The free variables, and the names of the sources that the value varies with."""
@@ -160,6 +193,8 @@ class Layout:
         return found
 
     def sources_in(self, terms: Iterable[Term]) -> tuple[Source, ...]:
+        if not self.sources:
+            return ()
         names = {name for term in terms for name in self.depends(term)}
         return tuple(source for name, source in self.sources.items() if name in names)
 
@@ -212,8 +247,14 @@ class Layout:
             self._degrees[key] = degree(term, known)
         return self._degrees[key]
 
+    def has_law(self, law: Gaussian) -> bool:
+        """Whether a hypothesis of normality holds, once its moments do."""
+        own = self.own.get(subject(law.term))
+        return (own in self.folds and not law.given) or self.is_normal(law)
+
     def is_normal(self, law: Gaussian) -> bool:
         """Whether the term is normal by its very construction, whatever its moments are."""
         held = self.sources_in(law.given)
-        is_pure = all(source.is_normal or source in held for source in self.sources_in([law.term]))
+        used = self.sources_in([law.term])
+        is_pure = all((source.is_normal or source in held) and not source.is_part for source in used)
         return is_pure and self.normal_degree(law.term, law.given) <= 1

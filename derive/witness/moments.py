@@ -11,7 +11,7 @@ from derive.terms import Term
 from derive.witness import matrices
 from derive.witness.finding import BeyondError, LimitError
 from derive.witness.matrices import Value, entries, is_zero, matrix
-from derive.witness.noise import MAX_OUTCOMES, TOO_MANY, Point, normal_rule
+from derive.witness.noise import MAX_OUTCOMES, TOO_MANY, Point, half_normal_rule, normal_rule
 from derive.witness.patterns import split_moment
 from derive.witness.scalars import ONE, ZERO, Real, is_exact
 from derive.witness.scope import Scope
@@ -26,7 +26,7 @@ _NORMAL_DRAWS = 3
 def moment(scope: Scope, term: Term) -> Value:
     operands, given = split_moment(term)
     outcomes = _outcomes(scope, operands * 2 if term.op == "var" else operands, given)
-    scope.instance.spend(len(outcomes))
+    scope.instance.spend(2 * len(outcomes))
     weights = matrix(1, len(outcomes), [weight for weight, _ in outcomes])
     rows, cols = scope.instance.dimensions(term.shape)
     tables = [[entries(inner.value(operand)) for _, inner in outcomes] for operand in operands]
@@ -50,7 +50,7 @@ def _outcomes(scope: Scope, operands: Sequence[Term], given: Sequence[Term]) -> 
     degree = sum(layout.normal_degree(operand, given) for operand in operands) if normal else 0
     if degree == inf:
         raise BeyondError("a moment of a normal variable that is not a polynomial in it")
-    key = (sources, degree // 2, *given)
+    key = (sources, degree if layout.folds else degree // 2, *given)
     if key not in scope.outcomes:
         outcomes = finite_outcomes(scope, [source for source in sources if not source.is_normal])
         mixed = [term for term in given if any(source.is_normal for source in layout.sources_in([term]))]
@@ -102,7 +102,10 @@ def normal_points(scope: Scope, sources: Sequence[Source], noise: Sequence[Real]
     points, start = {}, 0
     for source in sources:
         end = start + scope.instance.chance.width(source)
-        points[source.name], start = Point(ONE, noise[start:end]), end
+        points[source.name], start = (
+            Point(ONE, [abs(noise[start])] if source.is_part else noise[start:end]),
+            end,
+        )
     return points
 
 
@@ -111,6 +114,15 @@ def _nodes(
 ) -> list[tuple[Real, dict[Term, Point]]]:
     """Given A z, a standard normal z keeps its part in the rows of A, and the rest is drawn afresh."""
     layout = scope.instance.layout
+    if half := next((source for source in sources if source.is_part), None):
+        if given:
+            raise BeyondError("a condition on a normal variable that others depend on")
+        rest = _nodes(scope, outcomes, [source for source in sources if source is not half], degree, ())
+        return [
+            (v * w, {**points, half.name: Point(ONE, node)})
+            for v, node in half_normal_rule(degree)
+            for w, points in rest
+        ]
     dimension = sum(map(scope.instance.chance.width, sources))
     rule = normal_rule(dimension, degree)
     if not given:

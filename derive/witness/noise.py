@@ -8,11 +8,11 @@ from functools import lru_cache
 from itertools import combinations_with_replacement, count, product
 from math import comb, factorial, isqrt, prod
 
-from flint import fmpq, fmpq_mat
+from flint import arb, fmpq, fmpq_mat
 
-from derive.witness.draws import Drawer
+from derive.witness.draws import PLAIN, Drawer
 from derive.witness.finding import LimitError
-from derive.witness.matrices import Mat, identity
+from derive.witness.matrices import Mat, entries, identity, matrix
 from derive.witness.scalars import ONE, ZERO, Real
 
 MAX_OUTCOMES = 5_000
@@ -27,7 +27,14 @@ class Point:
 
 
 def finite_points(outcomes: int, drawer: Drawer) -> list[Point]:
-    """A law, skewed as a rule, on which `outcomes - 1` rational variables have mean 0 and covariance I."""
+    """A law, skewed as a rule, on which `outcomes - 1` rational variables have mean 0 and covariance I.
+
+    In some flavours, each outcome also has its mirror image, so that odd moments vanish.
+    """
+    if drawer.flavour.twist in ("aligned", "tied") and outcomes < 7:
+        half = finite_points(outcomes, Drawer(drawer.rng.getrandbits(16), PLAIN))
+        mirrored = [(point.weight / 2, [side * x for x in point.noise]) for point in half for side in (1, -1)]
+        return [Point(weight, noise, k) for k, (weight, noise) in enumerate(mirrored)]
     choices = _whitenings(outcomes)
     weights, noise = (
         choices[0]
@@ -108,6 +115,17 @@ def normal_rule(dimension: int, degree: int) -> list[tuple[Real, list[Real]]]:
     return [
         (w, [fmpq(dict(node).get(axis, 0)) for axis in range(dimension)]) for node, w in weights.items() if w
     ]
+
+
+def half_normal_rule(degree: int) -> list[tuple[Real, list[Real]]]:
+    """The same for the absolute value of one standard normal variable."""
+    means = [ONE, (2 / arb.pi()).sqrt()]
+    for k in range(2, degree + 1):
+        means.append(means[k - 2] * (k - 1))
+    nodes = range(degree + 1)
+    powers = fmpq_mat([[node**k for node in nodes] for k in nodes])
+    weights = entries(powers.inv() * matrix(degree + 1, 1, means[: degree + 1]))
+    return [(weight, [fmpq(node)]) for weight, node in zip(weights, nodes, strict=True)]
 
 
 @lru_cache(maxsize=64)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from math import inf
 
-from derive.terms import SCALAR, Shape, Term, build, constant_value, subterms
+from derive.terms import SCALAR, Relation, Shape, Term, build, constant_value, subterms
 
 MOMENTS = ("expect", "var", "cov")
 _LINEAR = frozenset(
@@ -79,6 +79,17 @@ def factors(term: Term) -> tuple[list[Term], list[Term]]:
         numbers += inner[0]
         chain += inner[1]
     return numbers, chain
+
+
+def isolated(relation: Relation) -> Iterator[tuple[Term, Term]]:
+    """Each side, and then each summand, with what it equals."""
+    pairs = ((bare(relation.lhs), relation.rhs), (bare(relation.rhs), relation.lhs))
+    yield from pairs
+    for side, other in pairs:
+        for k, summand in (
+            reversed(list(enumerate(side.args))) if side.op == "add" and len(side.args) < 8 else ()
+        ):
+            yield summand, build.sub(other, build.add(*side.args[:k], *side.args[k + 1 :]))
 
 
 def is_transpose(term: Term, of: Term) -> bool:

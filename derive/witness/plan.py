@@ -10,32 +10,37 @@ from heapq import heappop, heappush
 from random import Random
 
 from derive.terms import Condition, Property, Relation, Term, build, terms_of, variables_of
-from derive.witness import constructions, inequalities, solving, truth
+from derive.witness import constructions, inequalities, newton, solving, truth
 from derive.witness.draws import GENERIC, POSITIVE, SINGULAR, SMALL, SPARSE, SYMMETRIC, UNIT_INTERVAL
 from derive.witness.finding import OutOfRangeError, UndefinedError
 from derive.witness.instance import Instance
 from derive.witness.layout import Layout, Style
 from derive.witness.matrices import is_zero
-from derive.witness.patterns import degree, symbols_of
+from derive.witness.patterns import degree, is_hidden, symbols_of
 from derive.witness.step import Step
 from derive.witness.system import System
 
 _RETRIES = (GENERIC, POSITIVE, UNIT_INTERVAL, SMALL, SINGULAR, SPARSE)
+JOINT = -1
 _CROWDED = 12  # hypotheses on one symbol, past which it is not worth asking how to solve them
 _STRUCTURED = frozenset(("orthogonal", "diagonal"))
 
 
 class Plan:
-    """`seed` 0 gives the best plan, and any other a variation of it."""
+    """`seed` 0 gives the best plan, and any other a variation of it. `JOINT` solves many symbols at once."""
 
     def __init__(self, system: System, style: Style, seed: int = 0) -> None:
         self.system, self.layout = system, Layout(system, style)
         self.steps: list[Step] = []
-        self.checks: list[Condition] = [spec.fact for spec in system.randomness.specs]
-        self._rng = Random(seed) if seed else None
+        specs = [spec.fact for spec in system.randomness.specs]
+        self.checks: list[Condition] = [] if style == "tabled" else [*specs]
+        self._rng = Random(seed) if seed > 0 else None
+        self._is_joint = seed == JOINT
         self._on: dict[Term, dict[Condition, None]] = {}
         self._unknowns: dict[Condition, list[Term]] = {}
-        for fact in (*system.constraints, *self._traits_of_laws()):
+        for fact in dict.fromkeys(
+            (*system.constraints, *specs * (style == "tabled"), *self._traits_of_laws())
+        ):
             symbols = self.layout.closure(v for v in variables_of(fact) if v.op == "symbol")
             self._unknowns[fact] = [symbol for symbol in symbols if symbol not in self.layout.laws]
             for symbol in self._unknowns[fact]:
@@ -98,6 +103,26 @@ class Plan:
             if is_alone and self.layout.laws.keys().isdisjoint(step.unknowns):
                 yield cost + (len(facts) > len(equations)), step
         needed = sum(_count(equation.lhs, equation.lhs in self.system.traits) for equation in equations)
+        together = dict.fromkeys((symbol, *(other for fact in equations for other in self._unknowns[fact])))
+        if self._is_joint or (
+            symbol.is_scalar
+            and len(equations) > 1
+            and len(together) > 1
+            and symbol not in self.system.families
+            and not is_hidden(symbol)
+        ):
+            if self._is_joint:
+                pending = list(together)
+                for known in pending:
+                    more = [
+                        o
+                        for fact in self._equations(known)
+                        for o in self._unknowns[fact]
+                        if o not in together
+                    ]
+                    pending += more
+                    together.update(dict.fromkeys(more))
+            yield (4 if self._is_joint else 10), Step(newton.solve_jointly, tuple(together), tries=2)
         shortage = 10 if _count(symbol, bool(traits & SYMMETRIC)) < needed / 2 else 0
         tight = 3 if _count(symbol, False) <= needed else 0
         awkward = (
@@ -107,7 +132,9 @@ class Plan:
         )
         yield (
             (8 if is_affine else 16) + shortage + tight + awkward,
-            Step(solving.solve, (symbol,), is_affine=is_affine),
+            Step(
+                solving.solve, (symbol,), is_affine=is_affine, tries=3 if is_hidden(symbol) or shortage else 6
+            ),
         )
 
     def _equations(self, symbol: Term) -> list[Condition]:
@@ -134,7 +161,7 @@ class Plan:
                     raise UndefinedError(f"no value of {symbol.name} was found with all its properties")
         if not all(truth.always_holds(instance, fact) for fact in self.checks):
             raise UndefinedError("no instance of the hypotheses was found")
-        if not all(map(self.layout.is_normal, self.system.randomness.normal_laws)):
+        if not all(map(self.layout.has_law, self.system.randomness.normal_laws)):
             raise UndefinedError("no instance was found of a normal law of an expression")
         instance.is_approximate |= instance.guessed
 
@@ -170,8 +197,9 @@ class Plan:
             and any(source.is_normal for source in self.layout.sources_in(terms_of(fact)))
             for fact in step.facts
         )
-        if step.method is solving.solve and not step.unknowns[0].is_scalar:
-            instance.is_degenerate |= all(map(is_zero, instance.store.get(step.unknowns[0], {}).values()))
+        if step.method in (solving.solve, newton.solve_jointly):
+            stored = (instance.store.get(unknown, {}) for unknown in step.unknowns if not unknown.is_scalar)
+            instance.is_degenerate |= any(all(map(is_zero, values.values())) for values in stored)
         return True
 
     def _has_traits(self, instance: Instance, symbol: Term) -> bool:

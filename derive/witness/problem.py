@@ -17,7 +17,7 @@ from derive.terms import (
     variables_of,
 )
 from derive.witness.layout import Style
-from derive.witness.plan import Plan
+from derive.witness.plan import JOINT, Plan
 from derive.witness.rewriting import hidden_definitions
 from derive.witness.system import System
 
@@ -52,15 +52,31 @@ class Problem:
         randomness = self.system.randomness
         finite = len(randomness.symbols) - len(randomness.gaussian) - len(randomness.functions)
         styles: list[Style] = ["layered"] if self.system.conditioned and 1 < finite <= _MAX_LAYERS else []
-        return [*styles, "shared", *["uncoupled"] * (finite > 0 and bool(randomness.gaussian))]  # type: ignore[list-item]
+        is_layered = bool(styles)
+        styles.append("shared")
+        if is_layered and finite > 2:
+            styles.append("collider")
+        roots = randomness.roots(randomness.symbols)
+        if any((a, b) not in randomness.apart for a in randomness.gaussian for b in roots if a is not b):
+            styles += ["folded", "uncoupled"] if finite else ["folded"]
+        return styles
 
-    def plan(self, number: int) -> Plan:
+    @cached_property
+    def has_equations(self) -> bool:
+        return any(isinstance(fact, Relation) and fact.sign == "=" for fact in self.system.constraints)
+
+    def plan(self, number: int, is_joint: bool = False) -> Plan:
         """The plan for the trial of this number. Every fourth one solves the hypotheses in another order."""
         is_varied = number % 4 == 3 and bool(self.system.constraints)
-        key = (
-            self.styles[(number + number // 12) % len(self.styles)],
-            1 + number // 4 % 5 if is_varied else 0,
-        )
+        seed = JOINT if is_joint else 1 + number // 4 % 5 if is_varied else 0
+        key = (self.styles[(number + number // 12) % len(self.styles)], seed)
+        randomness = self.system.randomness
+        if (
+            is_joint
+            and randomness.specs
+            and not (randomness.gaussian or randomness.split or self.system.conditioned)
+        ):
+            key = "tabled", seed
         if key not in self._plans:
             self._plans[key] = Plan(self.system, *key)
         return self._plans[key]

@@ -21,7 +21,7 @@ from derive.terms import (
 )
 from derive.terms.build import ONE, add, div, mul, transpose
 from derive.witness.finding import BeyondError
-from derive.witness.patterns import bare, head, hidden
+from derive.witness.patterns import head, hidden, isolated
 
 
 def hidden_definitions(
@@ -51,7 +51,6 @@ def hidden_definitions(
             if definition.term not in needs and moved.isdisjoint((*needs, definition.term)):
                 definitions[definition.term] = definition
                 remaining.remove(fact)
-    remaining = [f for f in remaining if not (isinstance(f, Property) and f.quality == "random")]
     return Context(definitions.values()), remaining
 
 
@@ -60,9 +59,14 @@ def _solved(relation: Relation, facts: Sequence[Fact], random: frozenset[Term]) 
     if relation.sign != "=" or relation.where:
         return None
     normal = {subject(fact.term) for fact in facts if isinstance(fact, Gaussian)}
-    for side, body in ((bare(relation.lhs), relation.rhs), (bare(relation.rhs), relation.lhs)):
+    for side, body in isolated(relation):
         symbol, indices = head(side), side.args[1:]
-        if symbol is None or symbol not in random or (symbol in normal and normal.isdisjoint(body.free)):
+        if (
+            symbol is None
+            or symbol not in random
+            or symbol in body.free
+            or (symbol in normal and normal.isdisjoint(body.free))
+        ):
             continue
         is_general = len(set(indices)) == len(indices) and all(index.op == "index" for index in indices)
         is_closed = all(variable in indices for variable in body.free if variable.op == "index")

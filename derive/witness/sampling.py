@@ -15,6 +15,7 @@ _PATTERNS = ((3, 2, 4), (4, 3, 2), (2, 3, 3), (5, 3, 2))
 _FLAVOURS = (draws.GENERIC, draws.GENERIC, draws.POSITIVE, draws.UNIT_INTERVAL, draws.ALIGNED, draws.SINGULAR)
 _TRIES = 30
 _SCREEN_TRIES = 3
+_SPOT_CHECK_WORK = 500
 
 
 def exists(term: Term) -> Relation:
@@ -33,10 +34,10 @@ def general_instances(
             break
         flavour = _FLAVOURS[attempt % len(_FLAVOURS)]
         result = trials.run(problem, Trial(12 * seed + attempt + 1, chosen, flavour))
-        if result.error is None:
+        if result.error is None and not result.instance.layout.folds:
             error = None
             yield result
-        error = error and result.error
+        error = error and (result.error or error)
     if error is not None:
         raise error
 
@@ -45,6 +46,7 @@ def screen(claim: Claim, context: Context, extra: Sequence[Term] = ()) -> Callab
     """A quick test of variants of a claim, on one instance: a false one, if the claim has one.
 
     A variant that passes may still be false. `extra` has the other letters that variants may use.
+    All the variants together have the budget of one instance, after which none passes.
     """
     written = [exists(term) for term in extra if term.op == "size" or _is_plain(term, context)]
     try:
@@ -60,10 +62,12 @@ def screen(claim: Claim, context: Context, extra: Sequence[Term] = ()) -> Callab
 
     def holds(variant: Claim) -> bool:
         result = Result(instance)
-        instance.work, instance.guessed = 0, False
+        instance.guessed = False
         try:
+            instance.spend(1)
             unfolded = context.unfold_fact(variant)
             if any(v not in known and v.op != "index" for v in variables_of(unfolded)):
+                instance.spend(_SPOT_CHECK_WORK)
                 finding = spot_check(variant, context)
                 return finding.held > 0 and not (finding.counterexample or finding.doubtful)
             with scalars.precision():

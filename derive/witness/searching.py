@@ -8,7 +8,7 @@ from itertools import islice
 from typing import cast
 
 from derive.terms import Claim, Context, Relation, ShapeError, UnsupportedError, subterms, terms_of
-from derive.witness import background, draws, existence, export, large, scalars, trials
+from derive.witness import background, climbing, draws, existence, export, large, scalars, trials
 from derive.witness.finding import BeyondError, Counterexample, Finding, NoValueError
 from derive.witness.matrices import is_zero
 from derive.witness.patterns import has_op, symbols_of
@@ -16,7 +16,7 @@ from derive.witness.problem import partition
 from derive.witness.ranges import Sizes
 from derive.witness.trials import Result, Trial
 
-MAX_SEARCH_WORK = 100_000
+MAX_SEARCH_WORK = 60_000
 _SPOT_INSTANCES = 3
 _SPOT_TRIALS = 40
 _SPOT_WORK = 1_500  # past this, one instance fewer will do
@@ -26,6 +26,8 @@ _SHRINK_SIZES = 6
 _SHRINK_WORK = 2_500
 _PATIENCE = 6  # trials that are beyond the witness, before it gives up
 _TRIAL_WORK = 20
+_STUCK = 6  # trials without a telling instance, before equations are solved numerically
+_CLIMBS = 4
 
 
 def spot_check(claim: Claim, context: Context) -> Finding:
@@ -73,12 +75,17 @@ def _large(search: _Search, is_thorough: bool) -> Finding:
             )
     elif large.is_large(small.problem):
         return found
-    with suppress(ShapeError, UnsupportedError):
-        corners = large.Corners(cast(Claim, claim), facts)
-        rest = [fact for group in search.others for fact in group]
-        padded = _Search(corners.claim, corners.context.extended(*restrictions, *rest), is_thorough).run()
-        if padded.counterexample:
-            return replace(padded, counterexample=corners.restored(padded.counterexample))
+    lengths = sorted({side.constant or 0 for side in search.problem.system.sizing.sides})
+    rest = [fact for group in search.others for fact in group]
+    for kept in (
+        large.LARGE,
+        *(length for length in lengths[-2:-1] if large.LARGE < length < 4 * large.LARGE),
+    ):
+        with suppress(ShapeError, UnsupportedError):
+            corners = large.Corners(cast(Claim, claim), facts, kept)
+            padded = _Search(corners.claim, corners.context.extended(*restrictions, *rest), is_thorough).run()
+            if padded.counterexample:
+                return replace(padded, counterexample=corners.restored(padded.counterexample))
     return replace(search.run(), satisfiable=found.satisfiable)
 
 
@@ -88,25 +95,50 @@ class _Search:
         self.problem, self.others = self.partition.split([claim])
         self.is_thorough = is_thorough
         self.held: list[Sizes] = []
+        self.closest: list[tuple[float, Result]] = []
         self.is_supported = self.is_doubtful = self.is_satisfiable = False
         self.reason = "the restrictions and the shapes leave no sizes"
         self.work = self.beyond = 0
 
     def run(self) -> Finding:
         for trial in trials.schedule(self.problem, self._trial_count()):
-            result = trials.run(self.problem, trial)
+            is_stuck = not self.is_supported and trial.number > _STUCK and trial.number % 4 == 1
+            result = trials.run(
+                self.problem, trial._replace(is_joint=is_stuck and self.problem.has_equations)
+            )
             self.work += result.instance.work + _TRIAL_WORK
             self.is_satisfiable |= result.is_built
             if result.error is not None:
                 self._note(result)
             elif result.failure is None:
                 self.held.append(trial.sizes)
+                self._remember(result)
                 self.is_supported = self.is_supported or not self.is_thorough or self._is_telling(result)
             elif (found := self._confirm(result)) is not None:
                 return Finding(len(self.held), counterexample=found, satisfiable=True)
             if self._is_done():
                 break
+        for _, start in self.closest if isinstance(claim := self.problem.claims[0], Relation) else ():
+            for result in climbing.climb(start, cast(Relation, claim)):
+                if (found := self._confirm(result)) is not None:
+                    return Finding(len(self.held), counterexample=found, satisfiable=True)
+            self.work += start.instance.work
+            if self.work > 2 * MAX_SEARCH_WORK:
+                break
         return self._finding()
+
+    def _remember(self, result: Result) -> None:
+        """Keeps the instances on which an inequality came closest to failing."""
+        claim = self.problem.claims[0]
+        if (
+            self.is_thorough
+            and isinstance(claim, Relation)
+            and claim.sign in "<≤>≥"
+            and not self.problem.system.has_limits
+        ):
+            with suppress(NoValueError):
+                self.closest.append((climbing.margin(result.instance, claim), result))
+                self.closest = sorted(self.closest, key=lambda pair: pair[0])[:_CLIMBS]
 
     def _trial_count(self) -> int:
         claim, system = self.problem.claims[0], self.problem.system

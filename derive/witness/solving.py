@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,7 @@ from derive.witness import matrices, scalars
 from derive.witness.finding import OutOfRangeError, UndefinedError
 from derive.witness.matrices import dot, entries, matrix
 from derive.witness.scalars import HALF, ONE, ZERO, Real, sign
-from derive.witness.step import Coordinates, Step, gaps
+from derive.witness.step import Coordinates, Slot, Step, gaps
 
 if TYPE_CHECKING:
     from derive.witness.instance import Instance
@@ -23,10 +24,10 @@ Residual = Callable[[Vector], Vector]
 _SECANT_STEPS = 40
 _ENCLOSURE = HALF**200
 # The ways to cut an unknown into pieces that are solved in turn: members, columns, rows, entries.
-_PIECES: tuple[Callable[[Any], Any], ...] = (
-    lambda slot: slot[0],
-    lambda slot: (slot[0], slot[2]),
-    lambda slot: (slot[0], slot[1]),
+_PIECES: tuple[Callable[[Slot], Any], ...] = (
+    lambda slot: slot.key,
+    lambda slot: (slot.key, slot.column),
+    lambda slot: (slot.key, slot.row),
     lambda slot: slot,
 )
 
@@ -53,6 +54,14 @@ def solve(instance: Instance, step: Step, attempt: int) -> None:
             pieces.setdefault(piece_of(coordinates.slots[k]), []).append(k)
         solver.solve_in_turn(list(pieces.values()))
     coordinates.put(solver.vector)
+
+
+def nearly_linear(instance: Instance, residual: Residual, start: Vector, attempt: int) -> Vector:
+    """A solution if at most one equation is curved, and otherwise any vector."""
+    solver = _Solver(instance, residual, start, residual(start), attempt)
+    with suppress(UndefinedError):
+        solver.solve(range(len(start)), range(len(solver.now)), is_affine=False)
+    return solver.vector
 
 
 class _Solver:
@@ -103,7 +112,7 @@ class _Solver:
             now = self.residual(self.vector)
             row = next((row for row in curved if sign(now[row])), None)
             if row is not None:
-                self._along_line(slots, values, free, row)
+                self._along_line(slots, values, [d for d in free if sign(dot(d, slopes[row]))] or free, row)
 
     def _affine(
         self, system: list[Vector], start: Vector, needs_directions: bool
@@ -149,18 +158,18 @@ def root(function: Callable[[Real], Real], is_lower: bool) -> Real:
     """A zero: exact if it is a simple fraction, and otherwise an interval across which the sign changes."""
     try:
         y0, y1, y2, y3 = (function(ONE * t) for t in range(4))
-        a, b = (y2 - 2 * y1 + y0) / 2, (4 * y1 - y2 - 3 * y0) / 2
-        if not sign(9 * a + 3 * b + y0 - y3):
-            if not sign(a):
-                candidate = -y0 * scalars.reciprocal(b)
-            else:
-                candidate = (-b + (-1 if is_lower else 1) * scalars.sqrt(b * b - 4 * a * y0)) / (2 * a)
-            if not sign(function(candidate)):
-                return candidate
     except OutOfRangeError:
         raise
     except UndefinedError:
-        pass
+        return _secant(function)
+    a, b = (y2 - 2 * y1 + y0) / 2, (4 * y1 - y2 - 3 * y0) / 2
+    if not sign(9 * a + 3 * b + y0 - y3):
+        if not sign(a):
+            candidate = -y0 * scalars.reciprocal(b)
+        else:
+            candidate = (-b + (-1 if is_lower else 1) * scalars.sqrt(b * b - 4 * a * y0)) / (2 * a)
+        if not sign(function(candidate)):
+            return candidate
     return _secant(function)
 
 

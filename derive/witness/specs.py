@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Literal
 
@@ -18,10 +18,13 @@ from derive.terms import (
     Relation,
     Term,
     build,
+    rebuild,
     subject,
+    terms_of,
+    variables_of,
 )
 from derive.witness.finding import BeyondError
-from derive.witness.patterns import MOMENTS, bare, has_op, head, split_moment, symbols_of
+from derive.witness.patterns import MOMENTS, bare, has_op, head, hidden, split_moment, symbols_of
 
 Cell = Literal["member", "row", "column", "entry"]
 
@@ -46,6 +49,7 @@ class Randomness:
         self.normal_laws = [fact for fact in facts if isinstance(fact, Gaussian)]
         self.gaussian = {subject(law.term) for law in self.normal_laws if self._is_part(law.term)}
         self.apart: set[tuple[Term, Term]] = set()
+        self.mutual: list[set[Term]] = []
         self.split: dict[Term, Cell] = {}
         for fact in facts:
             if isinstance(fact, Independent):
@@ -58,6 +62,42 @@ class Randomness:
                     self._take(relation)
             elif isinstance(fact, Property) and fact.quality != "random":
                 self.remaining.append(fact)
+        if self.symbols:
+            self.remaining = [self._with_named_moments(fact) for fact in self.remaining]
+
+    def _with_named_moments(self, fact: Condition) -> Condition:
+        """An equation in plain moments, such as Var x = Var y, is easier as one in constants for them."""
+        if (
+            not isinstance(fact, Relation)
+            or fact.sign != "="
+            or any(v.op == "index" for v in variables_of(fact))
+        ):
+            return fact
+
+        def named(term: Term) -> Term:
+            if term.op not in MOMENTS:
+                return (
+                    rebuild(term, [named(arg) for arg in term.args]) if has_op(term.args, *MOMENTS) else term
+                )
+            if split_moment(term)[1] or not all(
+                arg.op == "symbol" and self._is_part(arg) for arg in term.args
+            ):
+                return term
+            for spec in self.specs:
+                if term in map(bare, terms_of(spec.fact)):
+                    return spec.value
+            if any(
+                subject(operand) in term.args
+                and (spec.parents or operand.op != "symbol" or spec.kind == "product")
+                for spec in self.specs
+                for operand in spec.operands
+            ):
+                return term
+            value = hidden(term.key, term.shape)
+            self._take(Relation(term, "=", value))
+            return value
+
+        return replace(fact, lhs=named(fact.lhs), rhs=named(fact.rhs))
 
     def roots(self, terms: Sequence[Term]) -> tuple[Term, ...]:
         """The random symbols in the terms, with each declared function replaced by its sources."""
@@ -68,6 +108,7 @@ class Randomness:
 
     def _separate(self, members: Sequence[Term]) -> None:
         groups = [self.roots([member]) for member in members]
+        self.mutual.append({symbol for group in groups for symbol in group})
         for member, group in zip(members, groups, strict=True):
             is_repeated = any(sum(symbol in other for other in groups) > 1 for symbol in group)
             if is_repeated or any(variable.op == "index" for variable in member.free):

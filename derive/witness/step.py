@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
 from derive.terms import Condition, Relation, Term
 from derive.witness import truth
 from derive.witness.draws import SYMMETRIC
 from derive.witness.finding import OutOfRangeError
-from derive.witness.matrices import entries, matrix
+from derive.witness.matrices import as_matrix, entries, from_rows
 from derive.witness.scalars import Real
 
 if TYPE_CHECKING:
@@ -41,34 +42,46 @@ def gaps(instance: Instance, relations: list[Relation]) -> list[Real]:
     return found
 
 
+class Slot(NamedTuple):
+    symbol: Term
+    key: Key
+    row: int
+    column: int
+
+
 class Coordinates:
-    """The free numbers in the values that an unknown has so far, as one vector."""
+    """The free numbers in the values that some unknowns have so far, as one vector."""
 
-    def __init__(self, instance: Instance, symbol: Term) -> None:
-        self.instance, self.symbol = instance, symbol
-        self.values = instance.store.setdefault(symbol, {})
-        self.rows, self.cols = instance.dimensions(symbol.shape)
-        traits = instance.plan.system.traits.get(symbol, frozenset())
-        self.is_symmetric = not SYMMETRIC.isdisjoint(traits)
-        self.slots = [(key, i, j) for key in self.values for i, j in self._places("diagonal" in traits)]
-
-    def _places(self, is_diagonal: bool) -> Iterator[tuple[int, int]]:
-        for i in range(self.rows):
-            yield from (
-                (i, j) for j in ([i] if is_diagonal else range(i if self.is_symmetric else 0, self.cols))
-            )
+    def __init__(self, instance: Instance, *symbols: Term) -> None:
+        self.instance = instance
+        traits = {symbol: instance.plan.system.traits.get(symbol, frozenset()) for symbol in symbols}
+        self._symmetric = {symbol for symbol in symbols if traits[symbol] & SYMMETRIC}
+        self.slots = [
+            Slot(symbol, key, i, j)
+            for symbol in symbols
+            for key in instance.store.get(symbol, ())
+            for i, j in product(*map(range, instance.dimensions(symbol.shape)))
+            if (i == j if "diagonal" in traits[symbol] else i <= j or symbol not in self._symmetric)
+        ]
 
     def get(self) -> list[Real]:
-        cells = {key: entries(value) for key, value in self.values.items()}
-        return [cells[key][i * self.cols + j] for key, i, j in self.slots]
+        store = self.instance.store
+        return [as_matrix(store[symbol][key])[i, j] for symbol, key, i, j in self.slots]
 
     def put(self, vector: list[Real]) -> None:
-        cells: dict[Key, list[Real]] = {key: entries(value) for key, value in self.values.items()}
-        for (key, i, j), x in zip(self.slots, vector, strict=True):
-            cells[key][i * self.cols + j] = x
-            if self.is_symmetric:
-                cells[key][j * self.cols + i] = x
-        for key, flat in cells.items():
-            self.values[key] = flat[0] if self.symbol.is_scalar else matrix(self.rows, self.cols, flat)
-        self.instance.spend(2 + len(vector) // 4)
+        store = self.instance.store
+        changed: dict[tuple[Term, Key], list[list[Real]]] = {}
+        for (symbol, key, i, j), x in zip(self.slots, vector, strict=True):
+            if symbol.is_scalar:
+                store[symbol][key] = x
+                continue
+            rows = changed.get((symbol, key)) or changed.setdefault(
+                (symbol, key), store[symbol][key].tolist()
+            )
+            rows[i][j] = x
+            if symbol in self._symmetric:
+                rows[j][i] = x
+        for (symbol, key), rows in changed.items():
+            store[symbol][key] = from_rows(rows, len(rows[0]))
+        self.instance.spend(4 + len(vector) // 4)
         self.instance.refresh()

@@ -37,6 +37,7 @@ class Trial(NamedTuple):
     number: int
     sizes: Sizes
     flavour: Flavour
+    is_joint: bool = False
 
 
 @dataclass
@@ -77,10 +78,14 @@ def run(problem: Problem, trial: Trial) -> Result:
     """A family gets more members, and the trial begins again, when one beyond them is needed."""
     system = problem.system
     window, work = (1, max((2, *trial.sizes.values())) if system.families else 3), 0
+    window = 1, max(window[1], min(system.largest_bound + 2, 12) if system.largest_bound > 1 else 0)
     for _ in range(_WIDENINGS):
         landmarks = system.landmarks if trial.number > len(_OPENING) and trial.number % 3 == 0 else ()
         instance = Instance(
-            problem.plan(trial.number), trial.sizes, Drawer(trial.number, trial.flavour, landmarks), window
+            problem.plan(trial.number, trial.is_joint),
+            trial.sizes,
+            Drawer(trial.number, trial.flavour, landmarks),
+            window,
         )
         instance.work = work
         result = Result(instance)
