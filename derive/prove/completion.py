@@ -164,7 +164,7 @@ class Completion:
             lead = max(poly.terms, key=self.scalar_order)
             main = max(lead[1], key=self._height)
             power = tuple(atom for atom in lead[1] if atom == main)
-            top = {
+            top: Terms = {
                 ((), tuple(a for a in s if a != main)): c
                 for (_, s), c in poly.terms.items()
                 if s.count(main) == len(power)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from derive.kernel import Certificate, Refusal, Scope
 from derive.kernel.algebra.rebuild import substitute
 from derive.kernel.algebra.ring import Poly
 from derive.kernel.laws import core, order
+from derive.kernel.replay import Law
 from derive.kernel.scope import CLAIM
 from derive.kernel.statements import Statement
 from derive.prove import theories  # noqa: F401  (importing them registers them)
@@ -62,23 +63,23 @@ def stages(scope: Scope) -> Iterator[list[int]]:
 
 def load(search: Search, sources: list[int]) -> None:
     """Learns hypotheses, and what their notation implies. One that the kernel cannot state is left out."""
-    scope = search.scope
-    steps = [(core.hypothesis, (source,)) for source in sources if source != CLAIM]
-    implied = [
-        (core.condition, (source, at)) for source in sources for at in range(len(scope.conditions(source)))
-    ]
-    # The claim's own conditions come first, so that no hypothesis is cited for them.
-    steps = (
-        [step for step in implied if step[1][0] == CLAIM] + steps + [s for s in implied if s[1][0] != CLAIM]
-    )
-    lemmas = []
-    for law, where in steps:
+    scope, stated = search.scope, [source for source in sources if source != CLAIM]
+
+    def lemmas(law: Law, said: Callable[..., list[Statement]], *where: int) -> list[Lemma]:
         try:
-            count = len(scope.assumed(*where) if law is core.hypothesis else scope.implied(*where))
+            return [search.infer(law, *where, part) for part in range(len(said(*where)))]
         except Refusal:
-            continue
-        lemmas += [search.infer(law, *where, part) for part in range(count)]
-    for lemma in sorted(lemmas, key=lambda lemma: lemma.kind == "zero"):
+            return []
+
+    def implied(source: int) -> list[Lemma]:
+        positions = range(len(scope.conditions(source)))
+        return [lemma for at in positions for lemma in lemmas(core.condition, scope.implied, source, at)]
+
+    # The claim's own conditions come first, so that no hypothesis is cited for them.
+    found = implied(CLAIM) if CLAIM in sources else []
+    found += [lemma for source in stated for lemma in lemmas(core.hypothesis, scope.assumed, source)]
+    found += [lemma for source in stated for lemma in implied(source)]
+    for lemma in sorted(found, key=lambda lemma: lemma.kind == "zero"):
         quantify(search, lemma)
 
 
@@ -123,6 +124,7 @@ def _try(search: Search, goal: Statement, *strengths: str) -> Lemma | None:
             lemma = search.signed(poly, hard=bool(strengths))
         else:
             lemma = search.ask(goal.kind, poly)
+            lemma = lemma or (search.ask(f"{goal.kind}, harder", poly) if strengths else None)
         if lemma:
             return lemma if lemma.kind == goal.kind else search.infer(order.weaken, lemma, goal.kind)
         if not search.completion.absorb() and version == search.rewriter.version:

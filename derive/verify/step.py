@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from derive import typeset, witness
 from derive.kernel import Theorem
-from derive.prove import QUICK, THOROUGH, prove
+from derive.prove import QUICK, THOROUGH, Attempt, prove
 from derive.terms import (
     Claim,
     Context,
@@ -24,6 +24,7 @@ from derive.terms import (
     is_restriction,
     variables_of,
 )
+from derive.verify.conventions import readings
 from derive.verify.ranges import overrun
 from derive.verify.result import InternalError, Outcome, Reason, Verdict
 from derive.witness import Finding
@@ -47,8 +48,8 @@ def establish(claim: Claim, context: Context, budget: int = QUICK) -> Outcome | 
         found = witness.spot_check(claim, context)
         if found.counterexample or found.doubtful or found.impossible or overrun(claim, context):
             return None
-        theorem = prove(claim, context, budget).theorem
-        outcome = theorem and _accepted(theorem, context, found)
+        attempt, convention = _prove(claim, context, budget)
+        outcome = attempt.theorem and _accepted(claim, attempt.theorem, convention, context, found)
     except (ShapeError, UnsupportedError):
         return None
     return outcome if outcome and outcome.verdict is Verdict.PROVED else None
@@ -84,15 +85,15 @@ def _decide(claim: Claim, context: Context, allowed: Context) -> Outcome:
     if failure := _failure(claim, context, found):
         return failure
     # A short search first; then many instances, which still cost less than a long search that fails.
-    attempt = prove(claim, allowed, QUICK)
+    attempt, convention = _prove(claim, allowed, QUICK)
     if attempt.theorem is None:
         found = witness.search(claim, context)
         if failure := _failure(claim, context, found):
             return failure
         if attempt.work >= QUICK:
-            attempt = prove(claim, allowed, THOROUGH)
+            attempt, convention = _prove(claim, allowed, THOROUGH)
     if attempt.theorem is not None:
-        return _accepted(attempt.theorem, context, found)
+        return _accepted(claim, attempt.theorem, convention, context, found)
     return _unproved(claim, context, found, attempt.obstacle)
 
 
@@ -111,8 +112,18 @@ def _failure(claim: Claim, context: Context, found: Finding) -> Outcome | None:
     return None
 
 
-def _accepted(theorem: Theorem, context: Context, found: Finding) -> Outcome:
-    claim = theorem.claim
+def _prove(claim: Claim, context: Context, budget: int) -> tuple[Attempt, str]:
+    """The first reading of the claim that is proved, or else the attempt at the plain one."""
+    failures = []
+    for reading, convention in readings(claim, context):
+        assert isinstance(reading, type(claim))
+        failures.append(prove(reading, context, budget))
+        if failures[-1].theorem:
+            return failures[-1], convention
+    return failures[0], ""
+
+
+def _accepted(claim: Claim, theorem: Theorem, convention: str, context: Context, found: Finding) -> Outcome:
     if found.doubtful and (found := witness.search(claim, context)).counterexample:
         raise InternalError(f"the kernel accepted {typeset.text(claim)}, which has a counterexample")
     if not found.held and not found.doubtful:
@@ -128,7 +139,7 @@ def _accepted(theorem: Theorem, context: Context, found: Finding) -> Outcome:
         return Outcome(Verdict.UNKNOWN, NO_INSTANCE + f" ({found.reason})" * bool(found.reason), claim)
     proof = tuple(_reason(why) for why in theorem.reasons) or (Reason("both sides expand to the same form"),)
     implied = (*theorem.conditions, *_size_conditions(claim, context))
-    return Outcome(Verdict.PROVED, "", claim, theorem.uses, implied, proof, found.held, found.sizes)
+    return Outcome(Verdict.PROVED, convention, claim, theorem.uses, implied, proof, found.held, found.sizes)
 
 
 def _size_conditions(claim: Claim, context: Context) -> list[Relation]:

@@ -12,7 +12,7 @@ WOODBURY = (
     r"let A \in R^{n \times n}; let U \in R^{n \times k}; let V \in R^{k \times n} |- "
     r"(A + U V)^{-1} = A^{-1} - A^{-1} U (I + V A^{-1} U)^{-1} V A^{-1}"
 )
-MOMENTS = r"let x \in R^n random; let A \in R^{m \times n} |- E[A x] = A E[x] + 0 A x"
+MOMENTS = r"let x \in R^n random; let A \in R^{m \times n} |- \operatorname{Var}(A x) = A \operatorname{Var}(x) A^T"
 SLICES = (
     r"let U \in R^{p \times p} orthogonal; let D \in R^{p \times p} diagonal; assume m \le p; "
     r"let V = U_{:,1:m} |- V^T U D U^T V = D_{1:m,1:m}"

@@ -205,7 +205,7 @@ class Ring:
             raise OutOfBudget
 
     def number(self, value: Coefficient) -> Poly:
-        return self.one * value
+        return Poly(self, SCALAR, {UNIT_MONOMIAL: value} if value else {})
 
     def zeros(self, shape: Shape) -> Poly:
         return Poly(self, shape, {})

@@ -87,7 +87,7 @@ def delta_selects(scope: Scope, subject: Poly, poly: Poly, index: Poly) -> Concl
 def selected(delta: Poly, index: Poly) -> Poly:
     gap = atom_of(delta, "delta").args[0]
     slope = gap.terms.get(((), (atom_of(index, "index").id,)), 0)
-    value = index - gap * slope
+    value: Poly = index - gap * slope
     need(
         slope in (1, -1) and is_integer(value) and value.free.isdisjoint(index.free), "δ(i - v), v free of i"
     )

@@ -139,7 +139,8 @@ def _is_finer(search: Search, fine: Sequence[Poly], coarse: Sequence[Poly]) -> b
 def _conditionings(search: Search) -> list[tuple[Poly, ...]]:
     """The conditions that the claim and the hypotheses write."""
     if "conditionings" not in search.memo:
-        scope, found = search.scope, {}
+        scope = search.scope
+        found: dict[tuple[Poly, ...], None] = {}
         for source in range(CLAIM, len(scope.context.facts)):
             fact = scope.fact(source)
             moments_written = (t for t in subterms(*terms_of(fact)) if t.op in ("expect", "var", "cov"))

@@ -255,7 +255,7 @@ def _each_entry(search: Search, poly: Poly, sides: dict[Size, tuple[Size, ...]])
 
 @rewrite("trace")
 def product_by_entries(search: Search, atom: Atom) -> Lemma | None:
-    sides, ring = search.memo.get("written out"), search.ring
+    sides, ring = search.memo.get("written out", {}), search.ring
     for turn in rotations(ring, atom.data) if sides else ():
         first, last = ring.atoms[turn[0]], ring.atoms[turn[-1]]
         whole, lengths = ring.size(first.shape.rows), sides.get(first.shape.rows)

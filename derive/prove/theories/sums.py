@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from derive.kernel.algebra.rebuild import Substitution
-from derive.kernel.algebra.ring import Atom, Poly, Refusal
+from derive.kernel.algebra.ring import Atom, Coefficient, Poly, Refusal
 from derive.kernel.algebra.sums import Range, ranges_of, summation
 from derive.kernel.laws import indices
 from derive.prove.lemmas import Lemma, linear
@@ -117,7 +117,7 @@ def _negated(lemma: Lemma | None) -> Lemma | None:
 
 def _unshifted(search: Search, atom: Atom, opened: Opened) -> Lemma | None:
     """Σ f(i + c) as a sum of f(i), where every subscript has at least that shift."""
-    steps = set()
+    steps: set[Coefficient] = set()
     for site in opened.body.atoms_within():
         if site.kind == "apply" or (site.kind == "shift" and site.shape.cols.constant == 1):
             for position in site.args:

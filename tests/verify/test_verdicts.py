@@ -1,0 +1,69 @@
+"""What a step's verdict rests on: the proof, the spot-check, and an instance of the hypotheses."""
+
+import pytest
+from proving import read
+
+from derive import witness
+from derive.terms import Gaussian
+from derive.verify import InternalError, verify
+
+SYMMETRIC = (
+    r"let S \in R^{n \times n} symmetric; let A \in R^{n \times n} |- \nabla_S \operatorname{tr}(A S) = "
+)
+
+
+def outcome(line, **options):
+    (claim,), context = read(line)
+    return verify(claim, context, **options)
+
+
+@pytest.mark.parametrize(
+    ("gradient", "named"),
+    [("A^T", "independent"), (r"\frac{1}{2} (A + A^T)", "symmetrised"), (r"A + A^T - A \odot I", "ties")],
+)
+def test_each_convention_for_a_symmetric_variable_is_accepted_and_named(gradient, named):
+    result = outcome(SYMMETRIC + gradient)
+    assert result.verdict == "proved"
+    assert named in result.message
+
+
+def test_a_gradient_that_is_wrong_in_every_convention_is_refuted():
+    assert outcome(SYMMETRIC + "A + A^T").verdict == "refuted"
+
+
+def test_contradictory_hypotheses_prove_nothing():
+    assert outcome(r"let x, y \in R; assume x = y + 1 |- x - y = 1").verdict == "proved"
+    assert outcome(r"let x, y \in R; assume x = y + 1; assume y = x + 1 |- x = 7").verdict == "unknown"
+    assert outcome(r"let x \in R; assume x^2 = -1 |- x^4 = 1").verdict == "unknown"
+
+
+def test_a_sum_past_a_dimension_is_ill_formed_unless_the_sizes_are_ordered():
+    claim = r" |- \sum_{i=1}^m x_i = \sum_{j=1}^m x_j"
+    assert outcome(r"let x \in R^n" + claim).verdict == "ill-formed"
+    assert outcome(r"let x \in R^n; assume m \le n" + claim).verdict == "proved"
+    assert outcome(r"let x \in R^n |- x_{n+1} = x_{n+1}").verdict == "ill-formed"
+
+
+def test_a_result_lists_only_the_hypotheses_that_it_used_and_what_its_notation_implies():
+    result = outcome(r"let A, B \in R^{n \times n} symmetric |- (A^{-1})^T = A^{-1}")
+    assert [hypothesis.fact.term.name for hypothesis in result.uses] == ["A"]
+    assert [(condition.term.name, condition.quality) for condition in result.conditions] == [
+        ("A", "invertible")
+    ]
+
+
+def test_a_symbol_stays_random_when_its_law_is_not_cited():
+    (claim,), context = read(r"let x \sim N(0, 1) |- E[x^2] - E[x]^2 = \operatorname{Var}(x)")
+    assert verify(claim, context, cited=[]).verdict == "proved"
+    (claim,), context = read(r"let x \sim N(0, 1) |- E[x] = 0")
+    law = [hypothesis for hypothesis in context.hypotheses if isinstance(hypothesis.fact, Gaussian)]
+    assert verify(claim, context, cited=law).verdict == "proved"
+    assert verify(claim, context, cited=[]).verdict == "tested"
+
+
+def test_a_proof_that_the_witness_refutes_is_an_error_and_no_verdict(monkeypatch):
+    false = outcome(r"let x \in R |- x = 2 x").counterexample
+    monkeypatch.setattr(witness, "spot_check", lambda *_: witness.Finding(doubtful=True))
+    monkeypatch.setattr(witness, "search", lambda *_: witness.Finding(counterexample=false))
+    with pytest.raises(InternalError):
+        outcome(r"let x \in R |- x + x = 2 x")
