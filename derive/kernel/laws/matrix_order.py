@@ -1,11 +1,10 @@
-"""The Loewner order beyond sums of squares, symmetric roots, and Kronecker products."""
+"""The Loewner order beyond sums of squares, and Kronecker products."""
 
 from __future__ import annotations
 
-from derive.kernel.algebra import functions
 from derive.kernel.algebra.invariants import square
 from derive.kernel.algebra.kronecker import kron
-from derive.kernel.algebra.matrices import entrywise, inverse
+from derive.kernel.algebra.matrices import entrywise, inverse, selectors
 from derive.kernel.algebra.ring import Poly
 from derive.kernel.laws.order import SIGNED, strict_if
 from derive.kernel.replay import Conclusion, law, need
@@ -29,6 +28,13 @@ def trace_of_product(scope: Scope, left: Statement, right: Statement) -> Conclus
     ring, (a, b) = scope.ring, _pair(left, right)
     strict = left.kind == right.kind == "definite" and ring.evident(ring.size(a.shape.rows) - 1)
     return strict_if(strict), ring.trace(a * b)
+
+
+@law("xᵀAx = 0 gives Ax = 0 for a semidefinite A")
+def null_direction(scope: Scope, weight: Statement, x: Poly, premise: Statement) -> Conclusion:
+    need(x.shape.rows == weight.of(*SIGNED).shape.cols, "an operand that fits the weight")
+    need(premise.of("zero") == scope.ring.trace(x.T * weight.poly * x), "tr(XᵀAX) = 0")
+    return "zero", weight.poly * x
 
 
 @law("the Cauchy–Schwarz inequality")
@@ -78,27 +84,20 @@ def kron_trace(scope: Scope, left: Poly, right: Poly) -> Conclusion:
     return "zero", trace(kron(left, right)) - trace(left) * trace(right)
 
 
-def _root(premise: Statement, degree: int) -> Poly:
-    need(type(degree) is int and degree > 1 and not premise.poly.is_scalar, "a root of a matrix")
-    return functions.root(premise.of(*SIGNED), degree)
-
-
-@law("the symmetric root is semidefinite")
-def matrix_root_sign(scope: Scope, premise: Statement, degree: int) -> Conclusion:
-    return premise.kind, _root(premise, degree)
-
-
-@law("the definition of the symmetric root")
-def matrix_root_power(scope: Scope, premise: Statement, degree: int) -> Conclusion:
-    return "zero", _root(premise, degree) ** degree - premise.poly
-
-
-@law("the symmetric root is a polynomial in its matrix")
-def matrix_root_intertwines(
-    scope: Scope, left: Statement, right: Statement, degree: int, other: Poly, equation: Statement
+@law("a block matrix has the sign of a diagonal block and its Schur complement")
+def schur_complement(
+    scope: Scope, matrix: Poly, own: Poly, other: Poly, ratios: Poly, *premises: Statement
 ) -> Conclusion:
-    """Aᵏ X = X Bᵏ gives A X = X B, for semidefinite A and B. With X = I, the root is unique."""
-    a, b = left.of(*SIGNED), right.of(*SIGNED)
-    need(degree > 0 and (a.shape.cols, b.shape.rows) == other.shape, "a factor that fits")
-    need(equation.of("zero") == a**degree * other - other * b**degree, "the equation of the powers")
-    return "zero", a * other - other * b
+    """With the blocks A, B and D, and AZ = B: the sign of A and of D - BᵀZ."""
+    symmetric, solved, first, second = premises
+    lengths = own.shape.cols, other.shape.cols
+    for length in lengths:
+        scope.require(scope.ring.size(length))
+    whole = scope.ring.size(square(matrix).shape.rows)
+    need([own, other] in (selectors(whole, lengths), selectors(whole, lengths[::-1])[::-1]), "two blocks")
+    pivot, corner = own.T * matrix * own, own.T * matrix * other
+    need(symmetric.of("zero") == matrix.T - matrix, "a symmetric matrix")
+    need(ratios.shape == corner.shape and solved.of("zero") == pivot * ratios - corner, "AZ = B")
+    need(first.of(*SIGNED) == pivot, "the sign of A")
+    need(second.of(*SIGNED) == other.T * matrix * other - corner.T * ratios, "the sign of the complement")
+    return strict_if(first.kind == second.kind == "definite"), matrix

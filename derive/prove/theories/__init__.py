@@ -1,5 +1,45 @@
 """The search's knowledge, one module for each theory. Their order here is the order in which they are asked."""
 
-from derive.prove.theories import diagonals, inverses, moments, quantifiers, selections, signs, sums, traces
+from derive.prove.theories import (
+    determinants,
+    diagonals,
+    eigenvalues,
+    exponentials,
+    inverses,
+    kronecker,
+    loewner,
+    matrix_powers,
+    matrix_roots,
+    moments,
+    quantifiers,
+    radicals,
+    ranks,
+    scalar_signs,
+    selections,
+    signs,
+    sums,
+    traces,
+    trigonometry,
+)
 
-__all__ = ["diagonals", "inverses", "moments", "quantifiers", "selections", "signs", "sums", "traces"]
+__all__ = [
+    "determinants",
+    "diagonals",
+    "eigenvalues",
+    "exponentials",
+    "inverses",
+    "kronecker",
+    "loewner",
+    "matrix_powers",
+    "matrix_roots",
+    "moments",
+    "quantifiers",
+    "radicals",
+    "ranks",
+    "scalar_signs",
+    "selections",
+    "signs",
+    "sums",
+    "traces",
+    "trigonometry",
+]

@@ -1,0 +1,89 @@
+"""Symmetric roots and symbolic powers of matrices."""
+
+from __future__ import annotations
+
+from derive.kernel.algebra import functions
+from derive.kernel.algebra.invariants import det, eigenvalue, rank, square
+from derive.kernel.algebra.ring import Poly
+from derive.kernel.arithmetic import is_integer
+from derive.kernel.laws.order import SIGNED
+from derive.kernel.replay import Conclusion, law, need
+from derive.kernel.scope import Scope
+from derive.kernel.statements import Statement
+
+
+def _root(premise: Statement, degree: int) -> Poly:
+    need(type(degree) is int and degree > 1, "a whole degree above 1")
+    return functions.root(premise.of(*SIGNED), degree)
+
+
+@law("the symmetric root is semidefinite")
+def matrix_root_sign(scope: Scope, premise: Statement, degree: int) -> Conclusion:
+    return premise.kind, _root(premise, degree)
+
+
+@law("the definition of the symmetric root")
+def matrix_root_power(scope: Scope, premise: Statement, degree: int) -> Conclusion:
+    return "zero", _root(premise, degree) ** degree - premise.poly
+
+
+@law("the symmetric root is a polynomial in its matrix")
+def roots_intertwine(
+    scope: Scope, left: Statement, right: Statement, degree: int, other: Poly, equation: Statement
+) -> Conclusion:
+    """AᵏX = XBᵏ gives AX = XB, for semidefinite A and B. With X = I, the root is unique."""
+    a, b = left.of(*SIGNED), right.of(*SIGNED)
+    need(degree > 0 and (a.shape.cols, b.shape.rows) == other.shape, "a factor that fits")
+    need(equation.of("zero") == a**degree * other - other * b**degree, "the equation of the powers")
+    return "zero", a * other - other * b
+
+
+@law("the eigenvalues of the root are the roots of the eigenvalues")
+def invariant_of_root(scope: Scope, premise: Statement, degree: int, which: str) -> Conclusion:
+    """`which` is "rank", "det", "max" or "min"."""
+    matrix, root = premise.poly, _root(premise, degree)
+    if which == "rank":
+        return "zero", rank(root) - rank(matrix)
+    own, whole = (det(m) if which == "det" else eigenvalue(m, which) for m in (root, matrix))
+    return "zero", own - functions.root(whole, degree)
+
+
+def _power(scope: Scope, base: Poly, exponent: Poly) -> Poly:
+    need(is_integer(exponent), "a whole exponent")
+    scope.require(exponent)
+    return functions.power(square(base), exponent, True)
+
+
+@law("AʲAᵏ = Aʲ⁺ᵏ")
+def matrix_powers_add(scope: Scope, base: Poly, j: Poly, k: Poly) -> Conclusion:
+    return "zero", _power(scope, base, j + k) - _power(scope, base, j) * _power(scope, base, k)
+
+
+@law("AX = XB gives AᵏX = XBᵏ")
+def powers_intertwine(
+    scope: Scope, a: Poly, other: Poly, b: Poly, k: Poly, equation: Statement
+) -> Conclusion:
+    """A and B may be scalars."""
+    need(equation.of("zero") == a * other - other * b and not other.is_scalar, "AX = XB")
+    return "zero", _power(scope, a, k) * other - other * _power(scope, b, k)
+
+
+@law("(AB)ᵏ = AᵏBᵏ when A and B commute")
+def power_of_commuting(scope: Scope, a: Poly, b: Poly, k: Poly, equation: Statement) -> Conclusion:
+    need(equation.of("zero") == a * b - b * a, "AB = BA")
+    return "zero", _power(scope, a * b, k) - _power(scope, a, k) * _power(scope, b, k)
+
+
+@law("(Aᵏ)ᵀ = (Aᵀ)ᵏ")
+def power_transposed(scope: Scope, base: Poly, k: Poly) -> Conclusion:
+    return "zero", _power(scope, base, k).T - _power(scope, base.T, k)
+
+
+@law("det(Aᵏ) = (det A)ᵏ")
+def det_power(scope: Scope, base: Poly, k: Poly) -> Conclusion:
+    return "zero", det(_power(scope, base, k)) - _power(scope, det(base), k)
+
+
+@law("a power of a semidefinite or invertible matrix is so too")
+def power_keeps(scope: Scope, premise: Statement, k: Poly) -> Conclusion:
+    return premise.kind, _power(scope, premise.of("invertible", *SIGNED), k)

@@ -1,0 +1,1 @@
+"""Matrix inequalities as sums of squares: quadratic forms, and combinations of candidates."""

@@ -1,0 +1,113 @@
+"""Powers of a matrix with a symbolic whole exponent."""
+
+from __future__ import annotations
+
+from itertools import product
+
+from derive.kernel.algebra.functions import power
+from derive.kernel.algebra.matrices import inverse
+from derive.kernel.algebra.ring import Atom, Poly
+from derive.kernel.laws import inverses, matrix_functions
+from derive.prove.factoring import after, common_scalar, negated, splits
+from derive.prove.lemmas import Lemma, added
+from derive.prove.search import Search
+from derive.prove.theories.inverses import state_inverse
+from derive.prove.theory import notice, rewrite, tactic
+
+
+def _is_power(atom: Atom | None) -> bool:
+    return atom is not None and atom.kind == "power" and bool(atom.data) and not atom.poly.is_scalar
+
+
+def _intertwined(search: Search, a: Poly, other: Poly, b: Poly, k: Poly) -> Lemma | None:
+    equation = search.zero(a * other - other * b)
+    return search.attempt(matrix_functions.powers_intertwine, a, other, b, k, equation)
+
+
+def _commuting(search: Search, a: Poly, b: Poly, k: Poly) -> Lemma | None:
+    return search.attempt(matrix_functions.power_of_commuting, a, b, k, search.zero(a * b - b * a))
+
+
+@rewrite("power")
+def split_power(search: Search, atom: Atom) -> Lemma | None:
+    """A sum in the exponent, or factors of the base that commute."""
+    if not _is_power(atom):
+        return None
+    base, k = atom.args
+    for c, monomial in k.split():
+        part = monomial if c > 1 else monomial * c
+        if part != k and (lemma := search.attempt(matrix_functions.matrix_powers_add, base, k - part, part)):
+            return lemma
+    scalar, rest = common_scalar(base) if base else (search.ring.zero, base + 1)
+    pairs = [(scalar, rest)] * (scalar.constant != 1) + splits(base)
+    return next(filter(None, (_commuting(search, a, b, k) for a, b in pairs if a.shape.is_square)), None)
+
+
+@rewrite("power")
+def power_of_similar(search: Search, atom: Atom) -> Lemma | None:
+    """(PMP⁻¹)ᵏ = PMᵏP⁻¹, and (VU)ᵏ = V(UV)ᵏ⁻¹U where UV is simpler, as it is for a projection."""
+    if not _is_power(atom):
+        return None
+    base, k = atom.args
+    ring = search.ring
+    for first in dict.fromkeys(ring.word(word[:1]) for word, _ in base.terms if len(word) > 1):
+        if nonsingular := search.invertible(first):
+            state_inverse(search, nonsingular)
+            inner = search.reduce(inverse(first) * base * first).normal
+            if first.free.isdisjoint(inner.free) and (lemma := _intertwined(search, base, first, inner, k)):
+                cancels = search.times(atom.poly, search.infer(inverses.inverse_cancels, nonsingular, False))
+                return added(search.times(None, lemma, inverse(first)), negated(cancels))
+    step = search.attempt(matrix_functions.matrix_powers_add, base, k - 1, ring.one)
+    for left, right in [(base, ring.identity(base.shape.rows)), *splits(base)] if step else ():
+        inner = search.reduce(right * left).normal if right.constant is None else ring.one
+        if inner.is_scalar and step and (lemma := _intertwined(search, base, left, inner, k - 1)):
+            return added(step, search.times(None, lemma, right))
+    return None
+
+
+@notice("power")
+def commutes_with_its_base(search: Search, atom: Atom) -> bool:
+    if _is_power(atom):
+        base, k = atom.args
+        search.learn(_intertwined(search, base, base, base, k))
+        if search.zero(base.T - base):
+            search.learn(search.attempt(matrix_functions.power_transposed, base, k))
+    return True
+
+
+@rewrite("det")
+def determinant_of_power(search: Search, atom: Atom) -> Lemma | None:
+    inner = atom.args[0].atom
+    return search.attempt(matrix_functions.det_power, *inner.args) if inner and _is_power(inner) else None
+
+
+@tactic("zero, harder")
+def relate_powers(search: Search, poly: Poly) -> Lemma | None:
+    inside = poly.atoms_within()
+    powers = [atom.args for atom in inside if _is_power(atom)][:4]
+    for (a, j), (b, k) in product(powers, repeat=2):
+        search.learn(search.attempt(matrix_functions.power_transposed, a, j))
+        if a == b and j != k:
+            search.learn(search.attempt(matrix_functions.matrix_powers_add, a, j, k - j))
+        elif j == k and a != b and a.shape == b.shape and search.zero(a * b - 1):
+            search.learn(_commuting(search, a, b, k))
+        for other in (atom for atom in inside if atom.shape.rows == a.shape.rows and j == k):
+            image = after(search.reduce(a * other.poly).normal, (other.id,))
+            for right in (image, b) if other.shape.cols == b.shape.rows else (image,):
+                if other.poly != power(a, k, True) and (right.is_scalar or right == b):
+                    search.learn(_intertwined(search, a, other.poly, right, k))
+    return None
+
+
+@tactic("semidefinite")
+def signed_power(search: Search, poly: Poly) -> Lemma | None:
+    if (atom := poly.atom) is None or not _is_power(atom):
+        return None
+    return search.attempt(matrix_functions.power_keeps, search.signed(atom.args[0]), atom.args[1])
+
+
+@tactic("invertible")
+def invertible_power(search: Search, poly: Poly) -> Lemma | None:
+    if (atom := poly.atom) is None or not _is_power(atom):
+        return None
+    return search.attempt(matrix_functions.power_keeps, search.invertible(atom.args[0]), atom.args[1])

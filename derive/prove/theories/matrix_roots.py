@@ -1,0 +1,112 @@
+"""Symmetric roots and symbolic powers of matrices."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.kernel.algebra.functions import root
+from derive.kernel.algebra.kronecker import kron
+from derive.kernel.algebra.matrices import inverse
+from derive.kernel.algebra.ring import Atom, Poly, reciprocal
+from derive.kernel.algebra.sums import Range, summation
+from derive.kernel.laws import matrix_functions
+from derive.prove.factoring import common_scalar, kron_factors, negated, splits
+from derive.prove.lemmas import Lemma, added
+from derive.prove.search import Search
+from derive.prove.theories.diagonals import entries
+from derive.prove.theory import notice, rewrite, tactic
+
+
+def _is_root(search: Search, atom: Atom, candidate: Poly) -> Lemma | None:
+    """atom - candidate = 0, since only one semidefinite matrix has that power."""
+    matrix, degree = atom.args[0], atom.data
+    fits = search.zero(matrix - candidate**degree)
+    signed = fits and search.signed(matrix, hard=True)
+    other = signed and search.signed(candidate, hard=True)
+    if not fits or not signed or not other:
+        return None
+    own = search.infer(matrix_functions.matrix_root_sign, signed, degree)
+    powers = added(search.infer(matrix_functions.matrix_root_power, signed, degree), fits)
+    unit = search.ring.identity(matrix.shape.rows)
+    return search.attempt(matrix_functions.roots_intertwine, own, other, degree, unit, powers)
+
+
+def _candidates(search: Search, matrix: Poly, degree: int) -> Iterator[Poly]:
+    ring = search.ring
+    yield matrix
+    if not matrix:
+        return
+    scalar, rest = common_scalar(matrix)
+    if scalar.constant != 1:
+        yield root(scalar, degree) * (rest if rest.constant == 1 else root(rest, degree))
+    if (atom := matrix.atom) and atom.kind == "inverse":
+        yield inverse(root(atom.args[0], degree))
+    if (pair := kron_factors(matrix)) and pair[0].shape.is_square:
+        yield kron(root(pair[0], degree), root(pair[1], degree))
+    yield from (left for left, _ in splits(matrix) if left.shape.is_square)
+    for outer in dict.fromkeys(ring.word(word[:1]) for word, _ in matrix.terms if len(word) > 1):
+        if not search.reduce(outer.T * outer - 1).normal:
+            inner = search.reduce(outer.T * matrix * outer).normal
+            if outer.free.isdisjoint(inner.free):
+                yield outer * root(inner, degree) * outer.T
+    if found := entries(search, matrix):
+        _, value, index = found
+        vector = ring.unit_vector(matrix.shape.rows, index)
+        span = Range(min(index.free), ring.one, ring.size(matrix.shape.rows))
+        yield summation(root(value, degree) * vector * vector.T, span)
+
+
+@rewrite("root")
+def simpler_root(search: Search, atom: Atom) -> Lemma | None:
+    for candidate in () if atom.poly.is_scalar else _candidates(search, atom.args[0], atom.data):
+        if atom.id not in candidate.within and (lemma := _is_root(search, atom, candidate)):
+            return lemma
+    return None
+
+
+@notice("root")
+def defining_facts(search: Search, atom: Atom) -> bool:
+    matrix = atom.args[0]
+    if matrix.is_scalar:
+        return True
+    signed = search.definite(matrix) or search.signed(matrix)
+    for law in (matrix_functions.matrix_root_sign, matrix_functions.matrix_root_power):
+        search.learn(search.attempt(law, signed, atom.data))
+    return signed is not None
+
+
+@rewrite("det", "eigenvalue", "rank")
+def invariant_of_root(search: Search, atom: Atom) -> Lemma | None:
+    inner = atom.args[0].atom
+    if inner is None or inner.kind != "root" or inner.poly.is_scalar:
+        return None
+    signed = search.signed(inner.args[0])
+    return search.attempt(matrix_functions.invariant_of_root, signed, inner.data, atom.data or atom.kind)
+
+
+@tactic("zero, harder")
+def unique_root(search: Search, poly: Poly) -> Lemma | None:
+    for atom in poly.atoms():
+        c = poly.terms.get(((atom.id,), ()))
+        if atom.kind == "root" and c and (lemma := _is_root(search, atom, atom.poly - poly * reciprocal(c))):
+            return search.times(search.ring.number(c), lemma)
+    return None
+
+
+@tactic("zero, harder")
+def commute_like_their_matrices(search: Search, poly: Poly) -> Lemma | None:
+    """AX = XB carries over to the roots of A and B."""
+    inside = poly.atoms_within()
+    roots = [atom for atom in inside if atom.kind == "root" and not atom.poly.is_scalar][:4]
+    for left, right in ((a, b) for a in roots for b in roots if a.data == b.data):
+        a, b, degree = left.args[0], right.args[0], left.data
+        for other in (x.poly for x in inside if x.shape == (a.shape.cols, b.shape.rows)):
+            signs = (equation := search.zero(a * other - other * b)) and (search.signed(a), search.signed(b))
+            if equation and signs and all(signs):
+                first, second = (search.infer(matrix_functions.matrix_root_power, s, degree) for s in signs)
+                powers = added(
+                    search.times(None, first, other), negated(search.times(other, second)), equation
+                )
+                own = (search.infer(matrix_functions.matrix_root_sign, s, degree) for s in signs)
+                search.learn(search.attempt(matrix_functions.roots_intertwine, *own, degree, other, powers))
+    return None
