@@ -7,6 +7,7 @@ INPUTS = 2_000  # times that one document may input a file
 FORMULA_CHARACTERS = 1_000_000
 NESTING = 40  # braces, brackets and arguments inside one another
 TREE_DEPTH = 100  # so that whoever walks the syntax recursively is safe
+FACTORS = 500  # side by side in one product
 EXPANSION = 10_000  # tokens that macros may add to a formula, and
 EXPANSION_PER_TOKEN = 20  # more for each token that the author wrote
 

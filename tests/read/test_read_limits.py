@@ -41,6 +41,11 @@ def test_nesting_below_the_limit_is_read():
     assert read_formula("(" * depth + "x" + ")" * depth).expression().kind == "group"
 
 
+def test_a_product_past_the_limit_is_refused():
+    assert read_formula("x" * limits.FACTORS).expression().kind == "product"
+    assert "500 factors" in read_formula("x" * (limits.FACTORS + 1)).expression().text
+
+
 def doubling(times):
     names = ["\\" + "m" * count for count in range(1, times + 2)]
     steps = "".join(rf"\def{name}{{{half}{half}}}" for half, name in pairwise(names))
@@ -58,9 +63,9 @@ def test_a_runaway_macro_costs_only_its_own_side(macros):
     assert [second.text, third.text, fourth.text] == ["y", "z", "y"]
 
 
-def test_a_macro_that_doubles_ten_times_is_read():
-    (product,) = sides(read_text(doubling(10) + r"\[ \a \]"))
-    assert len(product.args) == 1024
+def test_a_macro_that_doubles_eight_times_is_read():
+    (product,) = sides(read_text(doubling(8) + r"\[ \a \]"))
+    assert len(product.args) == 256
 
 
 def test_a_formula_past_the_length_limit_is_one_unread_relation():

@@ -9,6 +9,7 @@ from derive.read.formulas import vocabulary as v
 from derive.read.formulas.atom import OPERAND_ENDS, PLAIN, Atom
 from derive.read.formulas.environments import environment
 from derive.read.formulas.reader import STRUCTURE, Handler, Reader
+from derive.read.formulas.rows import has_sign, shield
 from derive.read.formulas.tokens import TWO_FORMS, Token
 
 _LENGTH = re.compile(r"\s*-?[\d.]*\s*(pt|em|ex|mm|cm|in|mu|\\\w+)\s*")
@@ -137,6 +138,8 @@ def stacked(reader: Reader, word: str) -> None:
     elif kinds and set(kinds) <= {"big", "binder", "operator", "integral", "script"}:
         reader.splice(base, first)
         reader.add("script", "_" if word == r"\underset" else "^", first, (note,))
+    elif has_sign(shield(base)):  # a remark on a whole relation
+        reader.out += base
     elif word == r"\underset":
         reader.add("brace", "", first, (base, note))
     else:
@@ -151,7 +154,10 @@ def brace(reader: Reader, word: str) -> None:
     first, body, label = reader.at - 1, reader.argument(), []
     if reader.skip("_" if word.startswith(r"\under") else "^"):
         label = reader.argument("")
-    reader.add("brace", "", first, (body, label))
+    if has_sign(shield(body)):
+        reader.out += body
+    else:
+        reader.add("brace", "", first, (body, label))
 
 
 def label(reader: Reader, word: str) -> None:

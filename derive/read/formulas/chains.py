@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
+
 from derive.read.formulas.atom import Atom, node
 from derive.read.formulas.grammar import read_side
 from derive.read.formulas.names import CONDITION, WHERE
@@ -12,6 +15,7 @@ from derive.read.syntax import Chain, Link, Node, Sign
 
 # The relations of a row share its labels and its conditions. A bound on that keeps the work linear.
 _SHARED = 8
+_QUANTIFIER = re.compile(r"\W*(for (all|any|each|every|some)|and|)\W*", re.IGNORECASE)
 _RESTRICTIONS = ("!=", "<", "<=", ">", ">=")
 
 
@@ -70,8 +74,12 @@ def read_chains(atoms: list[Atom]) -> tuple[Chain, ...]:
 
 def _supposed(premise: Chain) -> Chain:
     """A condition that nothing follows is not claimed."""
-    words = node("words", premise.words or "if", (), premise.sides[0], premise.sides[0])
-    return premise._replace(conditions=(Chain((words,), (), "words", words=words.text),))
+    return premise._replace(conditions=(_in_words(premise.words or "if", premise.sides),))
+
+
+def _in_words(words: str, written: Sequence[Atom | Node]) -> Chain:
+    """A condition that cannot be read as mathematics."""
+    return Chain((node("words", words, (), written[0], written[-1]),), (), "words", words=words)
 
 
 class _Chains:
@@ -84,6 +92,7 @@ class _Chains:
         self.before: list[Atom] = []  # arrows and words that no relation has followed yet
         self.premises: list[Chain] = []  # conditions that come before their relation
         self.restricting = False  # a word such as "for" has been seen in this row
+        self.quantified = False  # and only symbols came after it
 
     def read(self, clause: Clause, column: int, starts_column: bool) -> None:
         self.before += clause.before
@@ -92,15 +101,18 @@ class _Chains:
         phrases = [atom for atom in clause.before if atom.kind == "words"]
         if any(CONDITION.match(atom.text) for atom in phrases):
             self.restricting = True
+        elif self.restricting and self.quantified and phrases and not has_sign(atoms):
+            pass  # "for all A symmetric"
         elif any(a.kind in ("arrow", ":") for a in clause.before) or any(p.text != "and" for p in phrases):
             self.restricting = False
         if self.restricting and (atoms or phrases):
             draft = _Draft("words", words)
-            if atoms:
-                draft.extend(atoms)
+            self.quantified = bool(atoms) and not has_sign(atoms)
+            is_plain = _QUANTIFIER.fullmatch(words) and all(atom.kind != "words" for atom in atoms)
+            if has_sign(atoms) or (atoms and is_plain):
+                self._restrict(draft.extend(atoms).chain())
             else:
-                draft.sides.append(node("words", words, (), phrases[0], phrases[-1]))
-            self._restrict(draft.chain())
+                self._restrict(_in_words(words, [*phrases, *atoms]))
         elif atoms and has_sign(atoms):
             aligned = any(atom.kind == "&" for atom in clause.atoms)
             self._relation(atoms, words, column, starts_column, aligned)
@@ -143,6 +155,8 @@ class _Chains:
             inside = atoms[0].args[0][1:-1]
             if has_sign(shield(inside)) or CONDITION.match(inside[0].text if inside else ""):
                 self._bracketed(inside)
+        elif self.in_row[-1].signs and not words and any(atom.kind == "words" for atom in atoms):
+            self._restrict(_in_words(normalised(unshield(atoms)), atoms))  # ", A symmetric"
         elif not self.in_row[-1].signs and len(self.drafts) == len(self.in_row):
             self._start(_Draft(self._link(words), words).extend(atoms))
 
@@ -216,7 +230,7 @@ class _Chains:
     def _start(self, draft: _Draft) -> None:
         alternative = next((a for a in self.before if a.kind == "words" and a.text.strip(", ") == "or"), None)
         if alternative and self.drafts:  # neither is claimed by itself
-            either = Chain((node("words", "or", (), alternative, alternative),), (), "words", words="or")
+            either = _in_words("or", [alternative])
             self.drafts[-1].conditions.append(either)
             draft.conditions.append(either)
         if not self.in_row and not draft.signs:

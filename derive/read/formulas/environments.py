@@ -39,7 +39,7 @@ def _place(reader: Reader, name: str, body: list[Atom], first: int) -> None:
     """An environment is a matrix, a choice between cases, or only a way to lay out rows."""
     before = reader.out[-1] if reader.out else None
     opened = before is not None and before.kind in ("open", "bar")
-    if before and (before.kind, before.text) == ("open", "{") and _skip_blank_delimiter(reader):
+    if before and (before.kind, before.text) == ("open", "{") and _skip_right(reader, "."):
         reader.out.pop()
         name, before, opened = "cases", reader.out[-1] if reader.out else None, False
     has_sign = any(atom.kind == "sign" for atom in body)
@@ -53,6 +53,8 @@ def _place(reader: Reader, name: str, body: list[Atom], first: int) -> None:
     elif name in v.ALIGNED or name in v.CASES or name in v.MATRICES:
         reader.out += body
         reader.add("row", "", reader.at - 1)
+        if not opened:
+            _skip_right(reader, r"\}")
     else:
         reader.add("error", f"the environment {name} is not known", first)
         reader.out += body
@@ -65,8 +67,8 @@ def _is_relation(row: list[Atom]) -> bool:
     return "&" not in kinds[1:] or "sign" in kinds[: kinds.index("&", 1) + 2]
 
 
-def _skip_blank_delimiter(reader: Reader) -> bool:
+def _skip_right(reader: Reader, delimiter: str) -> bool:
     resume = reader.at
-    if not (reader.skip(r"\right") and reader.skip(".")):
+    if not (reader.skip(r"\right") and reader.skip(delimiter)):
         reader.at = resume
     return reader.at != resume

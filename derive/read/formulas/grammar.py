@@ -140,6 +140,8 @@ def _sum(atoms: list[Atom], depth: int) -> Node:
             if atom is not None and _reaches_on(run):
                 return opaque(atoms)
             term = _product(run, depth)
+            if any(sign.text != "+" for sign in signs):
+                _refuse_loose_sum(term)
             for sign in reversed(signs):
                 if sign.text != "+":
                     term = node(_SIGNED[sign.text], "", (term,), sign, term)
@@ -150,6 +152,14 @@ def _sum(atoms: list[Atom], depth: int) -> Node:
         if atom is not None:
             signs.append(atom)
     return terms[0] if len(terms) == 1 else node("add", "", tuple(terms), atoms[0], atoms[-1])
+
+
+def _refuse_loose_sum(factor: Node) -> None:
+    """`a - {b + c}` prints as a - b + c, and so it does with a brace under it."""
+    if (factor.kind == "brace" or (factor.kind, factor.text) == ("group", "")) and factor.args[
+        0
+    ].kind == "add":
+        raise UnreadableError("braces are not brackets, so it is unclear whether they group this sum", factor)
 
 
 def _binder(atoms: list[Atom]) -> int | None:
@@ -197,15 +207,28 @@ def _product(atoms: list[Atom], depth: int) -> Node:
             )
         else:
             base = _primary(atom, depth)
-        index = end
+            if len(atoms) > 1:
+                _refuse_loose_sum(base)
+        first, index = index, end
         while index < stop and atoms[index].kind in _POSTFIXES:
             index += 1
+        if _is_between_limits(atom, atoms[end - (atom.kind == "at") : index]):
+            base, end = opaque(atoms[0 if atom.kind == "at" else first : index]), index
         factors.append(scripted(_expression, base, atoms[end:index], depth) if index > end else base)
     if binder is not None:
         rest = atoms[binder:]
         is_phrase = len(atoms) == 1 and rest[0].kind == "words"
         factors.append(node("words", rest[0].text, (), rest[0], rest[0]) if is_phrase else opaque(rest))
     return _joined(factors)
+
+
+def _is_between_limits(atom: Atom, scripts: list[Atom]) -> bool:
+    """`[F]_a^b` and `F |_a^b` may be F(b) - F(a). `[A]_{ij}^2` is the square of an entry."""
+    if len(scripts) != 2 or {script.text for script in scripts} != {"_", "^"}:
+        return False
+    lower = min(scripts, key=lambda script: script.text != "_").args[0]
+    is_limit = len(lower) == 1 or any(item.kind in ("sign", "+") for item in lower)
+    return atom.kind == "at" or ((atom.kind, atom.text) == ("fence", "[") and is_limit)
 
 
 def _may_be_row(fence: Atom) -> bool:
@@ -215,6 +238,9 @@ def _may_be_row(fence: Atom) -> bool:
 
 
 def _joined(factors: list[Node]) -> Node:
+    if len(factors) > limits.FACTORS:
+        cause = f"this product has more than {limits.FACTORS:,} factors, which is the limit"
+        raise UnreadableError(cause, factors[0], factors[-1])
     for left, right in zip([None, *factors], [*factors, None], strict=True):
         if right and right.kind == "infix" and (left is None or left.kind == "infix"):
             if len(factors) == 1:  # the placeholder of f(\cdot)

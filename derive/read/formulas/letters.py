@@ -13,6 +13,7 @@ from derive.read.formulas.tokens import TWO_FORMS
 
 LATIN = frozenset(string.ascii_letters)
 DIGITS = frozenset(string.digits)
+_HALVES = {(r"\mathbb{V}", "ar"): "var", (r"\mathbb{C}", "ov"): "cov"}
 _NUMBER = re.compile(r"\d+(?:(?:\\,|\{,\})\d{3}(?!\d))*(?:\.\d+)?|\.\d+")
 
 
@@ -24,14 +25,27 @@ def letter(reader: Reader, word: str) -> None:
     if last > first or reader.font == "mathrm":
         run = "".join(reader.words[first : last + 1])
         reader.at = last + 1
-        following = reader.peek()
-        applied = following in v.OPENERS or following in v.SIZES
-        if reader.font in ("mathrm", "mathsf", "mathit") or (applied and run in v.OPERATOR_WORDS):
+        if _is_applied(reader) and _completes_operator(reader, run):
+            return None
+        if reader.font in ("mathrm", "mathsf", "mathit") or (run in v.OPERATOR_WORDS and _is_applied(reader)):
             return reader.add(*word_atom(run), first)
-        if reader.font != "subscript" and lost_command(run, following):
+        if reader.font != "subscript" and lost_command(run, reader.peek()):
             return reader.add("error", f"`{run}` looks like a command that lost its backslash", first)
         reader.at = first + 1
     return reader.add("symbol", letter_name(word, reader.font), first)
+
+
+def _is_applied(reader: Reader) -> bool:
+    return reader.peek() in v.OPENERS or reader.peek() in v.SIZES
+
+
+def _completes_operator(reader: Reader, letters: str) -> bool:
+    r"""Joins the two halves of `\mathbb{V}\mathrm{ar}`."""
+    name = _HALVES.get((reader.out[-1].text, letters)) if reader.out else None
+    if name:
+        last = reader.out[-1]
+        last.kind, last.text, last.end = "operator", name, max(last.end, reader.tokens[reader.at - 1][2])
+    return name is not None
 
 
 def greek(reader: Reader, word: str) -> None:
@@ -69,6 +83,10 @@ def styled(reader: Reader, word: str) -> None:
     start, stop = reader.extent()
     words = [word for word in reader.words[start : min(stop, start + 100)] if word not in v.SPACES]
     text = "".join(word for word in words if word not in v.IGNORED)
+    if _completes_operator(reader, text):
+        return None
+    if text in v.OPERATOR_WORDS and _is_applied(reader):
+        return reader.add(*word_atom(text), first)
     if font == "mathrm" and len(text) > 1 and re.fullmatch(r"[a-zA-Z][a-zA-Z0-9.\-]*", text):
         return reader.add(*word_atom(text), first)
     if font != "bold" and reader.font.startswith("bold"):

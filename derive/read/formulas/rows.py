@@ -234,6 +234,8 @@ def _rejoin(found: list[Clause]) -> list[Clause]:
 def _is_remark(atoms: list[Atom]) -> bool:
     """An equation's number, a name in words, or a bracket that holds words, a size or a relation."""
     atoms = [atom for atom in atoms[:4] if atom.kind != "&"]
+    if len(atoms) > 1 and atoms[0].kind == "bar":  # what is done to both sides, as in "| \cdot 2"
+        return atoms[1].kind in ("words", "infix", ":") or atoms[1].text == "+" or _is_remark(atoms[1:2])
     if len(atoms) != 1:
         return False
     if atoms[0].kind != "shielded":

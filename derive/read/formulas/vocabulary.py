@@ -164,7 +164,12 @@ FOREIGN_INFIXES = _commands(
 MARKS = _meanings({"top": r"\top \intercal", "dagger": r"\dagger \dag"})
 DOTS = _commands("dots ldots cdots vdots ddots dotsc dotsb dotsm dotso dotsi hdots iddots")
 WORD_COMMANDS = _meanings(
-    {"for all": r"\forall", "for some": r"\exists", "since": r"\because \Leftarrow \Longleftarrow \impliedby"}
+    {
+        "for all": r"\forall",
+        "for some": r"\exists",
+        "since": r"\because",
+        "if": r"\Leftarrow \Longleftarrow \impliedby",
+    }
 )
 
 FONTS = _meanings(
