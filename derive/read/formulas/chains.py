@@ -155,7 +155,7 @@ class _Chains:
             inside = atoms[0].args[0][1:-1]
             if has_sign(shield(inside)) or CONDITION.match(inside[0].text if inside else ""):
                 self._bracketed(inside)
-        elif self.in_row[-1].signs and not words and any(atom.kind == "words" for atom in atoms):
+        elif self.in_row[-1].signs and not words and atoms[0].kind != "bar" and atoms[-1].kind == "words":
             self._restrict(_in_words(normalised(unshield(atoms)), atoms))  # ", A symmetric"
         elif not self.in_row[-1].signs and len(self.drafts) == len(self.in_row):
             self._start(_Draft(self._link(words), words).extend(atoms))
