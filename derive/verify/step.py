@@ -117,7 +117,10 @@ def _prove(claim: Claim, context: Context, budget: int) -> tuple[Attempt, str]:
     failures = []
     for reading, convention in readings(claim, context):
         assert isinstance(reading, type(claim))
-        failures.append(prove(reading, context, budget))
+        try:
+            failures.append(prove(reading, context, budget))
+        except Exception as fault:  # the search is not trusted, so its faults cost a proof and no more
+            failures.append(Attempt(obstacle=f"a fault in derive stopped the search: {fault!r}"))
         if failures[-1].theorem:
             return failures[-1], convention
     return failures[0], ""

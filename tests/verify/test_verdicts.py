@@ -67,3 +67,10 @@ def test_a_proof_that_the_witness_refutes_is_an_error_and_no_verdict(monkeypatch
     monkeypatch.setattr(witness, "search", lambda *_: witness.Finding(counterexample=false))
     with pytest.raises(InternalError):
         outcome(r"let x \in R |- x + x = 2 x")
+
+
+def test_a_fault_in_the_search_costs_only_the_proof(monkeypatch):
+    monkeypatch.setattr("derive.prove.attempt.find_certificate", lambda scope: 1 / 0)
+    result = outcome(r"let x \in R |- x + x = 2 x")
+    assert result.verdict == "tested"
+    assert "a fault in derive" in result.message
