@@ -37,4 +37,4 @@ def normal_form(term: Term, context: Context, prefer: Iterable[Term] = ()) -> Te
     except OutOfBudget:
         pass  # what has been reached so far is equal too
     scope.ring.budget = THOROUGH
-    return Writer(search.holds).term(poly)
+    return Writer(search.holds, search.signed).term(poly)

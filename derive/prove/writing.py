@@ -13,10 +13,17 @@ from derive.terms import UNIT, Shape, Term, UnsupportedError, build, fresh
 
 
 class Writer:
-    """`holds(q)` says whether q ≥ 0 for a polynomial in sizes, which tells a slice from its transpose."""
+    """`holds(q)` says whether q ≥ 0 for a polynomial in sizes, which tells a slice from its transpose.
 
-    def __init__(self, holds: Callable[[Poly], bool]) -> None:
-        self.holds = holds
+    `signed(q)` says it of any scalar, which spares a root or a logarithm its absolute value.
+    """
+
+    def __init__(self, holds: Callable[[Poly], bool], signed: Callable[[Poly], object] | None = None) -> None:
+        self.holds, self.signed = holds, signed or holds
+
+    def _magnitude(self, poly: Poly) -> Term:
+        side = next((side for side in (poly, -poly) if self.signed(side)), None)
+        return build.function("abs", self.term(poly)) if side is None else self.term(side)
 
     def term(self, poly: Poly) -> Term:
         ordered = sorted(poly.terms.items(), key=lambda item: item[1] < 0)
@@ -87,7 +94,11 @@ class Writer:
         if atom.kind in ("sum", "product"):
             return self._binder(atom)
         args = [self.term(arg) for arg in atom.args]
+        if (atom.kind == "root" and atom.poly.is_scalar) or (atom.kind, atom.data) == ("function", "log"):
+            args = [self._magnitude(atom.args[0])]
         match atom.kind:
+            case "root" if atom.data == 1:
+                return args[0]
             case "symbol" if isinstance(atom.data, Term):
                 return atom.data
             case "size":

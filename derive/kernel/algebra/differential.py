@@ -8,11 +8,12 @@ from flint import fmpq
 
 from derive.kernel.algebra import functions
 from derive.kernel.algebra.invariants import adjugate
-from derive.kernel.algebra.matrices import inverse, table
+from derive.kernel.algebra.matrices import content, inverse, table
 from derive.kernel.algebra.moments import expect
-from derive.kernel.algebra.rebuild import opened, rebuild
+from derive.kernel.algebra.products import indexed_product
+from derive.kernel.algebra.rebuild import opened, rebuild, substitute, unused
 from derive.kernel.algebra.ring import Atom, Poly, Refusal, Word
-from derive.kernel.algebra.sums import ranges_of, summation
+from derive.kernel.algebra.sums import Range, ranges_of, summation
 from derive.terms import UNIT, Shape
 
 
@@ -56,10 +57,15 @@ def _trace(d: Differential, atom: Atom) -> Poly:
     return d.ring.total(atom.shape, map(d.ring.trace, d._letters(atom.data)))
 
 
+def _opened(d: Differential, atom: Atom) -> tuple[tuple[int, ...], tuple[Poly, ...]]:
+    indices, args = opened(atom, d.direction.free)
+    if any(d.variable.id in limit.free for limit in args[1:]):
+        raise Refusal(f"the derivative in a limit of a {atom.kind}")
+    return indices, args
+
+
 def _sum(d: Differential, atom: Atom) -> Poly:
-    indices, (body, *limits) = opened(atom, d.direction.free)
-    if any(d.variable.id in limit.free for limit in limits):
-        raise Refusal("the derivative in a limit of a sum")
+    indices, (body, *limits) = _opened(d, atom)
     return summation(d(body), *ranges_of(indices, limits))
 
 
@@ -77,7 +83,46 @@ def _multilinear(d: Differential, atom: Atom) -> Poly:
 def _root(d: Differential, atom: Atom) -> Poly:
     if not atom.poly.is_scalar:
         raise Refusal("the derivative of the root of a matrix")
-    return inverse(atom.poly) ** (atom.data - 1) * d(atom.args[0]) * fmpq(1, atom.data)
+    return atom.poly * inverse(atom.args[0]) * d(atom.args[0]) * fmpq(1, atom.data)
+
+
+def _power(d: Differential, atom: Atom) -> Poly:
+    base, exponent = atom.args
+    if not base.is_scalar or d(exponent):
+        raise Refusal("the derivative of this power")
+    return exponent * functions.power(base, exponent - 1, True) * d(base)
+
+
+def _function(d: Differential, atom: Atom) -> Poly:
+    if atom.data == "log":
+        return _logarithmic(d, atom.args[0])
+    return functions.slope(atom.data, atom.args[0]) * d(atom.args[0])
+
+
+def _logarithmic(d: Differential, poly: Poly) -> Poly:
+    """d log|poly|, factor by factor, since none of them is 0 where the logarithm is written."""
+    _, scalars, rest = content(poly)
+    parts = [inverse(rest) * d(rest)]
+    for atom in (d.ring.atoms[scalar] for scalar in scalars):
+        if atom.kind == "product":
+            (index,), (body, first, last) = _opened(d, atom)
+            parts.append(summation(_logarithmic(d, body), Range(index, first, last)))
+        elif atom.kind == "inverse":
+            parts.append(-_logarithmic(d, atom.args[0]))
+        elif functions.is_function(atom, "exp"):
+            parts.append(d(atom.args[0]))
+        else:
+            parts.append(inverse(atom.poly) * d(atom.poly))
+    return d.ring.total(poly.shape, parts)
+
+
+def _product(d: Differential, atom: Atom) -> Poly:
+    (index,), (body, first, last) = _opened(d, atom)
+    place = next(unused(d.ring, body.free | atom.free | d.direction.free | {index}))
+    before = indexed_product(body, Range(index, first, place.poly - 1))
+    after = indexed_product(body, Range(index, place.poly + 1, last))
+    change = substitute(d(body), {index: place.poly})
+    return summation(before * change * after, Range(place.id, first, last))
 
 
 def _det(d: Differential, atom: Atom) -> Poly:
@@ -107,7 +152,9 @@ RULES: dict[str, Callable[[Differential, Atom], Poly]] = {
     "inverse": lambda d, atom: -(atom.poly * d(atom.args[0]) * atom.poly),
     "root": _root,
     "det": _det,
-    "function": lambda d, atom: functions.slope(atom.data, atom.args[0]) * d(atom.args[0]),
+    "function": _function,
+    "power": _power,
+    "product": _product,
     "apply": _apply,
     "partial": _apply,
 }

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 
 from flint import fmpq
 
-from derive.kernel.algebra import functions, invariants, matrices
+from derive.kernel.algebra import functions, invariants, kronecker, matrices
 from derive.kernel.algebra.differential import derivative
+from derive.kernel.algebra.functions import LARGEST_EXPONENT
+from derive.kernel.algebra.limits import limit
 from derive.kernel.algebra.moments import covariance, expect
+from derive.kernel.algebra.products import indexed_product
 from derive.kernel.algebra.rebuild import substitute
 from derive.kernel.algebra.ring import Atom, Coefficient, Poly, Refusal, Ring
 from derive.kernel.algebra.sums import Range, summation
 from derive.terms import UNIT, Term, build, is_length, subterms
 
-LARGEST_EXPONENT = 1000
 
 
 def rational(value: Fraction) -> Coefficient:
@@ -116,6 +119,13 @@ class Translator:
         return self.ring.trace(self(arg))
 
     def _det(self, _: Term, arg: Term) -> Poly:
+        """Square factors are taken one by one, before multiplying out hides them."""
+        if arg.op == "group":
+            return self._det(arg, arg.args[0])
+        if arg.op == "mul" and all(factor.shape == arg.shape for factor in arg.args):
+            return self.ring.product(self._det(factor, factor) for factor in arg.args)
+        if arg.op == "power" and arg.args[1].op == "number" and arg.args[1].data in range(1, 9):
+            return self._det(arg, arg.args[0]) ** int(arg.args[1].data)
         return invariants.det(self(arg))
 
     def _rank(self, _: Term, arg: Term) -> Poly:
@@ -147,10 +157,10 @@ class Translator:
         return matrices.table(term.shape, [self(arg)], lambda e, _: e.T * self(arg) * e)
 
     def _vec(self, _: Term, arg: Term) -> Poly:
-        return invariants.vec(self(arg))
+        return kronecker.vec(self(arg))
 
     def _kron(self, _: Term, left: Term, right: Term) -> Poly:
-        return invariants.kron(self(left), self(right))
+        return kronecker.kron(self(left), self(right))
 
     def _hadamard(self, _: Term, left: Term, right: Term) -> Poly:
         return matrices.entrywise(lambda a, b: a * b, self(left), self(right))
@@ -195,21 +205,20 @@ class Translator:
 
     def _product(self, _: Term, body: Term, index: Term, first: Term, last: Term) -> Poly:
         own = self._range(index, first, last)
-        return functions.indexed_product(self(body), own)
+        return indexed_product(self(body), own)
 
     def _limit(self, term: Term, body: Term, variable: Term, target: Term) -> Poly:
         if not self.may_vary(variable, body):
             raise Refusal("a limit in a symbol on which others depend")
-        return functions.limit(self(body), self.variable(variable).id, self(target), term.data)
+        for part in subterms(body):
+            if variable.op == "size" and any(variable.name in side.names for side in part.shape):
+                raise Refusal("a limit in the size of a matrix")
+            if part.op in ("expect", "var", "cov") or (part.op == "apply" and part.args[0] is variable):
+                raise Refusal("a limit of a moment or of a family")
+        return limit(self(body), self.variable(variable), self(target), {"": 0, "+": 1, "-": -1}[term.data])
 
     def _function(self, term: Term, *args: Term) -> Poly:
-        def of(*values: Poly) -> Poly:
-            return (
-                functions.root(values[0], 2)
-                if term.data == "sqrt"
-                else functions.function(term.data, *values)
-            )
-
+        of = partial(functions.function, term.data)
         return of(*map(self, args)) if term.is_scalar else matrices.entrywise(of, *map(self, args))
 
     def _apply(self, term: Term, head: Term, *args: Term) -> Poly:

@@ -1,0 +1,158 @@
+"""What is known to be nonnegative about the atoms of a scalar, and positive combinations of that."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from flint import fmpq
+
+from derive.kernel import Refusal
+from derive.kernel.algebra.functions import cos, is_function, sin
+from derive.kernel.algebra.ring import Atom, Monomial, Poly
+from derive.kernel.intervals import enclosure
+from derive.kernel.laws import inequalities, order
+from derive.kernel.scope import CLAIM
+from derive.prove.lemmas import Lemma
+from derive.prove.scalars.simplex import nonnegative_solution
+from derive.prove.search import Search
+from derive.terms import SCALAR, Term, constant_value, subterms, terms_of
+
+MOST_FACTS = 24
+DIGITS = 10**12  # of the rational bounds on a constant
+_STRICT = "strict"
+
+
+def number(search: Search, value: object) -> Lemma:
+    return search.infer(order.signed_number, search.ring.number(value))
+
+
+def times(search: Search, first: Lemma, *others: Lemma) -> Lemma:
+    for other in others:
+        first = search.infer(order.signed_multiple, first, other)
+    return first
+
+
+def plain_square(search: Search, poly: Poly) -> Lemma:
+    return search.infer(order.signed_congruence, number(search, 1), poly)
+
+
+def signed(search: Search, poly: Poly, strict: bool, hard: bool = True) -> Lemma | None:
+    return search.definite(poly, hard) if strict else search.signed(poly, hard)
+
+
+def monomial_poly(search: Search, monomial: Monomial) -> Poly:
+    return Poly(search.ring, SCALAR, {monomial: 1})
+
+
+def scalar_facts(search: Search) -> list[Lemma]:
+    lemmas = (lemma for kind in ("definite", "semidefinite") for lemma in list(search.facts.get(kind, ())))
+    reduced = (search.normalised(lemma) for lemma in lemmas if lemma.poly.is_scalar)
+    return [lemma for lemma in reduced if lemma.poly.constant is None]
+
+
+def relevant(search: Search, poly: Poly, extra: Iterable[Lemma] = ()) -> list[Lemma]:
+    """The facts and the bounds on atoms that shared atoms link to the polynomial, nearest first."""
+    waiting = [(lemma, {atom.id for atom in lemma.poly.atoms()}) for lemma in (*extra, *scalar_facts(search))]
+    found: dict[Poly, Lemma] = {}
+    atoms = poly.atoms()
+    seen = {atom.id for atom in atoms}
+    for atom in atoms:
+        if len(found) >= MOST_FACTS:
+            break
+        search.ring.spend(1 + len(waiting) // 4)
+        near = [lemma for lemma, own in waiting if atom.id in own]
+        waiting = [pair for pair in waiting if atom.id not in pair[1]]
+        for lemma in (*near, *map(search.normalised, _bounds_of(search, atom))):
+            if lemma.poly not in found or lemma.kind == "definite":
+                found[lemma.poly] = lemma
+            atoms += [other for other in lemma.poly.atoms() if other.id not in seen]
+            seen.update(other.id for other in lemma.poly.atoms())
+    return [lemma for lemma in found.values() if lemma.poly.constant is None]
+
+
+def _bounds_of(search: Search, atom: Atom) -> list[Lemma]:
+    if ("bounds", atom.id) not in search.memo:
+        search.memo["bounds", atom.id] = [lemma for lemma in _intrinsic(search, atom) if lemma]
+    bounds: list[Lemma] = search.memo["bounds", atom.id]
+    return bounds
+
+
+def _intrinsic(search: Search, atom: Atom) -> Iterator[Lemma | None]:
+    poly = atom.poly
+    if search.ring.is_count(atom):
+        yield search.infer(order.signed_size, poly - 1, False)
+    elif atom.id in search.ranges:
+        first, last = search.ranges[atom.id]
+        yield from (search.attempt(order.signed_size, gap, False) for gap in (poly - first, last - poly))
+    elif not atom.free:
+        if (value := enclosure(poly)).is_finite() and abs(value) < DIGITS:
+            near = fmpq(round(float(value) * DIGITS), DIGITS)
+            margin = (abs(near) + 1) / DIGITS
+            for gap in (poly - near + margin, -poly + near + margin):
+                yield search.attempt(inequalities.positive_value, gap)
+    elif atom.kind == "root" and atom.data == 1:
+        yield from (search.infer(inequalities.below_absolute, atom.args[0] * side) for side in (1, -1))
+    elif is_function(atom, "sin", "cos"):
+        other = plain_square(search, (cos if atom.data == "sin" else sin)(atom.args[0]))
+        yield other
+        for side in (1, -1):
+            yield search.infer(order.signed_sum, other, plain_square(search, poly + side))
+
+
+def with_monomials(search: Search, poly: Poly, lemmas: list[Lemma]) -> list[Lemma]:
+    """The lemmas, and the sign of each monomial that is left over unless it has one."""
+    wanted = dict.fromkeys((monomial, c > 0) for monomial, c in poly.terms.items())
+    wanted.update(dict.fromkeys((m, c < 0) for lemma in lemmas for m, c in lemma.poly.terms.items()))
+    found = [number(search, 1)]
+    for monomial, positive in wanted:
+        scalars = monomial[1]
+        if not scalars or (len(scalars) == 1 and not search.ring.atoms[scalars[0]].within - {scalars[0]}):
+            continue  # all that is known of a letter is among the lemmas
+        if lemma := search.signed(monomial_poly(search, monomial) * (1 if positive else -1)):
+            found.append(lemma)
+    return [*found, *lemmas]
+
+
+def combined(search: Search, poly: Poly, lemmas: list[Lemma], strict: bool = False) -> Lemma | None:
+    """The polynomial as a positive combination of the lemmas, definite if that is possible."""
+    spend, columns = search.ring.spend, [lemma.poly.terms for lemma in lemmas]
+    weights = nonnegative_solution(columns, poly.terms, spend)
+    if weights is not None and not any(lemmas[at].kind == "definite" for at in weights):
+        # t · poly = Σ weight · lemma, where the weights of the definite lemmas add up to 1.
+        marked = [
+            {**lemma.poly.terms, _STRICT: 1} if lemma.kind == "definite" else lemma.poly.terms
+            for lemma in lemmas
+        ]
+        better = nonnegative_solution([*marked, (-poly).terms], {_STRICT: 1}, spend)
+        if better and (scale := better.pop(len(lemmas), 0)):
+            weights = {at: weight / scale for at, weight in better.items()}
+        elif strict:
+            return None
+    if not weights:
+        return None
+    return search.infer(
+        order.signed_sum, *(times(search, number(search, w), lemmas[at]) for at, w in weights.items())
+    )
+
+
+def written_squares(search: Search) -> list[Lemma]:
+    """The norms and even powers that the claim writes, and their sums, which multiplying out has hidden."""
+    if "written squares" not in search.memo:
+        found = search.memo["written squares"] = []
+        for term in subterms(*terms_of(search.scope.fact(CLAIM))):
+            try:
+                if lemma := _written_square(search, term):
+                    found.append(lemma)
+            except Refusal:
+                continue
+    return [search.normalised(lemma) for lemma in search.memo["written squares"]]
+
+
+def _written_square(search: Search, term: Term) -> Lemma | None:
+    exponent = constant_value(term.args[1]) if term.op == "power" and term.is_scalar else None
+    if (term.op, term.data) == ("norm", "euclidean") or (exponent is not None and exponent % 2 == 0):
+        inside = search.scope.translate(term.args[0])
+        if len(inside.terms) > 1 and (exponent is None or term.args[0].op != "norm"):
+            one = search.infer(order.signed_number, search.ring.identity(inside.shape.rows))
+            return search.infer(order.signed_trace, search.infer(order.signed_congruence, one, inside))
+    return None

@@ -1,0 +1,119 @@
+"""Roots and absolute values of scalars: each is taken of one irreducible factor, and never divides."""
+
+from __future__ import annotations
+
+from flint import fmpq
+
+from derive.kernel.algebra.functions import absolute
+from derive.kernel.algebra.matrices import content
+from derive.kernel.algebra.ring import Atom, Poly
+from derive.kernel.laws import elementary, inequalities
+from derive.prove.fractions import factors
+from derive.prove.lemmas import Lemma
+from derive.prove.scalars.parts import (
+    common_unit,
+    install,
+    is_radical,
+    negated,
+    nonzero_factors,
+    split,
+    through,
+)
+from derive.prove.search import Search
+from derive.prove.theory import notice, reaction, rewrite, tactic
+
+
+@rewrite("root")
+def absolute_by_sign(search: Search, atom: Atom) -> Lemma | None:
+    if not is_radical(atom) or atom.data != 1:
+        return None
+    base = atom.args[0]
+    return search.attempt(elementary.absolute_of_signed, search.signed(base) or search.signed(-base))
+
+
+@rewrite("root")
+def root_of_factors(search: Search, atom: Atom) -> Lemma | None:
+    if not is_radical(atom) or atom.args[0].constant is not None:
+        return None
+    parts, equation = split(search, atom.args[0])
+    if len(parts) == 1:
+        return None
+    return through(search, atom, equation, search.infer(elementary.root_of_product, atom.data, *parts))
+
+
+@rewrite("root")
+def common_degree(search: Search, atom: Atom) -> Lemma | None:
+    if not is_radical(atom) or atom.data == 1:
+        return None
+    times = int(1 / common_unit(search, ("root", atom.args[0]), fmpq(1, atom.data))) // atom.data
+    return (
+        negated(search.infer(elementary.power_of_root, atom.args[0], atom.data, times)) if times > 1 else None
+    )
+
+
+@rewrite("inverse")
+def root_leaves_denominator(search: Search, atom: Atom) -> Lemma | None:
+    inner = atom.args[0].atom
+    if inner is None or not is_radical(inner):
+        return None
+    return search.infer(elementary.reciprocal_of_root, inner.args[0], inner.data)
+
+
+@notice("root")
+def defining_power(search: Search, atom: Atom) -> bool:
+    if is_radical(atom):
+        base, degree = atom.args[0], atom.data
+        if degree == 1:
+            install(search, search.infer(elementary.square_of_absolute, base), atom.poly**2)
+        else:
+            install(search, search.infer(elementary.power_of_root, base, 1, degree), atom.poly**degree)
+    return True
+
+
+@notice("root")
+def signed_products(search: Search, atom: Atom) -> bool:
+    """|a| |b| = a b, where only the sign of the product is known."""
+    if not is_radical(atom) or atom.data != 1:
+        return True
+    for lemma in search.known("definite", "semidefinite"):
+        poly = lemma.poly
+        if poly.is_scalar and poly and atom.free <= poly.free and absolute(poly) != atom.poly:
+            parts = factors(poly)[1]
+            if len(parts) > 1 and parts.count(atom.args[0]) % 2:
+                search.learn(search.infer(elementary.absolute_of_signed, lemma))
+    return False
+
+
+@reaction("invertible", "definite")
+def radicands(search: Search, lemma: Lemma) -> None:
+    """What is under a root, or is raised to a power, is not 0 if the result is not."""
+    poly, ring = lemma.poly, search.ring
+    if not poly.is_scalar or len(poly.terms) != 1:
+        return
+    scale, scalars, _ = content(poly)
+    atoms = [ring.atoms[atom] for atom in scalars]
+    if any(atom.kind in ("root", "power") for atom in atoms):
+        parts = nonzero_factors(search, lemma, [*(atom.poly for atom in atoms), ring.number(scale)])
+        for atom, nonzero in zip(atoms, parts, strict=False):
+            if atom.kind == "root" and atom.free:
+                search.learn(search.attempt(elementary.nonzero_radicand, nonzero, atom.args[0], atom.data))
+            elif atom.kind == "power":
+                search.learn(search.attempt(elementary.nonzero_base, nonzero, *atom.args))
+
+
+@tactic("semidefinite", "invertible")
+def positive_root(search: Search, poly: Poly) -> Lemma | None:
+    atom = poly.atom
+    if atom is None or not is_radical(atom):
+        return None
+    return search.attempt(
+        inequalities.signed_radical, atom.args[0], atom.data, search.invertible(atom.args[0])
+    )
+
+
+@tactic("semidefinite")
+def nonnegative_root(search: Search, poly: Poly) -> Lemma | None:
+    atom = poly.atom
+    if atom is None or not is_radical(atom):
+        return None
+    return search.infer(inequalities.signed_radical, atom.args[0], atom.data)

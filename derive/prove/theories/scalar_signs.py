@@ -1,0 +1,187 @@
+"""Signs of scalars that are quick to find: by value, by factors, and as sums of what is known."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from derive.kernel.algebra.ring import Poly, reciprocal
+from derive.kernel.laws import core, inequalities, order
+from derive.prove.fractions import cleared, factors
+from derive.prove.lemmas import Lemma
+from derive.prove.scalars.bounds import (
+    combined,
+    number,
+    plain_square,
+    relevant,
+    scalar_facts,
+    signed,
+    times,
+    with_monomials,
+    written_squares,
+)
+from derive.prove.scalars.parts import negated
+from derive.prove.search import Search
+from derive.prove.theories.signs import square
+from derive.prove.theories.sums import openings
+from derive.prove.theory import tactic
+
+MOST_TERMS = 40  # of a polynomial that is factored, or matched with facts, in passing
+
+
+@tactic("semidefinite")
+def by_value(search: Search, poly: Poly) -> Lemma | None:
+    if not poly.is_scalar or poly.constant is not None or poly.free:
+        return None
+    return search.attempt(inequalities.positive_value, poly)
+
+
+@tactic("semidefinite")
+def signed_terms(search: Search, poly: Poly) -> Lemma | None:
+    atom = poly.atom
+    if atom is None or atom.kind != "sum" or not poly.is_scalar:
+        return None
+    opened = next(openings(search, atom))
+    return search.about(poly, opened.total(search, search.signed(opened.body)))
+
+
+def either_sign(search: Search, poly: Poly, strict: bool, hard: bool = False) -> Lemma | None:
+    """A lemma about the polynomial or about its negative."""
+    for effort in (False, True) if hard else (False,):
+        for side in (poly, -poly):
+            if lemma := signed(search, side, strict, effort):
+                return lemma
+    return None
+
+
+def by_factors(search: Search, poly: Poly, strict: bool, hard: bool) -> Lemma | None:
+    scale, parts = factors(poly)
+    if len(parts) < 2:
+        return None
+    lemmas, unsettled = [], []
+    for part, count in Counter(parts).items():
+        if count > 1:
+            lemmas.append(square(search, part ** (count // 2)))
+        if count % 2 and (lemma := either_sign(search, part, strict)):
+            lemmas.append(lemma)
+            scale = scale if lemma.poly == part else -scale
+        elif count % 2:
+            unsettled.append(part)
+    if not lemmas or (len(unsettled) > 1 and not hard):
+        return None
+    if unsettled:
+        rest = signed(search, search.ring.product(unsettled) * scale, strict, hard)
+    else:
+        rest = number(search, scale) if scale > 0 else None
+    return rest and times(search, rest, *lemmas)
+
+
+def positive_multiple(search: Search, poly: Poly) -> tuple[Lemma, Poly, Lemma] | None:
+    """Lemmas that q > 0 and that q · poly - result = 0, where the result has one denominator fewer."""
+    step = cleared(search, poly)
+    if step is None:
+        return None
+    bottom, top, equation = step
+    factor = bottom if bottom.kind == "definite" else either_sign(search, bottom.poly, True)
+    if factor is None:
+        factor = square(search, bottom.poly)
+        step = factor, top * bottom.poly, search.times(bottom.poly, equation)
+        return step if factor.kind == "definite" else None
+    return (factor, top, equation) if factor.poly == bottom.poly else (factor, -top, negated(equation))
+
+
+def by_numerator(search: Search, poly: Poly, strict: bool, hard: bool) -> Lemma | None:
+    chain = []
+    while poly and (step := positive_multiple(search, poly)):
+        chain.append((poly, step[0], step[2]))
+        poly = step[1]
+    lemma = signed(search, poly, strict, hard) if chain and len(poly.terms) <= 8 * MOST_TERMS else None
+    for before, factor, equation in reversed(chain) if lemma else ():
+        product = search.infer(core.transport, lemma, negated(equation))
+        lemma = search.infer(inequalities.positive_factor_cancels, factor, before, product)
+    return lemma
+
+
+@tactic("semidefinite")
+def by_known(search: Search, poly: Poly) -> Lemma | None:
+    if not poly.is_scalar or poly.constant is not None or len(poly.terms) > MOST_TERMS:
+        return None
+    _digest(search)
+    if len(poly.terms) == 1 and poly.atom is None and (lemma := by_factors(search, poly, False, False)):
+        return lemma
+    lemmas = relevant(search, poly, written_squares(search) if len(poly.terms) > 1 else ())
+    covered = {(monomial, c > 0) for lemma in lemmas for monomial, c in lemma.poly.terms.items()}
+    if not any((monomial, c > 0) in covered for monomial, c in poly.terms.items() if monomial[1]):
+        return None
+    return combined(search, poly, with_monomials(search, poly, lemmas))
+
+
+@tactic("semidefinite")
+def by_parts(search: Search, poly: Poly) -> Lemma | None:
+    if not poly.is_scalar or not 1 < len(poly.terms) <= MOST_TERMS or not poly.free:
+        return None
+    return by_factors(search, poly, False, False) or by_numerator(search, poly, False, False)
+
+
+def _digest(search: Search) -> None:
+    """Learns what the known signs say of numerators and of factors, as 2πv > 0 does of v."""
+    count = sum(map(len, search.facts.values()))
+    if search.memo.get("digesting") or search.memo.get("digested") == (count, search.rewriter.version):
+        return
+    search.memo["digesting"] = True
+    done: set[Poly] = search.memo.setdefault("digested facts", set())
+    pending = scalar_facts(search)
+    for lemma in pending:
+        if lemma.poly not in done and len(lemma.poly.terms) <= MOST_TERMS:
+            simpler = _simpler(search, lemma)
+            if simpler:
+                done.add(lemma.poly)
+            for found in simpler:
+                if found.poly.constant is None:
+                    search.learn(found)
+                    pending.append(found)
+    search.memo["digesting"] = False
+    search.memo["digested"] = sum(map(len, search.facts.values())), search.rewriter.version
+
+
+def _simpler(search: Search, lemma: Lemma) -> list[Lemma]:
+    if step := positive_multiple(search, lemma.poly):
+        return [search.infer(core.transport, times(search, step[0], lemma), step[2])]
+    scale, parts = factors(lemma.poly)
+    if len(parts) < 2:
+        return []
+    for at, part in enumerate(parts):
+        if part in parts[at + 1 :]:
+            factor, others = square(search, part), parts[at + 1 :]
+            others.remove(part)
+            rest = search.ring.product(parts[:at] + others) * scale
+        else:
+            factor, rest = (
+                either_sign(search, part, True),
+                search.ring.product(parts[:at] + parts[at + 1 :]) * scale,
+            )
+            rest = -rest if factor and factor.poly != part else rest
+        if factor and factor.kind == "definite":
+            return [search.infer(inequalities.positive_factor_cancels, factor, rest, lemma)]
+    return _between_roots(search, lemma, parts[0], parts[1] * scale) if len(parts) == 2 else []
+
+
+def _between_roots(search: Search, lemma: Lemma, first: Poly, second: Poly) -> list[Lemma]:
+    """a b ≥ 0 with a + k b > 0, as in p (1 - p) and 1 - ρ²: then a (a + k b) = a² + k a b, so a ≥ 0."""
+    monomial = next((m for m in first.terms if m[1] and m in second.terms), None)
+    if monomial is None or first.terms[monomial] * second.terms[monomial] > 0:
+        return []
+    weight = -first.terms[monomial] * reciprocal(second.terms[monomial])
+    total = either_sign(search, first + second * weight, True)
+    if total is None:
+        return []
+    side = 1 if total.poly == first + second * weight else -1
+    product = times(search, number(search, weight), lemma)
+    return [
+        search.infer(
+            inequalities.positive_factor_cancels,
+            total,
+            part * side,
+            search.infer(order.signed_sum, plain_square(search, part), product),
+        )
+        for part in (first, second * weight)
+    ]

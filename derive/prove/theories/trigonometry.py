@@ -1,0 +1,97 @@
+"""Sines and cosines of single terms, exact values, and the inverse functions."""
+
+from __future__ import annotations
+
+from flint import fmpq
+
+from derive.kernel.algebra.functions import HALF, cos, is_function, pi, sin
+from derive.kernel.algebra.ring import Atom, Poly
+from derive.kernel.intervals import enclosure
+from derive.kernel.laws import core, elementary
+from derive.prove.lemmas import Lemma, added
+from derive.prove.scalars.parts import common_unit, install
+from derive.prove.search import Search
+from derive.prove.theory import notice, rewrite
+
+EXACT = 60  # multiples of π/60 have a value in square roots
+_DENOMINATORS = (4, 3, 5)
+
+
+@rewrite("function")
+def angle_by_terms(search: Search, atom: Atom) -> Lemma | None:
+    if atom.data not in ("sin", "cos"):
+        return None
+    angle, sine = atom.args[0], atom.data == "sin"
+    c, monomial = next(angle.split())
+    if len(angle.terms) > 1:
+        return search.infer(elementary.angle_sum, sine, monomial * c, angle - monomial * c)
+    c, inner = fmpq(c), monomial.atom
+    if inner is not None and (inner.kind, inner.data) == ("constant", "pi"):
+        if c.p == 1 and c.q <= 5:
+            return search.infer(elementary.exact_angle, sine, int(c.q))
+        step = _part_of_turn(search, c)
+    elif inner is not None and is_function(inner, "arcsin") and c == 1:
+        value = inner.args[0]
+        return search.attempt(
+            elementary.of_arcsine, sine, value, search.signed(-value * value + 1, hard=True)
+        )
+    else:
+        unit = common_unit(
+            search, ("angle", monomial), c if inner is None or not is_function(inner, "arcsin") else c.gcd(1)
+        )
+        step = unit * (c / unit / 2).floor()
+    return search.infer(elementary.angle_sum, sine, monomial * step, monomial * (c - step)) if step else None
+
+
+def _part_of_turn(search: Search, c: fmpq) -> fmpq:
+    """A multiple of π to split off c π, such that both parts are simpler. 0 if there is none."""
+    if c.q == 1:
+        return fmpq(c.p // 2)
+    if c > HALF:
+        return fmpq((c + HALF).floor())
+    if EXACT % c.q:
+        if c > fmpq(1, 4):
+            return HALF
+        unit = common_unit(search, "part of a turn", c)
+        return unit * (c / unit / 2).floor()
+    if c.q <= 5:
+        return fmpq(1, c.q)
+    parts = next(d for d in _DENOMINATORS if c.q.gcd(d) > 1)
+    return next(step for k in range(1, parts) if (c - (step := fmpq(k, parts))).q.gcd(parts) == 1)
+
+
+@notice("function")
+def pythagoras(search: Search, atom: Atom) -> bool:
+    if atom.data in ("sin", "cos") and ("pythagoras", atom.args[0]) not in search.memo:
+        angle = atom.args[0]
+        search.memo["pythagoras", angle] = True
+        lemma = search.infer(elementary.pythagoras, angle)
+        if search.rewriter.is_normal(sin(angle).atoms()[0].id):
+            install(search, lemma, sin(angle) ** 2)
+        else:
+            search.learn(lemma)
+        search.reduce(cos(angle))
+    return True
+
+
+@rewrite("function")
+def arcsine_of_sine(search: Search, atom: Atom) -> Lemma | None:
+    if atom.data != "arcsin":
+        return None
+    edge = pi(search.ring) * HALF
+    for angle in _angles(search, atom):
+        if equal := search.zero(atom.args[0] - sin(angle)):
+            above, below = search.signed(edge + angle), search.signed(edge - angle)
+            if undone := search.attempt(elementary.arcsine_of_sine, angle, above, below):
+                return added(search.infer(core.congruence, atom.poly, 0, equal), undone)
+    return None
+
+
+def _angles(search: Search, atom: Atom) -> list[Poly]:
+    """Guesses at the value of an arcsine."""
+    half_turn = pi(search.ring)
+    if not atom.free:
+        value = enclosure(atom.poly) / enclosure(half_turn)
+        return [half_turn * fmpq(round(float(value) * EXACT), EXACT)] if value.is_finite() else []
+    inner = [part.args[0] for part in atom.args[0].atoms() if is_function(part, "sin", "cos")]
+    return [guess for angle in dict.fromkeys(inner) for guess in (angle, half_turn * HALF - angle)]
