@@ -1,4 +1,4 @@
-"""Determinants, ranks and extreme eigenvalues. An empty matrix has determinant 1, and rank and eigenvalue 0."""
+"""Determinants, ranks and extreme eigenvalues. Those of an empty matrix are 1, 0 and 0."""
 
 from __future__ import annotations
 
@@ -62,7 +62,7 @@ def cells(matrix: Poly) -> list[list[Poly]]:
 def expansion(ring: Ring, rows: Sequence[Sequence[Poly]]) -> Poly:
     """The determinant of these entries. Each minor of the first rows is computed once."""
     if rows and all(cell.constant is not None for row in rows for cell in row):
-        value = fmpq_mat([[cell.constant for cell in row] for row in rows]).det()
+        value = fmpq_mat([[cell.constant or 0 for cell in row] for row in rows]).det()
         return Poly(ring, SCALAR, {UNIT_MONOMIAL: value} if value else {})
     minors = {0: ring.one}  # by the set of their columns, as bits
     for row in rows:

@@ -18,9 +18,7 @@ from derive.terms import UNIT, Size
 
 
 def raised(base: Poly, exponent: Size) -> Poly:
-    if exponent.constant is not None and exponent.constant >= 0:
-        return base**exponent.constant
-    return base if base.constant == 1 else functions.power(base, base.ring.size(exponent), True)
+    return functions.power(base, base.ring.size(exponent), True)
 
 
 @law("det(AB) = det A det B")
@@ -122,7 +120,7 @@ def adjugate_by_entries(scope: Scope, matrix: Poly) -> Conclusion:
 
     def cofactor(i: int, j: int) -> Poly:
         minor = [row[:j] + row[j + 1 :] for row in rows[:i] + rows[i + 1 :]]
-        return expansion(scope.ring, minor) * (-1) ** (i + j)
+        return expansion(scope.ring, minor) * (-1 if (i + j) % 2 else 1)
 
     span = range(len(rows))
     return "zero", adjugate(matrix) - block([[cofactor(j, i) for j in span] for i in span], matrix.shape)

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
-from derive.kernel.algebra.invariants import det
+from derive.kernel.algebra.invariants import adjugate, det
 from derive.kernel.algebra.matrices import block, inverse, selectors
 from derive.kernel.algebra.ring import Atom, Poly
 from derive.kernel.laws import core, determinants, inverses, order
@@ -101,7 +101,7 @@ def _swap(search: Search, c: Poly, left: Poly, right: Poly) -> Move | None:
     nonzero = [] if search.holds(search.ring.size(n.minus(m))) else [search.invertible(c)]
     lemma = search.attempt(determinants.det_sylvester, c, left, right, *nonzero)
     swapped = c * search.ring.identity(m) + right * left
-    return lemma and _reduced(search, Move(lemma, determinants.raised(c, n.minus(m)), swapped))
+    return _reduced(search, Move(lemma, determinants.raised(c, n.minus(m)), swapped)) if lemma else None
 
 
 def _exchange(search: Search, nonsingular: Lemma, left: Poly, right: Poly) -> Move | None:
@@ -284,7 +284,7 @@ def _null_vectors(search: Search, matrix: Poly) -> None:
     for vector in vectors:
         if (null := search.zero(matrix * vector)) and (nonzero := search.invertible(vector.T * vector)):
             cancels = search.infer(determinants.adjugate_cancels, matrix)
-            left = vector.T * determinants.adjugate(matrix)
+            left = vector.T * adjugate(matrix)
             lemma = linear((1, search.times(left, null)), (-1, search.times(vector.T, cancels, vector)))
             search.learn(search.attempt(inverses.cancel, nonzero, det(matrix), lemma, True))
 

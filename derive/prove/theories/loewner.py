@@ -88,9 +88,9 @@ def by_coefficients(search: Search, poly: Poly) -> Lemma | None:
         else:
             return search.infer(order.signed_sum, *parts)
     factor, rest = _scalar_factor(poly)
-    for sign in (1, -1) if factor.constant is None else ():
-        if size := _best(search, factor * sign):
-            return search.about(poly, multiple(search, size, _best(search, rest * sign)))
+    for way in (1, -1) if factor.constant is None else ():
+        if size := _best(search, factor * way):
+            return search.about(poly, multiple(search, size, _best(search, rest * way)))
     return None
 
 
