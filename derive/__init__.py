@@ -55,7 +55,7 @@ if TYPE_CHECKING:
     from derive.sheet import Sheet
 
 __all__ = [
-    "E", "Counterexample", "Cov", "Result", "Sheet", "Solution", "UnsolvedError", "Var", "block", "call",
+    "Counterexample", "Cov", "E", "Result", "Sheet", "Solution", "UnsolvedError", "Var", "block", "call",
     "check", "cond", "delta", "det", "diag", "eigenvalue", "elementary", "family", "grad", "group",
     "hadamard", "identity", "index", "kron", "latex", "limit", "matrix", "norm", "numpy_function", "ones",
     "product", "rank", "scalar", "simplify", "size", "solve", "substitute", "summation", "table", "trace",

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from derive.answers.factoring import cost
-from derive.answers.forms import Algebra, needs, ranked, replaced
+from derive.answers.factoring import cost, ordered, polished, unshadowed
+from derive.answers.forms import Algebra, is_explicit, needs, ranked, replaced
 from derive.answers.linear import isolate, mentions
 from derive.answers.masking import masked
 from derive.answers.reducing import reduced
@@ -16,8 +17,10 @@ from derive.terms import (
     Definition,
     Property,
     Relation,
+    Sign,
     Term,
     build,
+    conditions,
     map_fact,
     map_relation,
     relate,
@@ -27,6 +30,9 @@ from derive.terms import (
 from derive.verify import Outcome, Verdict, establish, verify
 
 Values = dict[Term, Term]
+
+_SIGNS: dict[str, Sign] = {"positive": ">", "nonnegative": "≥", "nonzero": "≠"}
+_NEGATIONS: dict[Sign, Sign] = {">": "≤", "≥": "<", "<": "≥", "≤": ">", "≠": "="}
 
 
 class UnsolvedError(ValueError):
@@ -53,7 +59,7 @@ def solve(
     zeros = [context.unfold(build.sub(equation.lhs, equation.rhs)) for equation in equations]
     found: list[Solved] = []
     for values in _candidates(zeros, list(unknowns), context, algebra):
-        tidy = {unknown: _tidied(value, context, algebra) for unknown, value in values.items()}
+        tidy = {unknown: unshadowed(_tidied(value, context, algebra)) for unknown, value in values.items()}
         solved = _judged(equations, tidy, context, algebra)
         if tidy != values and not (solved and solved.is_proved):
             solved = _judged(equations, values, context, algebra)
@@ -78,24 +84,36 @@ def _candidates(
     if all(map(build.is_zero, normal)):
         yield {}
         return
-    # Dividing by another unknown would lose the solutions at which it vanishes.
-    steps = (
-        (at, unknown, value)
-        for at in range(len(zeros))
-        for unknown in (*unknowns[at:], *unknowns[:at])
-        if (value := _isolated(zeros[at], normal[at], unknown, context)) is not None
-        and not (unknown.is_scalar and not zeros[at].is_scalar and len(unknowns) > 1)
-        and not (unknown.is_scalar and _divides_by(value, unknowns, context))
-    )
-    for at, unknown, value in steps:
+    for at, unknown, value in _steps(zeros, normal, unknowns, context):
         rest = [_put(zero, {unknown: value}) for zero in zeros[:at] + zeros[at + 1 :]]
-        for values in _candidates(
-            rest, [other for other in unknowns if other is not unknown], context, algebra
-        ):
-            yield {unknown: _put(value, values), **values}
-        return
+        found = list(
+            _candidates(rest, [other for other in unknowns if other is not unknown], context, algebra)
+        )
+        yield from ({unknown: _put(value, values), **values} for values in found)
+        if found or unknown.is_scalar:
+            return
     if all(unknown.is_scalar for unknown in unknowns):
         yield from list(algebra.roots(zeros, unknowns)) or algebra.roots(normal, unknowns)
+
+
+def _steps(
+    zeros: list[Term], normal: list[Term], unknowns: list[Term], context: Context
+) -> Iterator[tuple[int, Term, Term]]:
+    """An equation, an unknown that it gives, and the value. Values free of other unknowns come first."""
+    later = []
+    for at, zero in enumerate(zeros):
+        for unknown in unknowns:
+            if unknown.is_scalar and not zero.is_scalar and (len(unknowns) > 1 or is_explicit(zero)):
+                continue  # this is one equation for each entry
+            value = _isolated(zero, normal[at], unknown, context)
+            if value is None:
+                continue
+            if not any(mentions(value, other) for other in unknowns):
+                yield at, unknown, value
+            # Dividing by another unknown would lose the solutions at which it vanishes.
+            elif not (unknown.is_scalar and _divides_by(value, unknowns, context)):
+                later.append((at, unknown, value))
+    yield from later
 
 
 def _divides_by(value: Term, unknowns: Sequence[Term], context: Context) -> bool:
@@ -104,15 +122,20 @@ def _divides_by(value: Term, unknowns: Sequence[Term], context: Context) -> bool
 
 def _isolated(zero: Term, normal: Term, unknown: Term, context: Context) -> Term | None:
     value = isolate(normal, unknown)
-    if value is not None and (hidden := masked(zero, context, unknown.free)):
+    if value is not None and not value.is_scalar:
+        shorter = reduced(value, context)
+        if len(shorter.free) < len(value.free):
+            return polished(shorter)
+    if mentions(normal, unknown) and (hidden := masked(zero, context, unknown.free)):
         kept = isolate(reduced(hidden.term, hidden.context, [unknown]), unknown)
-        if kept is not None and cost(kept) <= cost(value):
+        if kept is not None and (value is None or cost(kept) <= cost(value)):
             return hidden.restore(kept)
     return value
 
 
 def _tidied(value: Term, context: Context, algebra: Algebra) -> Term:
     """The form in which a value was found has meaning, so it gives way only to one that is much simpler."""
+    value = ordered(value)
     best = next(iter(ranked(value, context, algebra)), value)
     return best if value.is_scalar or cost(best) < 0.6 * cost(value) or best.op == "block" else value
 
@@ -127,33 +150,53 @@ def _judged(
     def put(term: Term) -> Term:
         return substitute(context.unfold(term), symbols)
 
-    asked: list[Condition] = [relate(u, "=", put(v)) for u, v in returned.items() if u not in symbols]
     needed: list[Condition] = []
     for fact in context.facts:
         if not isinstance(fact, Definition) and (moved := map_fact(fact, put)) != context.unfold_fact(fact):
             if not isinstance(moved, Relation | Property):
                 raise UnsolvedError("an unknown may have properties and relations, but no law")
-            outcome = verify(moved, context)
-            is_fixed = not any(term.free for term in terms_of(moved))
-            if outcome.verdict is Verdict.ILL_FORMED or (is_fixed and outcome.verdict is Verdict.REFUTED):
+            if _is_impossible(moved := _as_relation(moved), context):
                 return None
-            needed += outcome.conditions if outcome.verdict is Verdict.PROVED else [moved]
-    within = context.extended(*asked, *needed)
+            needed.append(moved)
+    moments = [
+        relate(unknown, "=", put(value)) for unknown, value in returned.items() if unknown not in symbols
+    ]
+    within = context.extended(*moments, *needed)
     outcomes = tuple(verify(map_relation(equation, put), within) for equation in equations)
     if any(outcome.verdict in (Verdict.REFUTED, Verdict.ILL_FORMED) for outcome in outcomes):
         return None
-    needed += [need for value in returned.values() for need in needs(value, context)]
-    needed += [condition for outcome in outcomes for condition in outcome.conditions]
+    # Such as det Σ > 0, for a positive definite Σ: this is easier to see before Σ is replaced.
+    own = (need for equation in equations for need in conditions(context.unfold_fact(equation)))
+    granted = {map_fact(need, put) for need in own if establish(_unguarded(need), context)}
+    implied = [need for value in returned.values() for need in needs(value, context)]
+    later = [need for outcome in outcomes for need in outcome.conditions]
     kept: list[Condition] = []
-    for condition in dict.fromkeys(needed):
-        if not _follows(condition, context.extended(*kept)):
-            kept.append(condition)
+    for need in dict.fromkeys(
+        _unguarded(need) for need in (*implied, *needed, *later) if need in needed or need not in granted
+    ):
+        if not establish(need, context.extended(*kept)):
+            kept.append(need)
     return Solved(values, tuple(kept), outcomes)
 
 
-def _follows(condition: Condition, context: Context) -> bool:
-    outcome = establish(condition, context)
-    return outcome is not None and all(need in context.facts for need in outcome.conditions)
+def _as_relation(condition: Condition) -> Condition:
+    if isinstance(condition, Property) and condition.term.is_scalar and condition.quality in _SIGNS:
+        return Relation(condition.term, _SIGNS[condition.quality], build.ZERO, condition.where)
+    return condition
+
+
+def _is_impossible(condition: Condition, context: Context) -> bool:
+    if not any(term.free for term in terms_of(condition)):
+        return verify(condition, context).verdict in (Verdict.REFUTED, Verdict.ILL_FORMED)
+    if isinstance(condition, Relation) and condition.sign in _NEGATIONS:
+        return establish(replace(condition, sign=_NEGATIONS[condition.sign]), context) is not None
+    return False
+
+
+def _unguarded(condition: Condition) -> Condition:
+    """A condition that stood under a sum, and has no index, is the same for every term of the sum."""
+    has_index = any(variable.op == "index" for term in terms_of(condition) for variable in term.free)
+    return condition if has_index else replace(condition, where=())
 
 
 def is_only_solution(solved: Solved, equations: Sequence[Relation], context: Context) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import NamedTuple
 
-from derive.terms import Term, build, constant_value
+from derive.terms import Term, build, constant_value, rebuild
 
 Powers = tuple[tuple[Term, int], ...]
 Word = tuple[Term, ...]
@@ -61,7 +61,11 @@ def _product(term: Term) -> Product:
             return Product(-one).times(_product(term.args[0]))
         case "div" | "inverse" if term.args[-1].is_scalar and (bottom := _product(term.args[-1])).number:
             return (_product(term.args[0]) if term.op == "div" else Product(one)).times(bottom.reciprocal)
-        case "power" if (count := constant_value(term.args[1])) in range(-8, 9):
+        case "inverse" if (
+            term.args[0].op == "mul" and len((inner := _product(term.args[0])).word) > 0 and inner.number
+        ):
+            return inner.reciprocal._replace(word=(build.inverse(build.mul(*inner.word)),))
+        case "power" if (count := constant_value(term.args[1])) and count in range(-8, 9):
             base = _product(term.args[0] if count > 0 else build.inverse(term.args[0]))
             return _multiplied([base] * abs(int(count)))
         case "mul":
@@ -77,3 +81,20 @@ def _multiplied(factors: Iterable[Product]) -> Product:
         if total.word and (inner := build.mul(*total.word)).is_scalar:
             total = total._replace(word=()).times(Product(Fraction(1), ((inner, 1),)))
     return total
+
+
+def transposed(term: Term) -> Term:
+    """The transpose, pushed down to the factors."""
+    if term.is_scalar or term.op == "identity":
+        return term
+    match term.op:
+        case "transpose":
+            return term.args[0]
+        case "ones":
+            return build.ones(term.shape.transposed)
+        case "add" | "neg":
+            return rebuild(term, [transposed(arg) for arg in term.args])
+        case "mul":
+            matrices = [transposed(factor) for factor in reversed(term.args) if not factor.is_scalar]
+            return build.mul(*(factor for factor in term.args if factor.is_scalar), *matrices)
+    return build.transpose(term)

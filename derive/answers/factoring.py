@@ -9,7 +9,7 @@ from itertools import groupby
 from math import gcd, lcm
 
 from derive.answers.expansion import Product, Word, summands
-from derive.terms import SCALAR, Shape, Term, build, rebuild
+from derive.terms import SCALAR, Shape, Term, build, fresh, rebuild, substitute, subterms
 from derive.terms.build import ONE
 
 _UNEVALUATED = ("expect", "var", "cov", "derivative", "limit")
@@ -22,6 +22,14 @@ def cost(term: Term) -> float:
     if term.op in _UNEVALUATED:
         is_bare = term.op != "derivative" and all(not arg.args for arg in term.args)
         return inside + 1 if is_bare else (100 if term.op in ("derivative", "limit") else 8) * inside
+    if term.op in ("inverse", "det") and term.args[0].op == "block":
+        return 10 * inside
+    if term.op == "mul" and sum(factor.op == "block" for factor in term.args) > 1:
+        return 2 * inside
+    if term.op == "slice" and term.args[0].op == "identity":
+        return 100
+    if term.op == "block":
+        return inside + 4
     if term.op == "add":
         return inside + len(term.args) - 0.5
     return inside + {"mul": 0, "neg": 0.1, "transpose": 0.1, "inverse": 0.4, "div": 0.4, "number": 0.5}.get(
@@ -157,3 +165,15 @@ def ordered(term: Term) -> Term:
     if term.op == "expect" and term.args[0].op == "transpose":
         return build.transpose(build.expect(term.args[0].args[0], term.args[1:]))
     return expanded(summands(term), term.shape) if term.op in ("add", "mul", "neg", "div") else term
+
+
+def unshadowed(term: Term, outer: tuple[Term, ...] = ()) -> Term:
+    """A sum inside a sum gets an index of its own."""
+    if term.op not in ("sum", "product"):
+        return rebuild(term, [unshadowed(arg, outer) for arg in term.args])
+    body, index, *limits = term.args
+    if index in outer:
+        taken = {*outer, *subterms(body)}
+        own = next((other for other in map(build.index, "jkl") if other not in taken), fresh(index, taken))
+        body, index = substitute(body, {index: own}), own
+    return rebuild(term, [unshadowed(body, (*outer, index)), index, *limits])

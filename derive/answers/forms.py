@@ -6,13 +6,28 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol
 
 from derive.answers.expansion import Product, summands
-from derive.answers.factoring import cost, expanded, polished
+from derive.answers.factoring import cost, expanded, ordered, polished
 from derive.answers.masking import masked
-from derive.answers.reducing import reduced
-from derive.terms import Condition, Context, Term, build, conditions, rebuild, relate, subterms
+from derive.answers.reducing import by_blocks, reduced
+from derive.terms import (
+    Condition,
+    Context,
+    Property,
+    Relation,
+    Term,
+    build,
+    conditions,
+    rebuild,
+    relate,
+    subterms,
+)
 from derive.verify import Verdict, establish, verify
 
 MAX_ATTEMPTS = 4
+_ALGEBRAIC = (
+    "number", "constant", "identity", "zeros", "ones", "add", "neg", "mul", "div", "power", "inverse",
+    "transpose", "group", "trace", "det", "block", "function",
+)  # fmt: skip
 
 
 class Algebra(Protocol):
@@ -26,6 +41,17 @@ class Algebra(Protocol):
 
     def returned(self, term: Term) -> Term:
         """What the term will have become once it is handed to the user."""
+
+
+def is_explicit(term: Term) -> bool:
+    """Whether this is a scalar, or a matrix that is built from its entries."""
+    is_fixed = all(side.constant is not None for side in term.shape)
+    return term.is_scalar or (is_fixed and term.op != "function" and is_algebraic(term))
+
+
+def is_algebraic(term: Term) -> bool:
+    """Whether `Algebra` can look inside. Any other scalar, such as tr A or E[x], is a symbol to it."""
+    return term.op in _ALGEBRAIC and all(map(is_explicit, term.args))
 
 
 def simplify(term: Term, context: Context, algebra: Algebra, in_terms_of: Sequence[Term] = ()) -> Term:
@@ -55,9 +81,9 @@ def ranked(term: Term, context: Context, algebra: Algebra, in_terms_of: Sequence
     names = [name for name in _abbreviations(context, in_terms_of) if name[0] is not term]
     for normal in _normal_forms(unfolded, context, in_terms_of):
         for form in dict.fromkeys((normal, _folded(normal, names, context))):
-            forms += [polished(form), *algebra.forms(form)]
+            forms += [polished(form), *map(ordered, algebra.forms(form))]
     if not any(part.op in ("derivative", "expect", "var", "cov") for part in subterms(unfolded)):
-        forms += algebra.forms(unfolded)
+        forms += map(ordered, algebra.forms(unfolded))
     return sorted(dict.fromkeys(forms), key=rank)
 
 
@@ -65,6 +91,8 @@ def _normal_forms(term: Term, context: Context, in_terms_of: Sequence[Term]) -> 
     if hidden := masked(term, context):
         yield hidden.restore(reduced(hidden.term, hidden.context))
     yield (normal := reduced(term, context))
+    if blocks := by_blocks(term, context):
+        yield blocks
     if not set(normal.free) <= set(term.free):
         yield reduced(term, context, [variable for variable in term.free if variable.op == "symbol"])
     if in_terms_of:
@@ -88,13 +116,17 @@ def _abbreviations(context: Context, in_terms_of: Sequence[Term]) -> Iterator[tu
             not in_terms_of or any(symbol in goal.free for goal in in_terms_of)
         ):
             yield symbol, context.unfold(symbol)
+    for fact in context.facts:
+        if isinstance(fact, Relation) and fact.sign == "=" and not fact.where:
+            sides = ((fact.lhs, fact.rhs), (fact.rhs, fact.lhs))
+            yield from ((goal, context.unfold(body)) for goal, body in sides if goal in in_terms_of)
 
 
 def _folded(term: Term, names: Sequence[tuple[Term, Term]], context: Context) -> Term:
     """Puts each name back where the normal form of its definition stands."""
     for symbol, body in names:
         if body.free and set(body.free) <= {*term.free, *(v for v in body.free if v.op == "size")}:
-            term = _fold(term, symbol, reduced(body, context))
+            term = _fold(term, symbol, reduced(body, context, [v for v in body.free if v.op == "symbol"]))
     return term
 
 
@@ -126,4 +158,10 @@ def needs(term: Term, context: Context) -> tuple[Condition, ...]:
 def _needs_no_more(form: Term, term: Term, context: Context) -> bool:
     granted = needs(term, context)
     extra = [condition for condition in needs(form, context) if condition not in granted]
-    return all(establish(condition, context.extended(*granted)) for condition in extra)
+    invertible = (
+        need.term for need in granted if isinstance(need, Property) and need.quality == "invertible"
+    )
+    within = context.extended(
+        *granted, *(relate(build.det(matrix), "≠", build.ZERO) for matrix in invertible)
+    )
+    return all(establish(condition, within) for condition in extra)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from derive.answers.expansion import Product, Word, collected, summands
+from derive.answers.expansion import Product, Word, collected, summands, transposed
 from derive.answers.factoring import common_scalar, factored, ordered, written
 from derive.terms import SCALAR, UNIT, Shape, Term, build, subterms
 
@@ -27,7 +27,7 @@ def isolate(zero: Term, unknown: Term) -> Term | None:
         for cleared in _without_inverses(products, target):
             value = _matrix(cleared, target, unknown, zero.shape)
             if value is not None:
-                return value if target is unknown else build.transpose(value)
+                return value if target is unknown else transposed(value)
     return None
 
 
@@ -56,7 +56,7 @@ def _opened(product: Product, unknown: Term) -> Product:
     """(vᵀ b) u is u vᵀ b, where the unknown b can be seen."""
     for base, exponent in product.powers:
         if exponent == 1 and base.op == "mul" and product.word and product.word[-1].shape.cols == UNIT:
-            mirror = tuple(f.args[0] if f.op == "transpose" else build.transpose(f) for f in base.args[::-1])
+            mirror = tuple(map(transposed, reversed(base.args)))
             for word in (base.args, mirror):
                 if word[-1] is unknown:
                     return product.times(Product(Fraction(1), ((base, -1),), word))
@@ -101,9 +101,9 @@ def _matrix(products: list[Product], target: Term, unknown: Term, shape: Shape) 
         value = _quotient([p._replace(word=left) for p, left, _ in sides], _negated(known), rows, shape)
         return ordered(build.mul(value, *(build.inverse(build.mul(*right)) for right in rights if right)))
     if len(lefts := {left for _, left, _ in sides}) == 1:
-        divisor = factored([product._replace(word=right) for product, _, right in sides], columns)
-        before = [build.inverse(build.mul(*left)) for left in lefts if left]
-        return build.mul(*before, factored(_negated(known), shape), build.inverse(divisor))
+        divisor = [product._replace(word=right) for product, _, right in sides]
+        value = _quotient(divisor, _negated(known), columns, shape, on_right=True)
+        return ordered(build.mul(*(build.inverse(build.mul(*left)) for left in lefts if left), value))
     return None
 
 
@@ -119,7 +119,9 @@ def _cancelled(products: list[Product], unknown: Term) -> list[Product]:
     return products
 
 
-def _quotient(divisor: list[Product], dividend: list[Product], square: Shape, shape: Shape) -> Term:
+def _quotient(
+    divisor: list[Product], dividend: list[Product], square: Shape, shape: Shape, on_right: bool = False
+) -> Term:
     """divisor⁻¹ dividend, with the scalars that they share taken out."""
     if not dividend:
         return build.zeros(shape)
@@ -129,4 +131,4 @@ def _quotient(divisor: list[Product], dividend: list[Product], square: Shape, sh
     is_scalar = not any(product.word for product in divisor)
     bottom = factored(divisor, SCALAR if is_scalar else square)
     [inverse] = summands(build.inverse(bottom))
-    return written(inverse.times(top), shape)
+    return written(top.times(inverse) if on_right else inverse.times(top), shape)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
+from itertools import combinations
 from typing import NamedTuple
 
+from derive.answers.expansion import transposed
 from derive.terms import Context, Definition, Fact, Term, build, qualify, rebuild, relate, subterms
 from derive.verify import establish
 
@@ -16,14 +18,14 @@ class Masked(NamedTuple):
 
 
 def masked(term: Term, context: Context, exposed: Collection[Term] = ()) -> Masked | None:
-    """Symbols stand for the sums of matrices, and their inverses, in which nothing varies or is `exposed`."""
+    """Symbols stand for matrix sums, blocks and their inverses in which nothing varies or is `exposed`."""
     variables = [part.args[1] for part in subterms(term) if part.op in ("derivative", "limit")]
-    varying = {*exposed, *variables, *context.random}
+    varying = {*(variable for variable in exposed if variable.op == "symbol"), *variables, *context.random}
     masks: dict[Term, Definition] = {}
 
     def hide(part: Term) -> Term:
         inner = part.args[0] if part.op in ("inverse", "power") else part
-        if inner.op != "add" or part.is_scalar or not varying.isdisjoint(part.free):
+        if inner.op not in ("add", "block") or part.is_scalar or not varying.isdisjoint(part.free):
             return rebuild(part, [hide(arg) for arg in part.args])
         if part not in masks:
             indices = tuple(variable for variable in part.free if variable.op == "index")
@@ -48,11 +50,9 @@ def transposed_outside(term: Term) -> Term:
     """SymPy writes (x - μ)ᵀ as xᵀ - μᵀ. Where x - μ also stands, this makes it one sum again."""
     sums = [part for part in subterms(term) if part.op == "add" and not part.is_scalar]
     mirrors: dict[Term, Term] = {}
-    for part in sorted(sums, key=lambda part: part.key.count("transpose")):
-        mirror = _spelling(_mirrored(part))
-        twins = (other for other in sums if other is not part and _spelling(other) == mirror)
-        if part not in mirrors:
-            mirrors.update(dict.fromkeys(twins, build.transpose(part)))
+    for part, other in combinations(sorted(sums, key=lambda part: part.key.count("transpose")), 2):
+        if _spelling(transposed(part)) == _spelling(other) or _spelling(transposed(other)) == _spelling(part):
+            mirrors.setdefault(other, build.transpose(part))
 
     def visit(part: Term) -> Term:
         return mirrors.get(part) or rebuild(part, [visit(arg) for arg in part.args])
@@ -62,19 +62,3 @@ def transposed_outside(term: Term) -> Term:
 
 def _spelling(total: Term) -> list[str]:
     return sorted(summand.key for summand in total.args)
-
-
-def _mirrored(term: Term) -> Term:
-    if term.is_scalar or term.op == "identity":
-        return term
-    match term.op:
-        case "transpose":
-            return term.args[0]
-        case "ones":
-            return build.ones(term.shape.transposed)
-        case "add" | "neg":
-            return rebuild(term, [_mirrored(arg) for arg in term.args])
-        case "mul":
-            matrices = [_mirrored(factor) for factor in reversed(term.args) if not factor.is_scalar]
-            return build.mul(*(factor for factor in term.args if factor.is_scalar), *matrices)
-    return build.transpose(term)

@@ -9,6 +9,7 @@ from typing import Any
 import sympy
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
+from derive.answers.forms import is_algebraic, is_explicit
 from derive.notation.bridge import Bridge
 from derive.notation.reading import Reader
 from derive.notation.roles import Roles
@@ -17,18 +18,6 @@ from derive.notation.writing import Writer
 from derive.terms import Property, Term, UnsupportedError, subterms
 
 MAX_NODES = 400
-_ALGEBRAIC = (
-    "number", "constant", "identity", "zeros", "ones", "add", "neg", "mul", "div", "power", "inverse",
-    "transpose", "group", "trace", "det", "block", "function",
-)  # fmt: skip
-
-
-def _is_explicit(term: Term) -> bool:
-    """Whether this is a scalar, or a matrix that is built from its entries."""
-    if term.is_scalar:
-        return True
-    is_fixed = all(side.constant is not None for side in term.shape)
-    return is_fixed and term.op in _ALGEBRAIC and term.op != "function" and all(map(_is_explicit, term.args))
 
 
 class _Problem:
@@ -44,7 +33,7 @@ class _Problem:
         return expression.as_explicit() if isinstance(expression, sympy.MatrixExpr) else expression
 
     def _name_atoms(self, term: Term) -> None:
-        if term.op in _ALGEBRAIC and all(map(_is_explicit, term.args)):
+        if is_algebraic(term):
             for arg in term.args:
                 self._name_atoms(arg)
         elif term not in self._variables.symbols:
@@ -65,7 +54,7 @@ class SymPyAlgebra:
         }
 
     def forms(self, term: Term) -> Iterator[Term]:
-        if not term.args or not _is_explicit(term) or len(list(subterms(term))) > MAX_NODES:
+        if not term.args or not is_explicit(term) or len(list(subterms(term))) > MAX_NODES:
             return
         problem = _Problem(self._positive)
         try:
@@ -78,7 +67,7 @@ class SymPyAlgebra:
             return
 
     def roots(self, zeros: Sequence[Term], unknowns: Sequence[Term]) -> Iterator[dict[Term, Term]]:
-        if not all(map(_is_explicit, zeros)):
+        if not all(map(is_explicit, zeros)):
             return
         problem = _Problem(self._positive)
         try:

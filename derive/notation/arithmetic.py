@@ -42,7 +42,9 @@ def ordered(summands: Sequence[Term]) -> list[Term]:
         factors = term.args if term.op == "mul" else (term,)
         is_offset = term.op == "number" and any(other.op in ("size", "index", "add") for other in summands)
         is_ridge = term.op == "mul" and factors[-1].op == "identity"
-        is_base = term.op in ("symbol", "inverse", "identity") and term.shape.is_square and not term.is_scalar
+        is_base = term.op == "trace" or (
+            term.op in ("symbol", "inverse", "identity") and term.shape.is_square and not term.is_scalar
+        )
         return term.op == "neg", is_offset or is_ridge, not is_base
 
     return sorted(summands, key=rank)

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import sympy
 
 from derive.notation import statements
+from derive.notation.operands import operand
 from derive.notation.reading import Reader
-from derive.notation.recording import Written, operand
+from derive.notation.recording import Written
 from derive.notation.roles import Roles, is_random_symbol
 from derive.notation.variables import Variables
 from derive.notation.writing import Writer
@@ -62,6 +63,12 @@ def premises(given: Any) -> Iterator[Any]:
         yield sympified(given)
 
 
+def _may_vary(side: Term, context: Context) -> bool:
+    return side.op not in ("expect", "var", "cov") and not context.random.isdisjoint(
+        context.unfold(side).free
+    )
+
+
 class Bridge:
     """Converts the expressions that it was made with and their hypotheses, one variable for each symbol.
 
@@ -81,6 +88,8 @@ class Bridge:
                 known += variables_of(premise.fact)
             elif not isinstance(premise, str):
                 self._roles.scan_hypothesis(premise)
+        # With derive's own symbols, answers keep their order too.
+        self.is_written = any(isinstance(symbol, Written) for symbol in self._roles.symbols)
         self.variables = Variables(self._roles, known)
         self._read = Reader(self.variables, lenient)
         self._declared: dict[int, tuple[Hypothesis, ...]] = {}
@@ -109,6 +118,7 @@ class Bridge:
         item = sympified(expression)
         if isinstance(item, str | Term):
             return self.strings.term(item) if isinstance(item, str) else item
+        self._roles.scan(item)
         return self._read.side(item)
 
     def relation(self, lhs: Any, sign: Sign, rhs: Any) -> Claim:
@@ -142,12 +152,11 @@ class Bridge:
         repeated = dict.fromkeys(hypothesis.fact for hypothesis in self.stated)
         self._read_symbols()
         context = Context([*(fact for fact in self._own_facts() if fact not in repeated), *self.stated])
-        if context.random:
-            from derive.document import check_randomness
+        for fact in repeated if context.random else ():
+            if isinstance(fact, Relation) and any(_may_vary(side, context) for side in (fact.lhs, fact.rhs)):
+                from derive.document import check_randomness  # slow to import, and seldom needed
 
-            for fact in repeated:
-                if isinstance(fact, Relation):
-                    check_randomness(fact, context)
+                check_randomness(fact, context)
         return context
 
     def _read_symbols(self) -> None:
@@ -166,11 +175,6 @@ class Bridge:
         yield from laws
         if len(laws) > 1:
             yield Independent(subjects)  # sympy.stats gives each law a probability space of its own
-
-    @property
-    def is_written(self) -> bool:
-        """Whether the symbols are derive's own, so that answers should keep their order too."""
-        return any(isinstance(symbol, Written) for symbol in self._roles.symbols)
 
     def expression(self, term: Term, *, plain: bool | None = None) -> Any:
         return Writer(self.variables, not self.is_written if plain is None else plain, self.context.random)(

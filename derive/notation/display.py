@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any
 
 import sympy
 
 from derive import typeset
 from derive.notation.bridge import Bridge, sympified
+from derive.notation.recording import Operation, evaluated
 from derive.terms import Fact, Hypothesis, ShapeError, Term, UnsupportedError
 
 
@@ -39,15 +41,12 @@ def latex(item: Any) -> str:
 
 def _in_parts(expression: Any) -> str:
     """What terms cannot express, SymPy prints. An operation that it does not know is shown as a call."""
-    if hasattr(expression, "operands"):
-        name = (
-            expression.head.rpartition(":")[2]
-            if "function" in expression.head
-            else expression.head.partition(":")[0]
-        )
+    if isinstance(expression, Operation):
+        with suppress(TypeError, ValueError, sympy.ShapeError):  # SymPy refuses operands that do not fit
+            expression = evaluated(expression)
+    if isinstance(expression, Operation):
+        name = expression.head.removeprefix("function:").partition(":")[0]
         return rf"\operatorname{{{name}}}({', '.join(map(latex, expression.operands))})"
-    if hasattr(expression, "_op_priority") and expression.is_symbol and hasattr(expression, "name"):
-        return typeset.latex_name(expression.name)
     return str(sympy.latex(expression))
 
 

@@ -13,7 +13,7 @@ import sympy
 
 from derive.notation import operations
 from derive.notation.arithmetic import counted, decimal, ordered, quotient, signed
-from derive.notation.recording import Operation
+from derive.notation.recorded import read_recorded
 from derive.notation.variables import Variables
 from derive.terms import (
     SCALAR,
@@ -42,15 +42,8 @@ _EXPLANATIONS = {
     "Infinity": "infinity, except in a limit",
     "NegativeInfinity": "infinity, except in a limit",
 }
-# Operations whose operands are read as they stand, by their recorded name or their class.
+# Classes whose arguments are read as they stand.
 _BUILDERS: dict[str, Callable[..., Term]] = {
-    **{op: getattr(build, op) for op in ("neg", "div", "power", "inverse", "transpose", "group")},
-    **{op: getattr(build, op) for op in ("trace", "det", "rank", "cond", "diag", "diagonal", "vec")},
-    "kron": build.kron, "hadamard": build.hadamard,
-    "expect": lambda term, *given: build.expect(term, given),
-    "var": lambda term, *given: build.var(term, given),
-    "cov": lambda left, right, *given: build.cov(left, right, given),
-    "derivative": build.derivative,
     "Transpose": build.transpose, "Adjoint": build.transpose, "transpose": build.transpose,
     "Trace": build.trace, "Determinant": build.det, "DiagMatrix": build.diag, "DiagonalOf": build.diagonal,
     "DiagonalMatrix": lambda matrix: build.diag(build.diagonal(matrix)),
@@ -109,7 +102,7 @@ class Reader:
         kind = _kind(expression.__class__)
         if kind in _BUILDERS:
             return _BUILDERS[kind](*map(self, expression.args))
-        if kind in _FUNCTIONS:
+        if kind in _FUNCTIONS and kind != "log":
             return build.function(_FUNCTIONS[kind], *map(self, expression.args))
         if kind in _CONSTANTS:
             return _CONSTANTS[kind]
@@ -155,7 +148,7 @@ class Reader:
         finally:
             self._bound, self._done = outer
 
-    def _fitted(self, op: Op, builder: Callable[..., Term], args: Sequence[Term]) -> Term:
+    def fitted(self, op: Op, builder: Callable[..., Term], args: Sequence[Term]) -> Term:
         try:
             return builder(*args)
         except ShapeError:
@@ -216,15 +209,15 @@ class Reader:
     # Arithmetic
 
     def _Add(self, total: Any) -> Term:
-        return self._sum_of(ordered([self(arg) for arg in total.args]))
+        return self.sum_of(ordered([self(arg) for arg in total.args]))
 
-    def _sum_of(self, summands: Sequence[Term]) -> Term:
-        term = self._fitted("add", build.add, summands)
+    def sum_of(self, summands: Sequence[Term]) -> Term:
+        term = self.fitted("add", build.add, summands)
         return counted(term, 0) if self.has_offsets and any(v.op == "index" for v in term.free) else term
 
     def _Mul(self, product: Any) -> Term:
         return quotient(
-            [self(arg) for arg in product.args], lambda *args: self._fitted("mul", build.mul, args)
+            [self(arg) for arg in product.args], lambda *args: self.fitted("mul", build.mul, args)
         )
 
     def _Pow(self, power: Any) -> Term:
@@ -286,25 +279,26 @@ class Reader:
         return self._MatrixBase(matrix.blocks)
 
     def _MatrixElement(self, element: Any) -> Term:
-        matrix = self(element.args[0])
-        row, column = (
-            self.position(at, side) for at, side in zip(element.args[1:], matrix.shape, strict=True)
-        )
+        return self.entry(*element.args)
+
+    def entry(self, parent: Any, *positions: Any) -> Term:
+        matrix = self(parent)
+        row, column = (self.position(at, side) for at, side in zip(positions, matrix.shape, strict=True))
         return matrix if matrix.is_scalar and row is column is ONE else build.entry(matrix, row, column)
 
     def _MatrixSlice(self, part: Any) -> Term:
         if part.rowslice[2] != 1 or part.colslice[2] != 1:
             raise UnsupportedError(f"derive does not support a slice with a step, in {part}")
-        return self._slice(part.parent, *part.rowslice[:2], *part.colslice[:2])
+        return self.slice(part.parent, *part.rowslice[:2], *part.colslice[:2])
 
-    def _slice(self, parent: Any, *bounds: Any) -> Term:
+    def slice(self, parent: Any, *bounds: Any) -> Term:
         rows, columns = ((self.position(bounds[at]), counted(self(bounds[at + 1]), 0)) for at in (0, 2))
         return build.submatrix(self(parent), rows, columns)
 
     def _FunctionMatrix(self, matrix: Any) -> Term:
-        return self._table(matrix.lamda.expr, *matrix.lamda.variables, *matrix.shape)
+        return self.table(matrix.lamda.expr, *matrix.lamda.variables, *matrix.shape)
 
-    def _table(self, body: Any, row: Any, column: Any, *dimensions: Any) -> Term:
+    def table(self, body: Any, row: Any, column: Any, *dimensions: Any) -> Term:
         shape = self.shape(dimensions)
         with self.binding(row, 1) as i, self.binding(column, 1) as j:
             return build.table(self(body), i, j, shape)
@@ -324,19 +318,19 @@ class Reader:
     # Sums, calculus and moments
 
     def _Sum(self, total: Any) -> Term:
-        return self._repeated(build.summation, total.function, total.limits)
+        return self.repeated(build.summation, total.function, total.limits)
 
     def _Product(self, product: Any) -> Term:
-        return self._repeated(build.product, product.function, product.limits)
+        return self.repeated(build.product, product.function, product.limits)
 
-    def _repeated(self, builder: Callable[..., Term], body: Any, limits: Sequence[Any]) -> Term:
+    def repeated(self, builder: Callable[..., Term], body: Any, limits: Sequence[Any]) -> Term:
         if not limits:
             return self(body)
         symbol, first, last = limits[-1]
         offset = int(symbol in self.variables.roles.positions or (first == 0 and not body.has(symbol)))
         low, high = counted(self(first), offset), counted(self(last), offset)
         with self.binding(symbol, offset) as index:
-            return builder(self._repeated(builder, body, limits[:-1]), index, low, high)
+            return builder(self.repeated(builder, body, limits[:-1]), index, low, high)
 
     def _Derivative(self, derivative: Any) -> Term:
         term = self(derivative.expr)
@@ -373,55 +367,5 @@ class Reader:
     def _Covariance(self, moment: Any) -> Term:
         return build.cov(self(moment.args[0]), self(moment.args[1]), self._given(moment, 2))
 
-    # What derive's own symbols record
-
-    def _Operation(self, node: Operation) -> Term:
-        op: Any
-        detail: Any
-        op, _, detail = node.head.partition(":")
-        args = node.operands
-        match op:
-            case "add":
-                return self._sum_of([part for arg in args for part in self._spliced(arg, op, arg is args[0])])
-            case "mul":
-                return self._fitted(
-                    op, build.mul, [part for arg in args for part in self._spliced(arg, op, True)]
-                )
-            case "identity":
-                return build.identity(self.size(args[0]))
-            case "ones" | "zeros":
-                return (build.ones if op == "ones" else build.zeros)(self.shape(args))
-            case "entry":
-                matrix, row, column = self(args[0]), *map(self.position, args[1:])
-                return (
-                    matrix if matrix.is_scalar and row is column is ONE else build.entry(matrix, row, column)
-                )
-            case "slice":
-                return self._slice(*args)
-            case "table":
-                return self._table(*args)
-            case "sum" | "product":
-                return self._repeated(build.summation if op == "sum" else build.product, args[0], [args[1:]])
-            case "limit":
-                return build.limit(self(args[0]), self(args[1]), self.side(args[2]), detail)
-            case "delta":
-                return build.delta(*map(self.position, args))
-            case "apply":
-                read = self.position if detail == "subscript" else self
-                return build.apply(self(args[0]), *map(read, args[1:]), style=detail)
-        terms = [self(arg) for arg in args]
-        match op:
-            case "function":
-                return build.function(detail, *terms)
-            case "norm" | "eigenvalue":
-                term: Term = getattr(build, op)(terms[0], detail)
-                return term
-            case "block":
-                return build.block([terms[at : at + int(detail)] for at in range(0, len(terms), int(detail))])
-        return self._fitted(op, _BUILDERS[op], terms)
-
-    def _spliced(self, operand: Any, op: str, allowed: bool) -> Sequence[Term]:
-        """A plain sum or product had no brackets that anyone wrote, so it joins the one around it."""
-        term = self(operand)
-        is_plain = allowed and term.op == op and term.is_scalar and not isinstance(operand, Operation)
-        return term.args if is_plain and (op == "add" or not operand.is_Matrix) and operand.args else (term,)
+    def _Operation(self, node: Any) -> Term:
+        return read_recorded(self, node)

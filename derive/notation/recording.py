@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 import sympy
 from sympy import Basic, Expr, MatrixExpr, MatrixSymbol, S, Symbol
@@ -13,6 +13,7 @@ from sympy.printing.pretty.stringpict import prettyForm
 
 from derive import typeset
 from derive.notation import operations
+from derive.notation.operands import operand
 from derive.terms import BINDERS
 
 _ARITHMETIC = ("add", "neg", "mul", "div", "power", "inverse", "transpose", "group")
@@ -32,29 +33,10 @@ def _called_by_sympy(reflected: bool = False) -> bool:
     return False
 
 
-def operand(value: Any) -> Basic:
-    """A number, an array, a nested list or a SymPy object, as an immutable SymPy object. Never a string."""
-    if isinstance(value, Basic):
-        return value
-    if isinstance(value, sympy.MatrixBase):
-        return value.as_immutable()
-    if hasattr(value, "tolist"):
-        if getattr(value, "ndim", 0) > 2:
-            raise sympy.SympifyError("an array with more than two axes")
-        is_narrow = str(getattr(value, "dtype", "")) in ("float16", "float32")  # these print fewer digits
-        return operand((value.astype(str).astype(float) if is_narrow else value).tolist())
-    if isinstance(value, float):
-        return sympy.Float(repr(value), max(15, len(repr(value))))
-    if isinstance(value, list | tuple):
-        rows = [row if isinstance(row, list | tuple) else [row] for row in value]
-        return sympy.ImmutableMatrix([[operand(cell) for cell in row] for row in rows])
-    return sympy.sympify(value, strict=True)
-
-
 def record(head: str, *operands: Any) -> Any:
     """The operation `head`, which is the name of a term's operation, perhaps with ":" and a detail."""
     args = tuple(map(operand, operands))
-    plain = None
+    plain: Any = None
     if head in _ARITHMETIC and not any(arg.is_Matrix for arg in args):
         plain = operations.plain(
             head, [arg if getattr(arg, "plain", None) is None else arg.plain for arg in args]
@@ -132,7 +114,7 @@ def _position(key: Any, extent: Basic) -> tuple[Basic, Basic]:
     """The half-open range that one part of a subscript selects."""
     if not isinstance(key, slice):
         at = operand(key)
-        at = sympy.Add(extent, at) if at.is_Number and at.is_negative else at
+        at = sympy.Add(extent, evaluated(at)) if at.is_negative else at
         return at, sympy.Add(evaluated(at), 1)
     if key.step not in (None, 1):
         raise ValueError("a slice with a step is not supported")
@@ -232,18 +214,18 @@ class Operation(Written):
 
 
 class Arithmetic(Operation):
-    """To SymPy's algorithms this is the Add, Mul or Pow that they would have built; the record rides along."""
+    """To SymPy's algorithms this is the Add, Mul or Pow that they would build. The record rides along."""
 
     __slots__ = ()
     plain: Any
-    args: tuple[Any, ...]
+    base_class: ClassVar[Any]
 
     def __new__(cls, *args: Any, **options: Any) -> Any:
-        return cls.__bases__[1](*args, **options)
+        return cls.base_class(*args, **options)
 
     @classmethod
     def _from_args(cls, *args: Any, **options: Any) -> Any:
-        return cls.__bases__[1]._from_args(*args, **options)
+        return cls.base_class._from_args(*args, **options)
 
     @property
     def func(self) -> Any:
@@ -258,14 +240,17 @@ class Arithmetic(Operation):
 
 class WrittenAdd(Arithmetic, sympy.Add):
     __slots__ = ("head", "operands", "plain")
+    base_class = sympy.Add
 
 
 class WrittenMul(Arithmetic, sympy.Mul):
     __slots__ = ("head", "operands", "plain")
+    base_class = sympy.Mul
 
 
 class WrittenPow(Arithmetic, sympy.Pow):
     __slots__ = ("head", "operands", "plain")
+    base_class = sympy.Pow
 
 
 _CARRIERS = {sympy.Add: WrittenAdd, sympy.Mul: WrittenMul, sympy.Pow: WrittenPow}

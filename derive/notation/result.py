@@ -36,6 +36,9 @@ class Statement(str):
     def _hypotheses_(self) -> list[Hypothesis]:
         return [Hypothesis(self.fact)] if self.fact else []
 
+    def _fragment_(self) -> str:
+        return self.latex or typeset.latex_name(self)
+
     def _repr_html_(self) -> str:
         from derive.report.mathml import mathml
 

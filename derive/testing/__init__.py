@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -26,3 +27,14 @@ def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("derive") or config.getoption("derive_strict"):
         config.addinivalue_line("markers", "derive: an exercise of a sheet, or a display of a document")
         config.pluginmanager.import_plugin("derive.testing.collect")
+
+
+def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> None:
+    """pytest cuts a repr to one short line, so a failed `assert derive.check(...)` is also shown whole."""
+    results = sys.modules.get("derive.notation.result")
+    if results and call.excinfo and call.excinfo.errisinstance(AssertionError):
+        # pytest keeps the value of each part of an assertion in a local variable.
+        values = call.excinfo.traceback[-1].locals.values()
+        failed = (repr(value) for value in values if isinstance(value, results.Result) and not value)
+        if report := "\n\n".join(dict.fromkeys(failed)):
+            call.excinfo.value.add_note(f"\n{report}")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 _GREEK = (
     "alpha α beta β gamma γ delta δ epsilon ϵ varepsilon ε zeta ζ eta η theta θ vartheta ϑ iota ι kappa κ "
@@ -20,12 +20,10 @@ ACCENTS = {
 FONTS = ("mathbf", "boldsymbol", "mathcal", "mathbb", "mathfrak", "mathit", "mathsf", "mathtt")
 UPRIGHT = ("mathrm", "text", "textrm", "operatorname")
 
-_COMMANDS = {*LETTERS, *ACCENTS, *FONTS, *UPRIGHT, "ast", "star", "prime", "perp", "infty", "max", "min"}
 _SPELLED = {**{name: name for name in LETTERS}, **{v: k for k, v in LETTERS.items()}, "lamda": "lambda"}
 _LETTER = "|".join(sorted(_SPELLED, key=len, reverse=True)) + "|[A-Za-z]"
 _ACCENTED = re.compile(rf"({_LETTER})_?(hat|bar|tilde)")
 _WORDS = re.compile(r"([^\W\d_]+(?:_(?:hat|bar|tilde)(?![^\W_]))?)(\d*)((?:_[^\W_]+)*)('*)")
-_TOKEN = re.compile(r"\\[A-Za-z]+|\S")
 _ESCAPES = {
     **{mark: "\\" + mark for mark in "%&_#${}"},
     "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}",
@@ -42,7 +40,7 @@ def latex_name(name: str) -> str:
         if all(word.isascii() for word in words):
             subscript = ",".join(words[1:])
             return words[0] + (f"_{braced(subscript)}" if subscript else "") + primes
-    elif _is_harmless(name):
+    elif _harmless().fullmatch(name):
         return re.sub(rf"\\({'|'.join((*ACCENTS, *FONTS))})\s*(\\[A-Za-z]+|(?<=\s)\w)", r"\\\1{\2}", name)
     return r"\text{" + "".join(_ESCAPES.get(c, c if c.isprintable() else "?") for c in name) + "}"
 
@@ -61,18 +59,18 @@ def _word(word: str) -> str:
     return rf"\mathrm{{{word.replace('_', chr(92) + '_')}}}"
 
 
-def _is_harmless(name: str) -> bool:
-    """Whether this is one letter or marked-up word with its scripts, in commands that only draw."""
-    if not re.fullmatch(r"[A-Za-z0-9\\{}_^'(),*+\- ]+", name) or "^^" in name:
-        return False
-    tokens = _TOKEN.findall(name)
-    if any(token[0] == "\\" and token[1:] not in _COMMANDS for token in tokens):
-        return False
-    outline = "".join("@" if t[1:] in (*ACCENTS, *FONTS, *UPRIGHT) else "x" if t[1:] else t for t in tokens)
-    while "{" in outline:
-        outline, count = re.subn(r"\{[^{}]*[^{}@_^]\}", "x", outline)
-        if not count:
-            return False
-    return bool(
-        re.fullmatch(r"@*[A-Za-z](_@*[^\W_])?('*|\^@*[^_^@}'])|@*[A-Za-z]('+|\^[^_^@}'])_@*[^\W_]", outline)
-    )
+@cache
+def _harmless() -> re.Pattern[str]:
+    """One letter or marked-up word with its scripts, in commands that only draw."""
+
+    def commands(*names: str) -> str:
+        return rf"\\(?:{'|'.join(names)})(?![A-Za-z])"
+
+    letter = f"(?:[A-Za-z]|{commands(*LETTERS)})"
+    atom = rf"(?:{letter}|{commands(*UPRIGHT)}\{{[A-Za-z0-9 ,.-]+\}})"
+    for _ in range(2):
+        atom = rf"(?:{atom}|{commands(*ACCENTS, *FONTS)}(?> ?{letter}|\{{(?>{atom}|[0-9])++\}}))"
+    mark = rf"(?>{atom}|[0-9*+-]|{commands('ast', 'star', 'prime', 'perp', 'infty', 'max', 'min')})"
+    script = rf"(?:{mark}|\{{(?:{mark}(?:_{mark})?|[,() ])++\}})"
+    raised = rf"(?:'+|\^{script})"
+    return re.compile(rf"{atom}(?:_{script}{raised}?|{raised}(?:_{script})?)?")

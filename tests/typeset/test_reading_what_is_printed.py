@@ -8,7 +8,19 @@ import pytest
 from derive import typeset
 from derive.document import Declarations
 from derive.terms import (
-    SCALAR, UNIT, Definition, FunctionOf, Gaussian, Independent, Shape, Size, Term, build, map_fact, qualify, relate,
+    SCALAR,
+    UNIT,
+    Definition,
+    FunctionOf,
+    Gaussian,
+    Independent,
+    Shape,
+    Size,
+    Term,
+    build,
+    map_fact,
+    qualify,
+    relate,
 )
 
 N, P = Size.of("n"), Size.of("p")
@@ -37,7 +49,9 @@ class Generator:
         if not depth:
             return self.leaf(shape)
         makers = self.general(shape) + (self.scalar() if shape == SCALAR else self.matrix(shape))
-        return self.random.choice(makers)(lambda wanted=shape: self.term(wanted, self.random.randrange(depth)))
+        return self.random.choice(makers)(
+            lambda wanted=shape: self.term(wanted, self.random.randrange(depth))
+        )
 
     def leaf(self, shape):
         special = [build.number(2), build.number(Fraction(1, 4), "0.25"), build.PI, build.size("n")]
@@ -77,7 +91,9 @@ class Generator:
             lambda t: build.eigenvalue(t(square), pick(["max", "min"])),
             lambda t: build.norm(t(Shape(N, UNIT)), pick(["euclidean", "1", "inf"])),
             lambda t: build.norm(t(Shape(N, P)), pick(["euclidean", "spectral"])),
-            lambda t: build.function(pick([name for name, count in build.FUNCTIONS.items() if count == 1]), t()),
+            lambda t: build.function(
+                pick([name for name, count in build.FUNCTIONS.items() if count == 1]), t()
+            ),
             lambda t: build.function(pick(["cos", "sin"]), self.leaf(SCALAR)),
             lambda t: build.function(pick(["max", "min", "binomial"]), t(), t()),
             lambda t: build.entry(t(Shape(N, UNIT)), at),
