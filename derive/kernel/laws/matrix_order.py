@@ -52,13 +52,29 @@ def trace_dominates(scope: Scope, outer: Statement, inner: Statement) -> Conclus
     return "semidefinite", scope.ring.trace(m * w) * m - m * w * m
 
 
-@law("a symmetric matrix with P² = cP has the eigenvalues 0 and c")
-def scaled_projection(
-    scope: Scope, matrix: Poly, scale: Statement, symmetric: Statement, equation: Statement
-) -> Conclusion:
-    need(scale.of(*SIGNED).is_scalar and symmetric.of("zero") == square(matrix).T - matrix, "a symmetric P")
-    need(equation.of("zero") == matrix * matrix - scale.poly * matrix, "P² = cP")
-    return "semidefinite", matrix
+@law("a symmetric matrix with (P - aI)(P - bI) = 0 has no eigenvalues but a and b")
+def two_eigenvalues(scope: Scope, matrix: Poly, *premises: Statement) -> Conclusion:
+    a, b, symmetric, equation = premises
+    need(a.of(*SIGNED).is_scalar and b.of(*SIGNED).is_scalar, "scalars")
+    need(symmetric.of("zero") == square(matrix).T - matrix, "a symmetric matrix")
+    unit = scope.ring.identity(matrix.shape.rows)
+    need(equation.of("zero") == (matrix - a.poly * unit) * (matrix - b.poly * unit), "its quadratic equation")
+    return strict_if(a.kind == b.kind == "definite"), matrix
+
+
+@law("semidefinite matrices that commute have a semidefinite product")
+def commuting_product(scope: Scope, left: Statement, right: Statement, equation: Statement) -> Conclusion:
+    a, b = _pair(left, right)
+    need(equation.of("zero") == a * b - b * a, "AB = BA")
+    return strict_if(left.kind == right.kind == "definite"), a * b
+
+
+@law("the two Schur complements of a matrix have one sign")
+def other_complement(scope: Scope, c: Statement, b: Poly, s: Statement, premise: Statement) -> Conclusion:
+    """C - BᵀS⁻¹B has the sign of S - BC⁻¹Bᵀ, for definite C and S."""
+    need(b.shape == (s.of("definite").shape.rows, c.of("definite").shape.rows), "blocks that fit")
+    need(premise.of(*SIGNED) == s.poly - b * inverse(c.poly) * b.T, "the sign of the other complement")
+    return premise.kind, c.poly - b.T * inverse(s.poly) * b
 
 
 @law("the Schur product theorem")

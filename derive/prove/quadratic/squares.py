@@ -84,33 +84,23 @@ class Squares:
         return [unit, *(middle for middle in self.middles if middle.poly.shape == unit.poly.shape)]
 
     def _ends(self) -> list[Poly]:
-        """Suffixes. One that starts with an inverse is also continued by the suffixes of what is inverted."""
-        ring, found = self.ring, dict[Word, None]()
-        for word in self.words:
-            found.update(
-                dict.fromkeys(
-                    word[at:] for at in range(int(self.poly.is_scalar and len(word) > 1), len(word))
-                )
-            )
-        for word in list(found):
-            if (first := ring.atoms[word[0]]).kind == "inverse":
-                for inner, _ in first.args[0].terms:
-                    tails = (inner[at:] for at in range(1, len(inner)))
-                    found.update(dict.fromkeys(t + word for t in tails if ring.row_start(t) is None))
-        if self.poly.is_scalar:
-            found.update(((atom.id,), None) for atom in ring.atoms if atom.kind == "ones")
-        sides = dict.fromkeys(ring.atoms[word[-1]].shape.cols for word in found)
-        words = [ring.word(word) for word in sorted(found, key=len)[:MOST_ENDS]]
-        units = [
-            ring.identity(side)
-            for side in (sides if self.poly.is_scalar else self.poly.shape[:1])
-            if side != UNIT
-        ]
-        return [
-            word
-            for word in units + words
-            if self.search.reduce(word).normal == word or word.shape.cols == UNIT or not self.poly.is_scalar
-        ]
+        ring, closed = self.ring, self.poly.is_scalar
+        skipped = (int(closed and len(word) > 1) for word in self.words)
+        found = [w[at:] for w, start in zip(self.words, skipped, strict=True) for at in range(start, len(w))]
+        found += [longer for word in dict.fromkeys(found) for longer in self._continued(word)]
+        if closed:
+            found += [(atom.id,) for atom in ring.atoms if atom.kind == "ones"]
+        words = [ring.word(word) for word in sorted(dict.fromkeys(found), key=len)[:MOST_ENDS]]
+        sides = dict.fromkeys(word.shape.cols for word in words) if closed else [self.poly.shape.cols]
+        units = [ring.identity(side) for side in sides if side != UNIT]
+        return units + [word for word in words if not closed or not self.search.reduce(word).trail]
+
+    def _continued(self, word: Word) -> Iterator[Word]:
+        """A word that starts with an inverse, after each end of what is inverted: X(XᵀX)⁻¹ from (XᵀX)⁻¹."""
+        first = self.ring.atoms[word[0]]
+        for inner, _ in first.args[0].terms if first.kind == "inverse" else ():
+            tails = (inner[at:] for at in range(1, len(inner)))
+            yield from (tail + word for tail in tails if self.ring.row_start(tail) is None)
 
     def _value(self, left: Poly, middle: Lemma, right: Poly) -> Poly:
         product = left.T * (middle.poly * right)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Iterator
-from itertools import product
+from itertools import accumulate, product
 from typing import NamedTuple
 
 from derive.kernel.algebra.invariants import adjugate, det
@@ -32,6 +32,7 @@ from derive.prove.fractions import ratio
 from derive.prove.lemmas import Lemma, added, linear
 from derive.prove.search import Search
 from derive.prove.theories.diagonals import entries
+from derive.prove.theories.selections import cuts
 from derive.prove.theories.signs import multiple
 from derive.prove.theory import notice, reaction, rewrite, tactic
 from derive.terms import UNIT, Shape, Size
@@ -186,18 +187,19 @@ def _sheared(search: Search, matrix: Poly, shear: Poly, halves: list[Poly], on_l
 
 @rewrite("det")
 def by_blocks(search: Search, atom: Atom) -> Lemma | None:
-    matrix, ring = atom.args[0], search.ring
-    parts, rows = blocks(search, matrix), matrix.shape.rows
-    for count in range(1, len(parts)):
-        length = ring.as_size(sum((ring.size(part.shape.cols) for part in parts[:count]), ring.zero))
-        assert length is not None
-        halves = selectors(ring.size(rows), (length, rows.minus(length)))
-        lemma = _triangular(search, matrix, *halves)
-        for move in () if lemma else _eliminations(search, matrix, halves):
-            if move and (rest := _triangular(search, move.matrix, *halves)):
-                return added(move.lemma, rest)
-        if lemma:
-            return lemma
+    lengths = [part.shape.cols for part in blocks(search, atom.args[0])]
+    found = (_by_halves(search, atom.args[0], first) for first in accumulate(lengths[:-1], Size.plus))
+    return next(filter(None, found), None)
+
+
+def _by_halves(search: Search, matrix: Poly, first: Size) -> Lemma | None:
+    rows = matrix.shape.rows
+    halves = selectors(search.ring.size(rows), (first, rows.minus(first)))
+    if lemma := _triangular(search, matrix, *halves):
+        return lemma
+    for move in filter(None, _eliminations(search, matrix, halves)):
+        if rest := _triangular(search, move.matrix, *halves):
+            return added(move.lemma, rest)
     return None
 
 
@@ -248,23 +250,26 @@ def simplest_form(search: Search, atom: Atom) -> Lemma | None:
 
 
 def _learn_product(search: Search, left: Poly, right: Poly, wanted: list[Poly]) -> None:
+    """det(LR) = det L det R, if an equation shortens LR or it is one of the wanted matrices."""
+    longest = max(len(word) for word, _ in left.terms) * (1 if left == right else 2)
     for first in (left, left.T):
-        reduction = search.reduce(first * right)
-        shorter = len(reduction.normal.terms) == 1 and reduction.trail
-        if shorter or any(ratio(reduction.normal, other) for other in wanted):
+        _, whole, trail = search.reduce(first * right)
+        shorter = trail and len(whole.terms) <= 1 and all(len(word) <= longest for word, _ in whole.terms)
+        if shorter or any(ratio(whole, other) for other in wanted):
             search.learn(search.infer(determinants.det_product, first, right))
 
 
 @notice("det")
 def multiplicative(search: Search, atom: Atom) -> bool:
-    """An equation such as QᵀQ = I or AB = CD is one between determinants too."""
-    _learn_product(search, atom.args[0], atom.args[0], [])
+    """An equation such as QᵀQ = I or P² = P is one between determinants too."""
+    if len(atom.args[0].terms) == 1:
+        _learn_product(search, atom.args[0], atom.args[0], [])
     return False
 
 
 @tactic("zero, harder")
 def related_determinants(search: Search, poly: Poly) -> Lemma | None:
-    matrices = [atom.args[0] for atom in poly.atoms_within() if atom.kind == "det"][:6]
+    matrices = [atom.args[0] for atom in poly.atoms_within() if atom.kind == "det" and atom.args[0]][:6]
     for left, right in product(matrices, repeat=2):
         if left.shape == right.shape:
             _learn_product(search, left, right, matrices)
@@ -272,6 +277,8 @@ def related_determinants(search: Search, poly: Poly) -> Lemma | None:
                 search.learn(_without(search, search.ring.number(c), right).lemma)
     for matrix in matrices:
         _null_vectors(search, matrix)
+        lengths = cuts(search, poly.atoms_within(), matrix.shape.rows)
+        search.learn(_by_halves(search, matrix, lengths[0]) if lengths else None)
     return None
 
 

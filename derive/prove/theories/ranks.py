@@ -25,6 +25,8 @@ from derive.prove.search import Search
 from derive.prove.theory import notice, reaction, rewrite, tactic
 from derive.terms import UNIT
 
+MOST_BOUNDED = 12  # matrices in one search
+
 
 def _without_factor(search: Search, factor: Poly, rest: Poly) -> Lemma | None:
     """rank(FM) = rank M, where F has a left inverse."""
@@ -130,7 +132,7 @@ def rank_within_dimensions(search: Search, atom: Atom) -> bool:
     return True
 
 
-def _bounds(search: Search, matrix: Poly, others: list[Poly]) -> Iterator[Lemma | None]:
+def _bounds(search: Search, matrix: Poly, others: list[Poly]) -> Iterator[Lemma]:
     ring, one = search.ring, search.ring.one
     scalar, rest = common_scalar(matrix)
     yield search.infer(ranks.rank_of_product, scalar, rest, one)
@@ -156,17 +158,16 @@ def _bounds(search: Search, matrix: Poly, others: list[Poly]) -> Iterator[Lemma 
 def bound_ranks(search: Search, poly: Poly) -> Lemma | None:
     """Learns how the ranks at hand bound each other, and those of their factors and terms."""
     matrices = [atom.args[0] for atom in poly.atoms_within() if atom.kind == "rank"]
+    leads = (search.ring.word(rule.word) for rule in search.rewriter.rules() if len(rule.word) > 1)
+    matrices += [lead for lead in leads if matrices and lead.free & poly.free]
     others, done = list(matrices), search.memo.setdefault("bounded ranks", set())
     for matrix in matrices:
-        if matrix not in done and len(done) < 12:
+        if matrix not in done and len(done) < MOST_BOUNDED:
             done.add(matrix)
-            for lemma in filter(None, _bounds(search, matrix, others)):
+            for lemma in _bounds(search, matrix, others):
                 search.learn(lemma)
-                matrices += [
-                    a.args[0]
-                    for a in search.reduce(lemma.poly).normal.atoms()
-                    if a.kind == "rank" and len(a.args[0].terms) < len(matrix.terms)
-                ]
+                parts = [atom.args[0] for atom in lemma.poly.atoms() if atom.kind == "rank"]
+                matrices += [part for part in parts if complexity(part)[2] < complexity(matrix)[2]]
     return None
 
 
