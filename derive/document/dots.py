@@ -9,7 +9,7 @@ from derive.document import nodes
 from derive.document.expr import Expr, Letter, NotationError, is_zero, named, number
 from derive.document.nodes import bare, joined, made
 from derive.read import Node, spell
-from derive.terms import build
+from derive.terms import Shape, build
 
 if TYPE_CHECKING:
     from derive.document.resolve import Resolver
@@ -25,12 +25,12 @@ def matrix(read: Resolver, rows: Grid) -> Expr:
         return _table(read, rows)
     if not rows or any(len(row) != len(rows[0]) for row in rows):
         raise NotationError("the rows of a matrix differ in length")
-    cells = [None if cell.kind == "missing" else read(cell) for row in rows for cell in row]
-    if all(
-        cell is not None and (cell.op == "term" or cell.op == "neg") and not is_zero(cell) for cell in cells
-    ):
-        return Expr("block", *filter(None, cells), data=len(rows[0]))
-    return Expr("block", *(read.zeros() if c is None or is_zero(c) else c for c in cells), data=len(rows[0]))
+    cells = [number(0) if cell.kind == "missing" else read(cell) for row in rows for cell in row]
+    sized = (
+        Expr("zeros", data="plain", shape=Shape(read.fresh(), read.fresh())) if is_zero(c) else c
+        for c in cells
+    )
+    return Expr("block", *sized, data=len(rows[0]))
 
 
 def _normalised(node: Node) -> Node:
@@ -212,7 +212,8 @@ def _general(read: Resolver, rows: Grid, row_gap: int, column_gap: int) -> Expr:
 
 
 def _unless(condition: Expr, value: Expr, otherwise: Expr) -> Expr:
-    return Expr("add", otherwise, Expr("mul", condition, Expr("add", value, Expr("neg", otherwise))))
+    elsewhere = Expr("add", number(1), Expr("neg", condition))
+    return Expr("add", Expr("mul", condition, value), Expr("mul", elsewhere, otherwise))
 
 
 def _merged(down: Node, across: Node, column: Node) -> Node:

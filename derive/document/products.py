@@ -79,6 +79,10 @@ def _with_words(read: Resolver, factors: Nodes) -> Nodes:
     """Joins italic letters that spell a name that was introduced, or an operator that lost its backslash."""
     at, result = 0, []
     while at < len(factors):
+        if compound := read.compound_name(factors[at : at + 3]):
+            result.append(compound)
+            at += 2
+            continue
         run = nodes.letter_run(factors, at)
         for length in range(len(run), 1, -1):
             word, last = run[:length], factors[at + length - 1]
@@ -169,7 +173,7 @@ def _run(read: Resolver, factors: Nodes, at: int, doubt: str) -> tuple[Expr, int
             return Expr("div", product(taken), bottom), at
         if _stops(read, factors, at):
             break
-        is_bracketed = is_bracket(core(following)) and doubt == "log ab"
+        is_bracketed = is_bracket(core(factors[at - 1] if is_divisor else following)) and doubt != "tr AB"
         if not was_number and read.either(doubt) != is_bracketed:
             break
     return product(taken), at

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
@@ -83,6 +84,10 @@ class Resolver:
         letter = self.find(spell(operand)) if nodes.is_name(operand) else None
         return not nodes.is_name(operand) or (letter is not None and letter.shape != SCALAR)
 
+    def could_be_partitioned(self, name: Node) -> bool:
+        letter = self.find(spell(name))
+        return letter is not None and len(letter.shape.rows.parts) > 1
+
     def identity(self) -> Expr:
         order = self.fresh(wide=True)
         return Expr("identity", shape=Shape(order, order))
@@ -105,6 +110,10 @@ class Resolver:
     def is_word(self, letters: str) -> bool:
         """Whether a run of italic letters is one name."""
         return self.names(letters) is not None
+
+    def compound_name(self, factors: Sequence[Node]) -> Node | None:
+        """The one name that the first two factors make, if they do."""
+        return None
 
     def is_running(self, name: str) -> bool:
         """Whether a letter could be the index of a sum that does not name one."""
@@ -360,10 +369,12 @@ class Resolver:
                 return member
             if parts[2][0].kind != "add" or self.find(spell(base)) is None:
                 return self.unknown_member(node)
-        if nodes.is_name(node) and not parts:
+        if nodes.is_name(node) and not parts and self.find(script.text) is None:
             return self.unknown(node)
         if (swapped := self._entry_of_power(node)) is not None:
             return self(swapped)
+        if re.fullmatch("[1-3]{2}", script.text) and nodes.is_name(base) and self.could_be_partitioned(base):
+            return self.unknown(node)  # a block of an inverse, such as S^{12}
         if script.kind == "mark":
             return self.out_of_scope(node, f"the superscript {script.text}")
         if self._is_transpose_mark(script, base):

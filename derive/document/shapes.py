@@ -256,6 +256,8 @@ class Shapes:
         widths = [self.fresh() for _ in range(width)]
         for at, cell in enumerate(expr.args):
             self.same(Shape(heights[at // width], widths[at % width]), self.visit(cell))
+        if all(self.shape(cell.shape) == SCALAR for cell in expr.args if cell.data != "plain"):
+            self._scalars([cell.shape for cell in expr.args])  # among numbers, 0 is one too
         return Shape(reduce(Size.plus, heights), reduce(Size.plus, widths))
 
     def _runs_over(self, index: Expr, size: Size) -> None:

@@ -53,10 +53,13 @@ class Site:
     declared: Declared | None = None
     first: Site = field(init=False)
     is_after_law: bool = field(init=False)
+    is_last: bool = True  # of its chain, within its display
 
     def __post_init__(self) -> None:
         before = self.before
         self.first = before.first if before else self
+        if before is not None and before.formula is self.formula:
+            before.is_last = False
         self.is_after_law = before is not None and (before.is_after_law or before.sign.op == "~")
 
     @property

@@ -138,7 +138,9 @@ def _nested(read: Resolver, big: Node, ranges: list[Range], body: Node) -> Expr:
 def _limits(read: Resolver, name: str, lowest: Node | None, highest: Node | None) -> tuple[Expr, Expr, Size]:
     """Missing limits come from the index's last range, or else from what it is an index of."""
     if highest is None:
-        if name in read.ranges and not read.either("limits"):
+        inner = (part.data for end in read.ranges.get(name, ()) for part in end.walk() if part.op == "letter")
+        is_within = all(letter.name in read.local for letter in inner if letter.is_index)
+        if name in read.ranges and is_within and not read.either("limits"):
             first, last = read.ranges[name]
         else:
             first, last = number(1), Expr("size", data=read.open_range(name))
@@ -147,10 +149,7 @@ def _limits(read: Resolver, name: str, lowest: Node | None, highest: Node | None
     else:
         first = number(1) if lowest is None else read.index(lowest) or read(lowest)
         last = read.index(highest) or read(highest)
-        if not any(
-            part.op == "letter" and part.data.is_index for end in (first, last) for part in end.walk()
-        ):
-            read.ranges[name] = first, last
+        read.ranges[name] = first, last
     if last.op == "size":
         return first, last, last.data
     is_size = last.op == "letter" and last.data.is_count and not last.data.is_index

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
+from derive.document import nodes
 from derive.document.randomness import MOMENTS, exposed
 from derive.infer.reading import Line, Reader, Remark, Section
 from derive.terms import (
+    UNIT,
     Fact,
-    Gaussian,
     Independent,
     Quality,
     Relation,
     ShapeError,
+    Size,
     Term,
     UnsupportedError,
     build,
@@ -30,7 +33,10 @@ _QUALITIES: tuple[Quality, ...] = (
     "positive", "nonnegative", "nonzero",
 )  # fmt: skip
 # The arguments of each family of laws that are covariances, counted from the end.
-_SPREADS = {"normal": 1, r"\mathcal{MN}": 2, r"\mathrm{MN}": 2}
+_SPREADS = {"normal": 1, r"\mathcal{M}\mathcal{N}": 2, r"\mathcal{MN}": 2, r"\mathrm{MN}": 2}
+_MEAN = re.compile(r"\\(bar|overline)\{(.*)\}")
+
+Origins = dict[Term, Line | Remark | None]
 
 
 def has_moment(*terms: Term) -> bool:
@@ -76,18 +82,22 @@ def _facts(word: str, terms: list[Term]) -> Iterator[Fact]:
             yield relate(build.cov(*terms[:2]), "=", ZERO)
 
 
-def _identity(order: build.Size) -> Term:
-    return ONE if order == build.UNIT else build.identity(order)
+def _identity(order: Size) -> Term:
+    return ONE if order == UNIT else build.identity(order)
 
 
 def of_law(line: Line, reader: Reader) -> list[Fact]:
     """A covariance is positive definite, and so are its factors. "iid" makes the members independent."""
-    if line.law is None:
-        return []
-    family, member, arguments = line.law
-    spreads = [reader.term(expr) for expr in arguments[len(arguments) - _SPREADS.get(family, 0) :]]
+    densities = (part for claim in line.claims for part in subterms(*terms_of(claim)) if part.op == "apply")
+    laws: list[tuple[str, Sequence[Term | None]]] = [
+        ("normal" if part.args[0].name in nodes.NORMAL else part.args[0].name, part.args[1:])
+        for part in densities
+        if len(part.args) > 3
+    ]
+    laws += [(line.law[0], list(map(reader.term, line.law[2])))] if line.law else []
+    spreads = (term for family, terms in laws for term in terms[len(terms) - _SPREADS.get(family, 0) :])
     facts = [fact for spread in spreads if spread is not None for fact in _definite(spread)]
-    term = reader.term(member)
+    term = reader.term(line.law[1]) if line.law and not line.passage.is_goal else None
     if term and "iid" in line.site.sign.note.replace(".", "") and any(v.op == "index" for v in term.free):
         facts.append(Independent((term,)))
     return facts
@@ -107,15 +117,13 @@ def _symbols(terms: Iterable[Term]) -> Iterator[Term]:
     return (variable for term in terms for variable in term.free if variable.op == "symbol")
 
 
-def random_symbols(
-    section: Section, reader: Reader, inherited: Iterable[Term] = ()
-) -> dict[Term, Line | Remark | None]:
+def random_symbols(section: Section, reader: Reader, inherited: Origins) -> Origins:
     """Each random symbol, with what shows it.
 
     What has a law, is called random or stands alone in a moment is random. So is whatever else stands in a
     moment, unless the text calls it constant or a step takes it out of one.
     """
-    random: dict[Term, Line | Remark | None] = dict.fromkeys(inherited)
+    random: Origins = dict(inherited)
     constant: set[Term] = set()
     inside: dict[Term, Line] = {}
     equations: list[tuple[Relation, Line]] = []
@@ -158,9 +166,7 @@ def random_symbols(
     }
 
 
-def _spread(
-    random: dict[Term, Line | Remark | None], equations: Sequence[tuple[Relation, Line]], constant: set[Term]
-) -> None:
+def _spread(random: Origins, equations: Sequence[tuple[Relation, Line]], constant: set[Term]) -> None:
     """What equals something random is random, and a random quantity has a random part."""
     for _ in range(3):
         for equation, line in equations:
@@ -179,5 +185,23 @@ def _spread(
                             random.setdefault(source, line)
 
 
-def is_law(fact: Fact) -> bool:
-    return isinstance(fact, Gaussian | Independent)
+def customary(section: Section) -> Iterator[tuple[Fact, Line]]:
+    """x̄ is the mean of the xᵢ that the text sums, unless it says otherwise."""
+    claims = [(claim, line) for line in section.lines for claim in line.claims]
+    given = {claim.lhs for claim, _ in claims if isinstance(claim, Relation)}
+    means = {
+        match[2]: (symbol, line)
+        for claim, line in reversed(claims)
+        for symbol in _symbols(terms_of(claim))
+        if (match := _MEAN.fullmatch(symbol.name)) and symbol not in given
+    }
+    totals = (part for claim, _ in claims for part in subterms(*terms_of(claim)) if part.op == "sum")
+    for total in totals if means else ():
+        body, index, first, last = total.args
+        for member in subterms(body):
+            is_member = member.op in ("apply", "entry") and member.args[1:] in ((index,), (index, ONE))
+            if is_member and first is ONE and last.op == "size" and member.args[0].op == "symbol":
+                mean, line = means.pop(member.args[0].name, (None, None))
+                if mean is not None and line is not None and mean.shape == member.shape:
+                    value = build.mul(build.div(ONE, last), build.summation(member, index, ONE, last))
+                    yield relate(mean, "=", value), line

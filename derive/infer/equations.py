@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from derive import typeset
@@ -19,11 +20,13 @@ from derive.terms import (
     Fact,
     Hypothesis,
     Relation,
+    ShapeError,
     Term,
     build,
     fresh,
     map_fact,
     rebuild,
+    subject,
     subterms,
     terms_of,
 )
@@ -40,6 +43,10 @@ class Equation:
     conditions: tuple[Condition, ...] = ()
     unchecked: int = 0  # the line of a claim that it takes on trust
     is_proved: bool = False
+    is_joined: bool = False  # from the first side of a chain to a later one
+    slip: int = 0  # the line of the flagged step that it comes from
+    is_weak: bool = False  # it names the end of a chain, and may have been meant as a claim
+    display: int = -1
     is_special: bool = False  # it may hold in one case only, as V = I does
     expires: int | None = None  # the last display that may use it without citing it
     rules: list[Rule] = field(default_factory=list)
@@ -62,6 +69,39 @@ def symbols(terms: Iterable[Term]) -> set[Term]:
     return {term for term in terms if term.op == "symbol"}
 
 
+def replaced(term: Term, done: dict[Term, Term]) -> Term:
+    """With the subterms that `done` has replaced, but not inside a derivative: they may hold at one point only."""
+    if term not in done:
+        is_kept = not term.args or term.op == "derivative"
+        done[term] = term if is_kept else rebuild(term, [replaced(arg, done) for arg in term.args])
+    return done[term]
+
+
+def changed(old: Term, new: Term) -> tuple[Term, Term]:
+    """The smallest parts in which two terms differ."""
+    while (old.op, old.data) == (new.op, new.data) and old is not new:
+        if len(old.args) != len(new.args):
+            return _runs(old, new) if old.op in ("add", "mul") else (old, new)
+        pairs = [(a, b) for a, b in zip(old.args, new.args, strict=True) if a is not b]
+        if len(set(pairs)) != 1:
+            break
+        old, new = pairs[0]
+    return old, new
+
+
+def _runs(old: Term, new: Term) -> tuple[Term, Term]:
+    """Two sums or products without what they begin and end with alike."""
+    first, second = list(old.args), list(new.args)
+    for end in (0, -1):
+        while len(first) > 1 and len(second) > 1 and first[end] is second[end]:
+            del first[end], second[end]
+    join = build.add if old.op == "add" else build.mul
+    try:
+        return join(*first), join(*second)
+    except ShapeError:
+        return old, new
+
+
 def _indices(term: Term) -> tuple[Term, ...]:
     return tuple(variable for variable in term.free if variable.op == "index")
 
@@ -74,11 +114,23 @@ def rules_of(equation: Equation, overloaded: set[Term]) -> Iterator[Rule]:
         parts = frozenset(subterms(value))
         if side in parts or not symbols(side.free) or not set(_indices(value)) <= set(_indices(side)):
             continue
+        if side is relation.lhs and (solved := _solved(side, value)) and solved[0] not in parts:
+            yield Rule(solved[0], Definition(*solved), equation, frozenset(subterms(solved[1])))
         if definition := _definition(side, value, parts, overloaded):
             yield Rule(definition.term, definition, equation, parts)
         else:
             head = build.symbol(f"{{{typeset.latex(side)}}}", side.shape, -1)
             yield Rule(side, Definition(head, value, _indices(side)), equation, parts)
+
+
+def _solved(side: Term, value: Term) -> tuple[Term, Term] | None:
+    """What s is, given s / c or log s."""
+    name = side.args[0] if side.args else side
+    if name.op != "symbol" or not name.is_scalar or _indices(side):
+        return None
+    if side.op == "div" and name not in side.args[1].free:
+        return name, build.mul(side.args[1], value)
+    return (name, build.function("exp", value)) if (side.op, side.data) == ("function", "log") else None
 
 
 def _definition(side: Term, value: Term, parts: frozenset[Term], overloaded: set[Term]) -> Definition | None:
@@ -94,6 +146,11 @@ def _definition(side: Term, value: Term, parts: frozenset[Term], overloaded: set
         column = fresh(build.index("j"), {row, *value.free}) if head.shape.cols == UNIT else column
         is_general = row.op == column.op == "index" and row is not column
         return Definition(head, build.table(value, row, column, head.shape)) if is_general else None
+    for at, argument in enumerate(arguments):
+        if argument.op == "power" and argument.args[0].op == "symbol" and argument.args[1] is build.TWO:
+            square = build.symbol(f"{argument.args[0].name}^2", argument.shape, -1)
+            if argument.args[0] not in (in_square := replaced(value, {argument: square})).free:
+                arguments[at], value = square, in_square
     is_general = all(arg.op == "index" or (arg.op == "symbol" and arg in value.free) for arg in arguments)
     if is_general and len(set(arguments)) == len(arguments) and head not in overloaded:
         return Definition(head, value, tuple(arguments))
@@ -110,7 +167,10 @@ class Equations:
     def add(self, equation: Equation, labels: Iterable[str], overloaded: set[Term]) -> None:
         equation.rules = list(rules_of(equation, overloaded))
         for rule in equation.rules:
-            self._rules.setdefault(rule.key, []).append(rule)
+            rules = self._rules.setdefault(rule.key, [])
+            if equation.is_special:  # one case replaces the last
+                rules[-_RECENT:] = [other for other in rules[-_RECENT:] if not other.equation.is_special]
+            rules.append(rule)
         for side in (equation.relation.lhs, equation.relation.rhs):
             for symbol in side.free:
                 self._mentions.setdefault(symbol, []).append(equation)
@@ -167,7 +227,7 @@ class Plan:
             return False
         if rule.key in self.reach(rule.definition.body) or rule.key in rule.parts or self._cycles(rule):
             return False
-        if _spoils_derivative(rule, self.reach(*terms_of(self.claim))):
+        if _spoils_derivative(rule, self):
             return False
         self.rules[rule.key] = rule
         return True
@@ -191,30 +251,30 @@ class Plan:
             for key, rule in self.rules.items()
             if rule.is_compound
         }
-        done: dict[Term, Term] = dict(stand_ins)
-
-        def replaced(term: Term) -> Term:
-            if term not in done:
-                is_kept = not term.args or term.op == "derivative"  # an equation may hold at one point only
-                done[term] = term if is_kept else rebuild(term, [replaced(arg) for arg in term.args])
-            return done[term]
-
+        change = partial(replaced, done=dict(stand_ins))
         facts: list[tuple[Fact, Equation]] = [
             (rule.definition, rule.equation) for rule in self.rules.values()
         ]
         facts += ((equation.relation, equation) for equation in self.plain)
         if not stand_ins:
             return self.claim, facts
-        claim: Claim = map_fact(self.claim, replaced)  # type: ignore[assignment]
-        return claim, [(map_fact(fact, replaced), equation) for fact, equation in facts]
+        claim: Claim = map_fact(self.claim, change)  # type: ignore[assignment]
+        return claim, [(map_fact(fact, change), equation) for fact, equation in facts]
 
 
-def _spoils_derivative(rule: Rule, parts: Iterable[Term]) -> bool:
+def _spoils_derivative(rule: Rule, plan: Plan) -> bool:
     """In ∇(y − Xβ), y is data, even if the model says y = Xβ + ε."""
-    if rule.is_compound or rule.definition.parameters:
+    bodies = (other.definition.body for other in plan.rules.values())
+    derivatives = [part for part in subterms(*terms_of(plan.claim), *bodies) if part.op == "derivative"]
+    if rule.is_compound or not derivatives:
         return False
-    return any(
-        part.op == "derivative" and part.args[1] in rule.parts and rule.key in part.args[0].free
-        and (part.args[1] in part.args[0].free)
-        for part in parts
-    ) or any(part.op == "derivative" and part.args[1] is rule.key for part in parts)  # fmt: skip
+    value = rule.definition.body
+    value = value.args[0] if value.op == "table" else value
+    summands = {subject(term) for term in value.args} if value.op == "add" else set()
+    for derivative in derivatives:
+        inside, variable = plan.reach(derivative.args[0]), derivative.args[1]
+        has_noise = any(term.op == "symbol" and term not in inside for term in summands)
+        is_model = variable in rule.parts and variable in inside and rule.key in inside and has_noise
+        if rule.key is variable or is_model:
+            return True
+    return False

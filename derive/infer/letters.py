@@ -9,7 +9,7 @@ from itertools import count
 from derive.document import nodes
 from derive.document.expr import Expr, Letter, NotationError, Style, named
 from derive.document.lowering import Lowering
-from derive.document.nodes import bare, family_key, items
+from derive.document.nodes import bare, family_key
 from derive.document.resolve import Resolver
 from derive.document.shapes import Shapes, is_open
 from derive.infer.survey import Survey, are_arguments, is_transposed, is_upright_word
@@ -94,6 +94,8 @@ class Letters(Resolver):
         name = spell(node)
         if letter := self.find(name):
             return named(letter)
+        if name.startswith(r"\text{") and " " in name:
+            raise NotationError("words stand where a value should be")
         if node.kind == "symbol" and name in self.survey.indices and name not in self.survey.lexicon.bound:
             return self._count(node, is_script=True) or named(self.introduce(name, name, SCALAR))
         letter = self.introduce(name, name, self._likely_shape(name))
@@ -200,9 +202,15 @@ class Letters(Resolver):
         except (NotationError, UnsupportedError):
             return self.out_of_scope(whole, "")
         marks = [part for part in parts if isinstance(part, str)]
-        is_overloaded = self.survey.called.get(name, {1}) != {len(arguments)} or set(marks) - {"list"}
+        arities = self.survey.called.get(name, set())
+        is_overloaded = 0 in arities or set(marks) - {"list"} or (len(arities) > 1 and not _is_capital(name))
         key = family_key(name, "call", len(arguments))
-        is_definition = name in self.survey.defined and all(argument.op == "letter" for argument in arguments)
+        written = [part for part in parts if not isinstance(part, str)]
+        is_definition = name in self.survey.defined and all(
+            argument.op == "letter"
+            or (part.kind == "sup" and nodes.is_name(part.args[0]) and part.args[1].text == "2")
+            for argument, part in zip(arguments, written, strict=True)
+        )
         if is_overloaded or not is_definition:
             key += " ".join(("", "inferred", *marks))
         function = self.find(family_key(name, "call", len(arguments)) + " inferred " + " ".join(marks))
@@ -213,7 +221,10 @@ class Letters(Resolver):
             if is_overloaded:
                 self.opaque.add(function)
             elif is_definition:
-                function.parameters = tuple(argument.data for argument in arguments)
+                function.parameters = tuple(
+                    argument.data if argument.op == "letter" else Letter(spell(part), SCALAR, tag=-1)
+                    for argument, part in zip(arguments, written, strict=True)
+                )
                 if name not in self.survey.alone and not self.find(name):
                     self.table[name] = function
         return Expr("member", *arguments, data=(function, "call", None))
@@ -248,6 +259,17 @@ class Letters(Resolver):
     def is_word(self, letters: str) -> bool:
         return letters in self.survey.words or super().is_word(letters)
 
+    def compound_name(self, factors: Sequence[Node]) -> Node | None:
+        """Δx is a difference, and 𝓜𝓝(…) one law."""
+        if len(factors) < 2 or factors[0].kind != "symbol" or not nodes.is_name(factors[1]):
+            return None
+        first, second = factors[0].text, factors[1]
+        if first == r"\Delta" and first not in self.survey.transposed and not self.find(first):
+            return nodes.with_core(second, nodes.made("symbol", text=rf"\Delta {spell(nodes.core(second))}"))
+        is_script = first.startswith(r"\mathcal") and second.text.startswith(r"\mathcal")
+        is_call = len(factors) > 2 and nodes.is_bracket(factors[2]) and are_arguments(factors[2])
+        return nodes.made("symbol", text=first + second.text) if is_script and is_call else None
+
     def is_running(self, name: str) -> bool:
         return name in self.survey.indices
 
@@ -255,6 +277,9 @@ class Letters(Resolver):
         return (
             name in self.survey.alone and name not in self.survey.lexicon.ranged | self.survey.lexicon.scripts
         )
+
+    def could_be_partitioned(self, name: Node) -> bool:
+        return _is_capital(spell(name))
 
     def identity(self) -> Expr:
         order = self.fresh(proper=True)

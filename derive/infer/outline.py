@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from derive.read import Boundary, Display, Formula, Item, Prose
 
 _THEOREMS = ("theorem", "lemma", "proposition", "corollary", "claim")
 _OPENERS = (*_THEOREMS, "exercise", "example")
+_TITLE = re.compile(r"\s*(Ex|Exercise|Problem|Question)\.? ?\d+(\.\d+)*\s*([.:]|$)")
 _ANSWERS = ("proof", "solution")
 
 
@@ -27,6 +29,10 @@ class Passage:
     is_inline: bool = False
     is_goal: bool = False
     labels: tuple[str, ...] = ()
+
+    @property
+    def all_labels(self) -> tuple[str, ...]:
+        return (*self.labels, *(label for chain in self.formula.chains for label in chain.labels))
 
 
 class Said(NamedTuple):
@@ -92,6 +98,8 @@ class _Outline:
         return any(passage.cue == "premise" for passage in self.part.passages)
 
     def _prose(self, prose: Prose) -> None:
+        if isinstance(prose.parts[0], str) and _TITLE.match(prose.parts[0]):
+            self._boundary(Boundary("begin", "exercise", prose.place), None)
         reading = read_prose(prose)
         early: list[Passage | Said | Part] = []
         late: list[Passage | Said | Part] = []
@@ -108,7 +116,8 @@ class _Outline:
         self.part.entries += late
         self.last_display = None
         if reading.cue != "same":
-            self.cue = reading.cue
+            is_gloss = reading.looks_back or (_starts_with(prose, "and") and self.cue == "definition")
+            self.cue = reading.cue or ("definition" if is_gloss and not _ends_sentence(prose) else "")
         if self.is_announcing and any(isinstance(part, str) and "Then" in part for part in prose.parts):
             self.has_conclusion = True
 
@@ -138,6 +147,14 @@ class _Outline:
             self.is_announcing = False
             if part.parent is not None and (name in _ANSWERS or not goes_on):
                 self.part = part.parent
+
+
+def _starts_with(prose: Prose, word: str) -> bool:
+    return isinstance(prose.parts[0], str) and prose.parts[0].split()[:1] == [word]
+
+
+def _ends_sentence(prose: Prose) -> bool:
+    return any(isinstance(part, str) and re.search(r"\.(\s+[A-Z]|\s*$)", part) for part in prose.parts)
 
 
 def outline(

@@ -17,8 +17,15 @@ class Planner:
     """`cited` are the equations that the sign refers to, and `above` the one that the step may follow from."""
 
     def __init__(
-        self, claim: Claim, known: Equations, display: int, cited: Sequence[Equation], above: Equation | None
+        self,
+        claim: Claim,
+        known: Equations,
+        display: int,
+        cited: Sequence[Equation],
+        above: Equation | None,
+        after_slip: bool,
     ) -> None:
+        self.after_slip = after_slip
         self.claim, self.known, self.display, self.cited, self.above = claim, known, display, cited, above
         sides = terms_of(claim)
         self.sides = (sides[:1], sides[1:])
@@ -68,6 +75,8 @@ class Planner:
         return own <= its
 
     def _is_usable(self, equation: Equation) -> bool:
+        if equation.slip and not self.after_slip:
+            return False
         if equation in self.cited or equation is self.above:
             return True
         has_expired = equation.expires is not None and self.display > equation.expires
@@ -88,7 +97,7 @@ class Planner:
 
     def _rules(self, key: Term) -> list[Rule]:
         cited = [rule for equation in self.cited for rule in equation.rules if rule.key is key]
-        return [*cited, *(rule for rule in self.known.rules(key) if self._is_usable(rule.equation))]
+        return [rule for rule in (*cited, *self.known.rules(key)) if self._is_usable(rule.equation)]
 
     def _reached(self, plan: Plan) -> tuple[dict[Term, None], dict[Term, None]]:
         if plan.plain:  # the claim is compared with the equation that it should follow from

@@ -208,7 +208,9 @@ class Reader:
             try:
                 line.claims = self.apart(line, line.site, hints)
             except ShapeError as clash:
-                line.stated_clash = clash if hints else None
+                stated = {spell(hint.subjects[0]) for hint in hints if hint.values}
+                if any(free.name in stated for operand in clash.operands for free in operand.free):
+                    line.stated_clash = clash
             except UNREADABLE:
                 continue
             else:
@@ -231,6 +233,18 @@ class Reader:
         stated.constrain(letters.shapes)
         letters.shapes.settle()
         return self._claims(line, stated, letters, Settling(letters.shapes, self._taken))
+
+    def rewritten(self, line: Line, left: Node, right: Node) -> tuple[Claim, ...]:
+        """The claims of a relation with other sides, if they fit the shapes that have been found."""
+        letters, site = line.letters, line.site
+        letters.declared = line.passage.declared.names if line.passage.declared else {}
+        try:
+            stated = statements.statement(letters, left, site.op, right, site.first.left.node)
+            stated.constrain(letters.shapes)
+            letters.shapes.settle()
+            return self._claims(line, stated, letters, self.lower)
+        except (*UNREADABLE, ShapeError):
+            return ()
 
     def other_readings(self, line: Line) -> Iterator[tuple[Claim, ...]]:
         letters = line.letters

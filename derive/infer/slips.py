@@ -7,11 +7,16 @@ substitution explains it as it stands.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from itertools import pairwise
 from typing import NamedTuple
 
 from derive import typeset, witness
-from derive.infer.equations import symbols
+from derive.infer.equations import changed, replaced, symbols
+from derive.infer.roles import atom_head
 from derive.terms import (
     Claim,
     Context,
@@ -22,6 +27,7 @@ from derive.terms import (
     Term,
     UnsupportedError,
     build,
+    constant_value,
     relate,
     substitute,
     subterms,
@@ -33,141 +39,196 @@ from derive.verify.repair import repair
 _FONTS = re.compile(r"\\(math[a-z]+|boldsymbol|vec|underline|var(?=[a-z]))|[{}]")
 _VAGUE = ("O", "o", r"\mathcal{O}", r"\mathrm{const}")
 _MOST_HYPOTHESES = 16
+_MOST_LONE = 2
 
 
 class Circumstances(NamedTuple):
-    is_restated: bool  # a side has been given another value, which this one should agree with
+    is_goal: bool  # so that it must agree, letter for letter, with what the proof has reached
     strangers: frozenset[Term]  # the symbols that no other relation has
     transposed: frozenset[str]  # the letters that the author takes the trouble to transpose
+    opaque: frozenset[Term]  # integrals and the like, which may have any value
 
 
-def _holds(claim: Claim, context: Context) -> bool:
-    found = witness.spot_check(claim, context)
-    return found.held > 0 and not (found.counterexample or found.doubtful)
+class Search:
+    def __init__(self, claim: Relation, context: Context, around: Circumstances) -> None:
+        self.claim, self.context, self.around = claim, context, around
+        self.lone = self._lone(claim)
 
+    def _lone(self, claim: Claim) -> set[Term]:
+        """The symbols of one side only; or of the claim only, or of the equation that it should follow from."""
+        unfold = self.context.unfold
+        left, right = (symbols(unfold(side).free) for side in terms_of(claim))
+        premises = [fact for fact in self.context.facts if isinstance(fact, Relation) and fact.sign == "="]
+        given = symbols(v for fact in premises for side in terms_of(fact) for v in unfold(side).free)
+        return (left | right) ^ given if premises else left ^ right
 
-def _lone(claim: Claim, context: Context) -> set[Term]:
-    """The symbols of one side only; or of the claim only, or of the equation that it should follow from."""
-    sides = [symbols(context.unfold(side).free) for side in terms_of(claim)]
-    premises = [fact for fact in context.facts if isinstance(fact, Relation) and fact.sign == "="]
-    if premises:
-        given = symbols(v for fact in premises for side in terms_of(fact) for v in context.unfold(side).free)
-        return set().union(*sides) ^ given
-    return sides[0] ^ set().union(*sides[1:])
+    @property
+    def is_hopeful(self) -> bool:
+        """Whether all that the step speaks of is known well enough for a failure to mean something."""
+        is_vague = any(symbol.name in _VAGUE for symbol in symbols(subterms(*terms_of(self.claim))))
+        return not is_vague and len(self.lone) <= _MOST_LONE and self.lone.isdisjoint(self.around.opaque)
 
+    def run(self) -> Repair | None:
+        """The edit that shows a slip; or the hypothesis that the step lacks, as a repair with `hypothesis`."""
+        found = witness.spot_check(self.claim, self.context)
+        if found.counterexample is None and not found.doubtful:
+            return None
+        edit = repair(self.claim, self.context, slips_only=True, accept=self._is_slip) or self._wider_edit()
+        return None if edit is None and self.lone else self._excuse() or edit
 
-def find(claim: Claim, context: Context, around: Circumstances) -> Repair | None:
-    """The edit that shows a slip; or the hypothesis that the step lacks, as a repair with `hypothesis`."""
-    if any(part.op == "symbol" and part.name in _VAGUE for part in subterms(*terms_of(claim))):
+    def miscalculation(self) -> Repair | None:
+        """The right number, where all the letters have been given values."""
+        claim = self.claim
+        if constant_value(claim.rhs) is None or symbols(self.context.unfold(claim.lhs).free):
+            return None
+        found = witness.spot_check(claim, self.context).counterexample
+        value = found.sides[0][0][0] if found and found.sides else None
+        written = claim.rhs.args[0] if claim.rhs.op == "neg" else claim.rhs
+        places = len(written.style.partition(".")[2])
+        if not isinstance(value, Fraction) or (places and abs(abs(value) - written.data) * 10**places < 1):
+            return None  # it is rounded
+        decimal = f"{float(value):.6g}"
+        right = build.number(value, decimal if places and Fraction(decimal) == value else "")
+        advice = f"with `{typeset.latex(right)}` in place of `{typeset.latex(claim.rhs)}` this step is proved"
+        mended = relate(claim.lhs, "=", right)
+        return Repair(advice, mended, claim.rhs, right) if establish(mended, self.context) else None
+
+    def _is_slip(self, candidate: Repair) -> bool:
+        if candidate.old is None or candidate.new is None:
+            return False
+        old, new = changed(candidate.old, candidate.new)
+        if old.op in ("symbol", "size") and new.op in ("symbol", "size"):
+            return self._lone(candidate.claim) <= self.lone and self._is_wrong_letter(
+                candidate.claim, old, new
+            )
+        if old.op == "expect" or _has_fewer_terms(candidate.old, candidate.new) or _has_fewer_terms(old, new):
+            return False  # a term may vanish, and a moment be a constant, for a reason in the prose
+        if old.op == "number" and any(side is old or side.args == (old,) for side in terms_of(self.claim)):
+            return False  # another value is another case
+        if any(symbol.data[1] < 0 for symbol in symbols(new.free)) or _scales_name(
+            self.claim, candidate.claim
+        ):
+            return False
+        left = self._lone(candidate.claim)
+        if self.around.is_goal and left < self.lone:
+            return symbols(old.free) <= symbols(new.free)
+        return left == self.lone and self._count_lone(old) == self._count_lone(new)
+
+    def _count_lone(self, term: Term) -> Counter[Term]:
+        if not term.args:
+            return Counter(
+                self.lone.intersection(self.context.unfold(term).free) if term.op == "symbol" else ()
+            )
+        return sum(map(self._count_lone, term.args), Counter())
+
+    def _is_wrong_letter(self, mended: Claim, old: Term, new: Term) -> bool:
+        """To put one letter for another throughout a side is a substitution, unless nothing else has it."""
+        if _FONTS.sub("", old.name) == _FONTS.sub("", new.name):
+            return False
+        if any(letter.op == "symbol" and letter.data[1] < 0 for letter in (old, new)):
+            return False  # a stand-in is not the author's letter
+        facts = (self.claim, *self.context.facts)
+        heads = {part.args[0] for fact in facts for part in subterms(*terms_of(fact)) if part.op == "apply"}
+        if (old in heads) != (new in heads):
+            return False
+        side, after = next(
+            p for p in zip(terms_of(self.claim), terms_of(mended), strict=True) if p[0] is not p[1]
+        )
+        if old in after.free or new in side.free or self.around.is_goal:
+            return True
+        is_argument = side is self.claim.rhs and _is_argument(new, self.claim.lhs)
+        return is_argument or (old in self.around.strangers and side is not old)
+
+    def _wider_edit(self) -> Repair | None:
+        claim = self.claim
+        holds = witness.screen(claim, self.context)
+        for side, old, new, edited in self._variants() if holds else ():
+            sides = (edited, claim.rhs) if side is claim.lhs else (claim.lhs, edited)
+            variant = relate(sides[0], claim.sign, sides[1])
+            advice = f"with `{typeset.latex(new)}` in place of `{typeset.latex(old)}` this step is proved"
+            candidate = Repair(advice, variant, old, new)
+            is_likely = sides[0] is not sides[1] and holds and holds(variant) and self._is_slip(candidate)
+            if is_likely and establish(variant, self.context):
+                return candidate
         return None
-    lone = _lone(claim, context)
-    if len(lone) > 2 or not _fails(claim, context):
+
+    def _variants(self) -> Iterator[tuple[Term, Term, Term, Term]]:
+        """A letter that is wrong wherever it stands in a side, and a derivative in the wrong argument."""
+        sides = (self.claim.rhs, self.claim.lhs)
+        letters = dict.fromkeys(
+            v for side in sides for v in self.context.unfold(side).free if v.op != "index"
+        )
+        for side in sides:
+            for old in (letter for letter in side.free if letter.op != "index"):
+                for new in (letter for letter in letters if letter is not old and letter.shape == old.shape):
+                    with suppress(ShapeError, UnsupportedError):
+                        yield side, old, new, substitute(side, {old: new})
+            for part in subterms(side):
+                for other in self._other_derivatives(part):
+                    if other.shape == part.shape:
+                        yield side, part, other, replaced(side, {part: other})
+
+    def _other_derivatives(self, term: Term) -> Iterator[Term]:
+        if term.op != "derivative" or term.args[0].op != "apply":
+            return
+        call, variable, point = term.args
+        head, *arguments = (point if arg is variable else arg for arg in call.args)
+        definition = self.context.definitions.get(head)
+        for at, parameter in enumerate(definition.parameters if definition else ()):
+            if parameter is not variable and parameter.op == "symbol":
+                body = build.apply(head, *arguments[:at], parameter, *arguments[at + 1 :])
+                yield build.derivative(body, parameter, arguments[at])
+
+    def _excuse(self) -> Repair | None:
+        for _, fact in zip(range(_MOST_HYPOTHESES), self._usual_hypotheses(), strict=False):
+            found = witness.spot_check(self.claim, self.context.extended(fact))
+            if found.held and not (found.counterexample or found.doubtful):
+                advice = f"it held on each instance where {typeset.text(fact)}"
+                return Repair(advice, self.claim, hypothesis=fact)
         return None
 
-    def is_slip(candidate: Repair) -> bool:
-        return _is_slip(claim, candidate, lone, _lone(candidate.claim, context), around)
-
-    found = repair(claim, context, slips_only=True, accept=is_slip) or _wider_edit(claim, context, is_slip)
-    if found is None and lone:
-        return None
-    return _excuse(claim, context, around) or found
-
-
-def _fails(claim: Claim, context: Context) -> bool:
-    found = witness.spot_check(claim, context)
-    return found.counterexample is not None or found.doubtful
-
-
-def _changed(old: Term, new: Term) -> tuple[Term, Term]:
-    """The smallest parts in which two terms differ."""
-    while (old.op, old.data, len(old.args)) == (new.op, new.data, len(new.args)):
-        pairs = [(a, b) for a, b in zip(old.args, new.args, strict=True) if a is not b]
-        if len(set(pairs)) != 1:
-            break
-        old, new = pairs[0]
-    return old, new
+    def _usual_hypotheses(self) -> Iterator[Fact]:
+        """A symmetric matrix is seldom transposed, an orthogonal one always, and few others commute unsaid."""
+        described = {fact.term for fact in self.context.facts if isinstance(fact, Property)}
+        for fact in missing.hypotheses(self.claim, self.context):
+            if isinstance(fact, Property):
+                is_transposed = fact.term.name in self.around.transposed
+                is_usual = {
+                    "symmetric": not is_transposed,
+                    "positive definite": not is_transposed,
+                    "orthogonal": is_transposed and fact.term not in described,
+                    "positive": True,
+                }
+                if is_usual.get(fact.quality):
+                    yield fact
+            elif not (isinstance(fact, Relation) and fact.rhs.op == "mul"):
+                yield fact
+        for matrix in _repeated(terms_of(self.claim)):
+            yield relate(build.mul(matrix, matrix), "=", matrix)
+            yield relate(build.mul(build.transpose(matrix), matrix), "=", matrix)
 
 
-def _is_slip(
-    claim: Claim, candidate: Repair, lone: set[Term], left: set[Term], around: Circumstances
-) -> bool:
-    if candidate.old is None or candidate.new is None:
-        return False
-    old, new = _changed(candidate.old, candidate.new)
-    if old.op in ("symbol", "size") and new.op in ("symbol", "size"):
-        return left <= lone and _is_wrong_letter(claim, candidate.claim, old, new, around)
-    if old.op == "expect" or (old.op == "add" and old.args[1:] and _has_fewer_terms(old, new)):
-        return False  # a term may vanish, and a moment be a constant, for a reason in the prose
-    if old.op == "number" and any(side is old or side.args == (old,) for side in terms_of(claim)):
-        return False  # another value is another case
-    return left == lone or (around.is_restated and left < lone and not symbols(old.free) - symbols(new.free))
+def _scales_name(claim: Relation, mended: Claim) -> bool:
+    """Whether the edit is to a left side that only names what is being worked out."""
+    return atom_head(claim.lhs) is not None and terms_of(mended)[0] is not claim.lhs
+
+
+def _repeated(sides: Iterable[Term]) -> Iterator[Term]:
+    """The square matrices that are multiplied by themselves."""
+    for part in subterms(*sides):
+        stems = [arg.args[0] if arg.op == "transpose" else arg for arg in part.args]
+        pairs = pairwise(stems) if part.op == "mul" else [(stems[0], stems[0])] if part.op == "power" else []
+        yield from (a for a, b in pairs if a is b and a.shape.is_square and not a.is_scalar)
+
+
+def _is_argument(letter: Term, side: Term) -> bool:
+    """Whether the side, or what it stands in for, is a function of the letter."""
+    if side.op == "symbol":
+        return (
+            side.data[1] < 0 and re.search(rf"[(,]\s*{re.escape(letter.name)}\s*[,)]", side.name) is not None
+        )
+    return side.op == "apply" and letter in side.args[1:]
 
 
 def _has_fewer_terms(old: Term, new: Term) -> bool:
-    return new in old.args or (new.op == "add" and len(new.args) < len(old.args))
-
-
-def _is_wrong_letter(claim: Claim, mended: Claim, old: Term, new: Term, around: Circumstances) -> bool:
-    """To put one letter for another throughout a side is a substitution, unless nothing else has it."""
-    if _FONTS.sub("", old.name) == _FONTS.sub("", new.name):
-        return False
-    side, after = next((a, b) for a, b in zip(terms_of(claim), terms_of(mended), strict=True) if a is not b)
-    is_throughout = old not in after.free and new not in side.free
-    return not is_throughout or around.is_restated or (old in around.strangers and side is not old)
-
-
-def _wider_edit(claim: Claim, context: Context, is_slip: Callable[[Repair], bool]) -> Repair | None:
-    """A letter that is wrong wherever it stands, or a plus that was lost."""
-    if not isinstance(claim, Relation):
-        return None
-    holds = witness.screen(claim, context)
-    for side, old, new, changed in _variants(claim, context) if holds else ():
-        variant = relate(
-            *((changed, claim.sign, claim.rhs) if side is claim.lhs else (claim.lhs, claim.sign, changed))
-        )
-        advice = f"with `{typeset.latex(new)}` in place of `{typeset.latex(old)}` this step is proved"
-        candidate = Repair(advice, variant, old, new)
-        if (
-            variant.lhs is not variant.rhs
-            and holds
-            and holds(variant)
-            and is_slip(candidate)
-            and establish(variant, context)
-        ):
-            return candidate
-    return None
-
-
-def _variants(claim: Relation, context: Context) -> Iterator[tuple[Term, Term, Term, Term]]:
-    letters = dict.fromkeys(
-        v for side in terms_of(claim) for v in context.unfold(side).free if v.op != "index"
-    )
-    for side in (claim.rhs, claim.lhs):
-        for old in (v for v in side.free if v.op == "symbol" and v not in context.definitions):
-            for new in (letter for letter in letters if letter is not old and letter.shape == old.shape):
-                try:
-                    yield side, old, new, substitute(side, {old: new})
-                except (ShapeError, UnsupportedError):
-                    continue
-
-
-def _excuse(claim: Claim, context: Context, around: Circumstances) -> Repair | None:
-    for count, fact in enumerate(_usual_hypotheses(claim, context, around)):
-        if count < _MOST_HYPOTHESES and _holds(claim, context.extended(fact)):
-            return Repair(f"it holds on instances where {typeset.text(fact)}", claim, hypothesis=fact)
-    return None
-
-
-def _usual_hypotheses(claim: Claim, context: Context, around: Circumstances) -> Iterator[Fact]:
-    for fact in missing.hypotheses(claim, context):
-        if isinstance(fact, Property):
-            is_symmetry = fact.quality in ("symmetric", "positive definite")
-            if fact.quality in ("orthogonal", "positive") or (
-                is_symmetry and fact.term.name not in around.transposed
-            ):
-                yield fact
-        elif not (isinstance(fact, Relation) and fact.rhs.op == "mul"):  # few matrices commute unsaid
-            yield fact
-    for term in dict.fromkeys(v for side in terms_of(claim) for v in context.unfold(side).free):
-        if term.op == "symbol" and term.shape.is_square and not term.is_scalar:
-            yield relate(build.mul(term, term), "=", term)
+    return old.op == "add" and (new in old.args or (new.op == "add" and len(new.args) < len(old.args)))

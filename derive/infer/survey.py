@@ -80,10 +80,8 @@ class Survey:
         is_call = bool(head) and nodes.is_bracket(last, "(")
         letters = head if is_call else [*head, last]
         word = nodes.letter_run(letters, 0)
-        if (
-            len(word) == len(letters) > 2
-            and core(letters[-1]) is letters[-1]
-            or self._is_labelled(word, letters)
+        if (len(word) == len(letters) > 2 and core(letters[-1]) is letters[-1]) or self._is_labelled(
+            word, letters
         ):
             self.words.add(word)
         if is_call and (len(head) == 1 or word in self.words):

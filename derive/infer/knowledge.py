@@ -1,0 +1,236 @@
+"""What a part of a document has said so far, and the contexts that can be made of it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from derive.document.sites import Site
+from derive.infer import background
+from derive.infer.equations import Equation, Equations, Plan, changed, symbols
+from derive.infer.planning import Planner
+from derive.infer.reading import Line, Reader, Remark, Section
+from derive.infer.roles import atom_head
+from derive.terms import (
+    Claim,
+    Context,
+    Definition,
+    Fact,
+    Gaussian,
+    Hypothesis,
+    Independent,
+    Place,
+    Property,
+    Relation,
+    ShapeError,
+    Term,
+    UnsupportedError,
+    is_restriction,
+    relate,
+    subject,
+    subterms,
+    terms_of,
+    variables_of,
+)
+from derive.verify import Outcome, Verdict
+
+_SPECIAL_CASE_LASTS = 4  # displays
+
+
+def inferred(fact: Fact, place: Place | None) -> Hypothesis:
+    return Hypothesis(fact, place=place, inferred=True)
+
+
+def place_of(origin: Line | Remark | None) -> Place | None:
+    if isinstance(origin, Remark):
+        return Place(*origin.hint.formula.place()[:3])
+    return origin.site.place if origin else None
+
+
+class Attempt(NamedTuple):
+    plan: Plan
+    claim: Claim  # with stand-ins for the compound sides of the plan's equations
+    hypotheses: list[Hypothesis]
+    origins: dict[Hypothesis, Equation]
+
+
+class Knowledge:
+    def __init__(self, section: Section, reader: Reader, parent: Knowledge | None) -> None:
+        self.parent = parent
+        self.equations = Equations(parent.equations if parent else None)
+        self.random = background.random_symbols(section, reader, parent.random if parent else {})
+        self.results: dict[Site, Equation] = {}  # what each chain has reached at each of its signs
+        self.has_slip: bool = parent.has_slip if parent else False
+        self.display: int = parent.display if parent else -1
+        self._overloaded = section.letters.opaque
+        self._facts: dict[Term, list[Hypothesis]] = {}
+
+    def _add(self, equation: Equation, labels: tuple[str, ...] = ()) -> None:
+        self.equations.add(equation, labels, {letter.term for letter in self._overloaded if letter.term})
+
+    def learn(self, fact: Fact, place: Place | None) -> None:
+        if isinstance(fact, Relation):
+            self._add(Equation(inferred(fact, place), fact))
+            return
+        subjects = terms_of(fact)[: None if isinstance(fact, Independent) else 1]
+        for symbol in (variable for term in subjects for variable in term.free if variable.op == "symbol"):
+            about = self._facts.setdefault(symbol, list(self._about(symbol)))
+            if isinstance(fact, Gaussian):  # a new law replaces the old one
+                about[:] = [hypothesis for hypothesis in about if not isinstance(hypothesis.fact, Gaussian)]
+            if all(hypothesis.fact != fact for hypothesis in about):
+                about.append(inferred(fact, place))
+
+    def _about(self, symbol: Term) -> list[Hypothesis]:
+        return self._facts.get(symbol) or (self.parent._about(symbol) if self.parent else [])
+
+    def attempts(
+        self, claim: Claim, line: Line, above: Equation | None, *, after_slip: bool = False
+    ) -> Iterator[Attempt]:
+        """With `after_slip`, those that take a flagged step for granted; else the others."""
+        labelled = self.equations.labelled
+        cited = [equation for label in line.site.sign.references for equation in labelled.get(label, ())]
+        above = above if above is None or after_slip or not above.slip else None
+        for plan in Planner(claim, self.equations, self.display, cited, above, after_slip).plans():
+            if after_slip and not any(equation.slip for equation in plan.equations):
+                continue
+            try:
+                attempt = self._attempt(plan, line)
+                Context(attempt.hypotheses).unfold_fact(attempt.claim)
+                if not _differentiates_unknown(attempt):
+                    yield attempt
+            except (ShapeError, UnsupportedError):
+                continue
+
+    def _attempt(self, plan: Plan, line: Line) -> Attempt:
+        claim, facts = plan.prepared()
+        origins = {replace(equation.hypothesis, fact=fact): equation for fact, equation in facts}
+        declared = line.passage.declared.hypotheses if line.passage.declared else ()
+        hypotheses = [*declared, *origins, *(inferred(fact, line.site.place) for fact in line.extra)]
+        defined = [h.fact.term for h in hypotheses if isinstance(h.fact, Definition)]
+        if len(set(defined)) < len(defined):
+            raise UnsupportedError("a second definition of a declared symbol")
+        terms = [term for fact in (claim, *(h.fact for h in hypotheses)) for term in terms_of(fact)]
+        is_random = isinstance(claim, Gaussian) or background.has_moment(*terms)
+        present = list(dict.fromkeys(v for term in terms for v in term.free if v.op == "symbol"))
+        for symbol in (symbol for symbol in present if symbol not in defined):
+            for hypothesis in self._about(symbol):
+                fact = hypothesis.fact
+                is_relevant = is_random or not isinstance(fact, Gaussian | Independent)
+                if is_relevant and hypothesis not in hypotheses:
+                    hypotheses.append(hypothesis)
+                    present += [v for v in variables_of(fact) if v.op == "symbol" and v not in present]
+            if is_random and symbol in self.random:
+                hypotheses.append(inferred(Property(symbol, "random"), place_of(self.random[symbol])))
+        return Attempt(plan, claim, hypotheses, origins)
+
+    def remember(self, line: Line, outcome: Outcome, used: Sequence[Equation]) -> None:
+        """`used` are the equations that the step follows from."""
+        for claim in line.claims:
+            if isinstance(claim, Gaussian):
+                if outcome.verdict is Verdict.STATED and subject(claim.term).op == "symbol":
+                    self.learn(claim, line.site.place)
+            elif isinstance(claim, Relation) and claim.sign == "=" and line.site.op != "law":
+                self._remember(line, self._link(line, claim, outcome, used))
+
+    def _link(self, line: Line, claim: Relation, outcome: Outcome, used: Sequence[Equation]) -> Equation:
+        site = line.site
+        link = Equation(inferred(claim, site.place), claim, is_proved=outcome.verdict is Verdict.PROVED)
+        link.display = self.display
+        if link.is_proved:
+            link.basis, link.conditions = outcome.uses, outcome.conditions
+            link.unchecked = max((equation.unchecked for equation in used), default=0)
+            link.is_special = any(equation.is_special for equation in used)
+            link.is_weak = any(equation.is_weak for equation in used)
+            return link
+        link.is_weak = site.before is not None and atom_head(claim.rhs) is not None
+        link.slip = (
+            site.place.line if site.is_flagged else max((equation.slip for equation in used), default=0)
+        )
+        is_aside = line.passage.is_inline and line.passage.cue == "consequence"
+        link.unchecked = site.place.line if outcome.verdict is Verdict.UNKNOWN or is_aside else 0
+        if line.extra or line.is_qualified or (site.chain.words.endswith(":") and _is_special_case(claim)):
+            link.expires = -1
+        elif _is_special_case(claim):
+            link.is_special = True
+            link.expires = self.display + _SPECIAL_CASE_LASTS if line.passage.is_inline else None
+        return link
+
+    def _remember(self, line: Line, link: Equation) -> None:
+        site, claim = line.site, link.relation
+        labels = line.passage.all_labels
+        self.has_slip |= bool(link.slip)
+        earlier = self.results.get(site.before) if site.before else None
+        is_trusted = link.is_proved or link.slip or line.passage.cue == "premise" or not _is_balanced(claim)
+        result = self.results[site] = _joined(earlier, link) if earlier and is_trusted else link
+        is_worked_out = not claim.rhs.free and any(
+            not rule.equation.is_special for rule in self.equations.rules(claim.lhs)
+        )
+        if not is_trusted or is_restriction(claim) or (is_worked_out and (link.is_special or link.slip)):
+            return
+        if not link.is_proved or result is link:
+            self._add(link, labels)
+        if (
+            link.unchecked == site.place.line
+            and not link.slip
+            and site.before
+            and (named := self._naming(claim))
+        ):
+            self._add(replace(link, hypothesis=inferred(named, site.place), relation=named))
+        if result is not link and (not link.is_proved or site.is_last):
+            self._add(result, labels)
+
+    def _naming(self, claim: Relation) -> Relation | None:
+        """A step that puts one quantity in the place of an expression says what the quantity is."""
+        old, new = changed(claim.lhs, claim.rhs)
+        for name, value in ((new, old), (old, new)):
+            head = atom_head(name)
+            is_new = head is not None and not self.equations.rules(head) and head not in value.free
+            if is_new and old is not claim.lhs and name.shape == value.shape and value.args:
+                return relate(name, "=", value)
+        return None
+
+
+def _joined(first: Equation, second: Equation) -> Equation:
+    if first.relation.rhs is not second.relation.lhs:
+        return second
+    relation = replace(second.relation, lhs=first.relation.lhs)
+    premises = (part.hypothesis for part in (first, second) if not part.is_proved and not part.is_joined)
+    return Equation(
+        replace(second.hypothesis, fact=relation),
+        relation,
+        basis=tuple(dict.fromkeys((*premises, *first.basis, *second.basis))),
+        conditions=tuple(dict.fromkeys((*first.conditions, *second.conditions))),
+        unchecked=first.unchecked or second.unchecked,
+        is_proved=first.is_proved and second.is_proved,
+        is_joined=True,
+        is_weak=first.is_weak or second.is_weak,
+        slip=first.slip or second.slip,
+        is_special=first.is_special or second.is_special,
+        expires=first.expires if second.expires is None else second.expires,
+    )
+
+
+def _is_balanced(claim: Relation) -> bool:
+    """Whether this looks like an identity, which tells nothing if it is true and misleads if it is not."""
+    opaque = ("expect", "var", "cov", "derivative")
+    parts = subterms(claim.lhs, claim.rhs)
+    is_plain = not any(part.op in opaque or (part.op == "apply" and part.style == "call") for part in parts)
+    return is_plain and symbols(claim.lhs.free) == symbols(claim.rhs.free)
+
+
+def _is_special_case(claim: Relation) -> bool:
+    is_value = not claim.rhs.free or claim.rhs.op in ("identity", "zeros", "ones")
+    return is_value and claim.rhs.op != "block" and atom_head(claim.lhs) is not None
+
+
+def _differentiates_unknown(attempt: Attempt) -> bool:
+    """The derivative of something that shows no sign of its variable is not known to be 0."""
+    facts = [attempt.claim, *(hypothesis.fact for hypothesis in attempt.origins)]
+    derivatives = [part for fact in facts for part in subterms(*terms_of(fact)) if part.op == "derivative"]
+    context = Context(attempt.hypotheses)
+    for derivative in derivatives:
+        body = context.unfold(derivative.args[0])
+        if derivative.args[1] not in body.free and atom_head(body) is not None:
+            return True
+    return False

@@ -1,0 +1,101 @@
+"""Tells a premise from a claim."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from derive.document.sites import Site
+from derive.infer.equations import Equation, Equations, symbols
+from derive.infer.reading import Line
+from derive.terms import Gaussian, Relation, Term, subject, variables_of
+
+_PREMISES = ("definition", "premise", "condition", "lemma")
+_ATOMS = ("symbol", "apply", "entry")
+
+
+def atom_head(side: Term) -> Term | None:
+    """The symbol, if the side is one quantity: x, xᵢ, f(x), xᵀ or x²."""
+    if side.op == "transpose" or (side.op == "power" and side.args[1].op == "number"):
+        side = side.args[0]
+    return head if side.op in _ATOMS and (head := subject(side)).op == "symbol" else None
+
+
+class Role:
+    """What the author means by a relation, as far as the document has shown before it."""
+
+    def __init__(self, line: Line, known: Equations, results: Mapping[Site, Equation]) -> None:
+        self.line, self.known = line, known
+        site, cue = line.site, line.passage.cue
+        self.is_row = site.before is None and (site.is_implied or site.chain.link == "row")
+        is_next = self.is_row or cue in ("consequence", "condition", "")
+        self.above = results.get(site.above) if site.before is None and site.above and is_next else None
+        self.atoms = self._atoms()
+
+    def _atoms(self) -> list[tuple[Term, Term]]:
+        """Each side that is one undeclared quantity, and its symbol."""
+        claim, declared = next(iter(self.line.claims), None), self.line.passage.declared
+        if not isinstance(claim, Relation) or claim.sign != "=":
+            return []
+        fixed = {letter.term for letter in declared.names.values()} if declared else set()
+        return [
+            (side, head)
+            for side, other in ((claim.lhs, claim.rhs), (claim.rhs, claim.lhs))
+            if (head := atom_head(side)) is not None and head not in fixed and head not in other.free
+        ]
+
+    @property
+    def _is_to_be_checked(self) -> bool:
+        return self.line.passage.is_goal or self.line.site.mark == "wrong"
+
+    @property
+    def is_introduction(self) -> bool:
+        """Whether there is nothing to prove: no earlier equation has a quantity that this one gives."""
+        site = self.line.site
+        if site.mark == "given" and site is self.line.passage.sites[0]:
+            return True
+        is_new = self.line.clash is None and any(not self.known.mentioning(head) for _, head in self.atoms)
+        return not self._is_to_be_checked and (
+            site.sign.op in (":=", "=:") or site.sign.note == "!" or is_new
+        )
+
+    @property
+    def names_something(self) -> bool:
+        """Whether a side is a quantity that has not yet been given a value."""
+        return any(not self._has_value(side, head) for side, head in self.atoms)
+
+    def _has_value(self, side: Term, head: Term) -> bool:
+        rules = (*self.known.rules(head), *self.known.rules(side))
+        return any(atom_head(rule.definition.body) is None and not rule.equation.is_special for rule in rules)
+
+    @property
+    def follows_on(self) -> bool:
+        """Whether this is the next row of a derivation, and not the next of a list."""
+        if self.above is None or not self.is_row:
+            return False
+        own, its = (symbols(variables_of(fact)) for fact in (self.line.claims[0], self.above.relation))
+        return self.line.site.is_implied or own == its
+
+    @property
+    def is_premise(self) -> bool:
+        """Whether a relation that could not be proved was never meant to be."""
+        site, claim, cue = self.line.site, self.line.claims[0], self.line.passage.cue
+        if self._is_to_be_checked or (site.is_implied and site.above is not None):
+            return False
+        if site.sign.note == "!" or site.chain.link in ("where", "words") or site.chain.words.endswith(":"):
+            return site.before is None or self.names_something
+        if site.before is not None:
+            is_set_to_zero = isinstance(claim, Relation) and not claim.rhs.free and cue == "condition"
+            return is_set_to_zero or self.names_something
+        if isinstance(claim, Gaussian):
+            return cue != "consequence"
+        return cue in _PREMISES or (self.names_something and not self.follows_on and cue != "consequence")
+
+    @property
+    def is_claim(self) -> bool:
+        """Whether the author says that this follows, so that a failure means something."""
+        line, site = self.line, self.line.site
+        if line.is_qualified or line.extra or site.sign.note == "!" or site.chain.link in ("where", "words"):
+            return False
+        if site.before is not None or line.passage.is_goal or (line.claims and self.follows_on):
+            return True
+        return line.passage.cue not in ("definition", "premise", "condition") and not site.chain.words
