@@ -87,6 +87,8 @@ def evidence(step: Step) -> Iterator[tuple[str, str]]:
         yield "note", outcome.message
     if (found := outcome.counterexample) and (found.values or found.outcomes):
         yield "counterexample", "\n".join(typeset.counterexample_lines(found.values, found.outcomes))
+    if found and found.note:
+        yield "note", found.note
     if outcome.verdict is not Verdict.REFUTED:
         for hypothesis in outcome.uses:
             origin = f" (line {hypothesis.place.line})" if hypothesis.place else ""

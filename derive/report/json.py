@@ -87,6 +87,8 @@ def _notice(notice: Notice, key: str = "message") -> Record:
 
 def _beside_the_values(found: Counterexample) -> Record:
     record: Record = {"sides": [_matrix(side) for side in found.sides]}
+    if found.note:
+        record["note"] = found.note
     if found.outcomes:
         record["outcomes"] = [{"probability": _number(p), "values": _values(v)} for p, v in found.outcomes]
     return record

@@ -15,7 +15,7 @@ from derive.terms import Place
 from derive.verify import Verdict
 
 _MOST_HYPOTHESES = 4  # that one finding quotes
-_LONGEST_VALUE = 60
+_LONGEST_VALUE, _LONGEST_SOURCE = 60, 200
 _MET = "the counterexample meets this"
 _DIRECTIVE = re.compile(r"(?:(?:let|assume)\s+)?((?:(?!-->).)*[^\s-])")
 _STYLES = {"error": "red", "warning": "yellow"}
@@ -108,7 +108,9 @@ def _labels(step: Step, lines: Sequence[str]) -> Iterator[Label]:
 def _brief(judged: Judged, colour: bool) -> Iterator[str]:
     step = judged.step
     verdict = paint(judged.kind, "green" if step.verdict is Verdict.PROVED else "bold", colour)
-    yield f"{_place(step)}: {verdict}: {printable(' '.join(step.source.split()))}"
+    source = " ".join(step.source.split())
+    clipped = source if len(source) <= _LONGEST_SOURCE else f"{source[:_LONGEST_SOURCE]}…"
+    yield f"{_place(step)}: {verdict}: {printable(clipped)}"
     if step.outcome.message or step.verdict not in (Verdict.PROVED, Verdict.STATED):
         yield f"    {printable(judged.headline)}"
     yield from (f"    {name}: {printable(text)}" for name, text in evidence(step))

@@ -196,8 +196,9 @@ def _stray(site: Site, letters: Sequence[Term]) -> Iterator[Term]:
     if term.op in ("mul", "add"):
         join = build.mul if term.op == "mul" else build.add
         for at, arg in enumerate(args):
-            if term.op == "add" or arg.shape.is_square:
-                yield join(*args[:at], *args[at + 1 :])
+            fits = term.op == "add" or arg.shape.is_square
+            if fits and (rest := join(*args[:at], *args[at + 1 :])).shape == term.shape:
+                yield rest
     elif term.op in ("div", "expect") or (term.op == "function" and len(args) == 1):
         yield args[0]
 
@@ -216,6 +217,8 @@ def _lost_matrix(site: Site, letters: Sequence[Term]) -> Iterator[Term]:
     if term.is_scalar or term.op in ("mul", "neg") or site.within not in ("", "mul", "add", "neg"):
         return
     for letter in (letter for letter in letters if letter.shape.is_square and not letter.is_scalar):
+        if term.op == "power" and term.args[0] is letter:
+            continue  # that is another exponent
         inverse = build.inverse(letter)
         for factor, cancelled in ((letter, inverse), (inverse, letter)):
             if term is not cancelled and letter.shape.rows == term.shape.cols:

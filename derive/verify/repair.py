@@ -22,6 +22,7 @@ from derive.terms import (
     Sign,
     Term,
     UnsupportedError,
+    constant_value,
     relate,
     terms_of,
     variables_of,
@@ -63,10 +64,15 @@ def repair(
         return None
     edits = _edits(claim, context, letters, holds)
     relations, hypotheses = _relations(claim, context, holds), _hypotheses(claim, context)
+    searches: list[Iterator[Candidate]]
     if slips_only:
-        searches = [edits]
-    else:
-        searches = [relations, hypotheses, edits] if _is_inequality(claim) else [edits, relations, hypotheses]
+        searches = [(pair for pair in edits if not _merges_letters(claim, pair[0].claim))]
+    elif _is_inequality(claim):
+        searches = [relations, hypotheses, edits]
+    elif terms_of(claim)[0].is_scalar:
+        searches = [edits, relations, hypotheses]
+    else:  # few authors mean the Loewner order when they write an equation
+        searches = [edits, hypotheses, relations]
     for search in searches:
         accepted = (candidate for candidate in search if accept is None or accept(candidate[0]))
         likely = (pair for pair in islice(accepted, MOST_SPOT_CHECKS) if _passes(pair[0].claim, pair[1]))
@@ -136,25 +142,31 @@ def _with(claim: Claim, site: Site, new: Term) -> Claim | None:
     return replace(claim, term=new)
 
 
+def _merges_letters(claim: Claim, variant: Claim) -> bool:
+    """Whether a premise such as a - b = 0 or E[y] = m has become a truism about one letter."""
+    before, after = (sum(v.op == "symbol" for v in variables_of(fact)) for fact in (claim, variant))
+    return after < before and after <= 1
+
+
 def _is_copy(claim: Claim) -> bool:
-    return isinstance(claim, Relation) and _unbracketed(claim.lhs) == _unbracketed(claim.rhs)
+    return isinstance(claim, Relation) and _outline(claim.lhs) == _outline(claim.rhs)
 
 
-def _unbracketed(term: Term) -> object:
-    """A term without the spellings that leave its meaning plain to see."""
-    if term.op == "group":
-        return _unbracketed(term.args[0])
-    if not term.args:
-        return term.key
-    parts = []
-    pending = list(reversed(term.args))
-    while pending:
-        arg = pending.pop()
-        if term.op in ("add", "mul") and arg.op in (term.op, "group"):
-            pending.extend(reversed(arg.args))
-        else:
-            parts.append(_unbracketed(arg))
-    return term.op, term.data, parts
+def _outline(term: Term) -> object:
+    """The same for terms that differ only in brackets, or as A A does from A²."""
+    for op in ("add", "mul"):
+        if len(parts := _parts(term, op)) > 1:
+            return op, [_outline(part) for part in parts]
+    (term,) = parts
+    return (term.op, term.data, [_outline(arg) for arg in term.args]) if term.args else term.key
+
+
+def _parts(term: Term, op: str) -> list[Term]:
+    if term.op in (op, "group"):
+        return [part for arg in term.args for part in _parts(arg, op)]
+    if op == "mul" and term.op == "power" and constant_value(term.args[1]) == 2:
+        return 2 * _parts(term.args[0], op)
+    return [term]
 
 
 def _edit_repair(claim: Claim, variant: Claim, site: Site, new: Term, places: Sequence[Site]) -> Repair:

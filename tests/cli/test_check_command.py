@@ -124,9 +124,10 @@ def test_a_worker_that_fails_costs_only_its_own_file(command, write, monkeypatch
 
 
 def test_suggested_directives_can_be_pasted_into_the_document(command):
-    text = "Let $A$ be a symmetric $n \\times n$ matrix.\n\n$$ (A A)^T = A^2 + A $$\n"
+    text = "Let $A$ be a symmetric $n \\times n$ matrix.\n\n$$ (A A)^T = A^2 $$\n"
     Path("a.md").write_text(text)
     pasted = [line for line in command("check", "--suggest", "a.md").out.splitlines() if "derive:" in line]
     assert any("symmetric" in line for line in pasted)
     Path("a.md").write_text("\n".join([*pasted, "", text]))
-    assert json.loads(command("check", "--format", "json", "a.md").out)["summary"] == {"refuted": 1}
+    report = json.loads(command("check", "--format", "json", "a.md").out)
+    assert (report["summary"], report["inferred"]) == ({"proved": 1}, [])

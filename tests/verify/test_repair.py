@@ -32,7 +32,7 @@ def read(formula, *directives):
         ("(AB)^{-1} = B^{-1} A", "`A^{-1}` in place of `A` on the right"),
         (r"\operatorname{Var}(a z) = a \operatorname{Var}(z)", "`a^2` in place of `a` on the right"),
         ("a (b + c) = a b + b c", "`+ a c` in place of `+ b c`"),
-        (r"x^T y = \sum_{i=1}^{n-1} x_i y_i", r"\sum_{i=1}^{n}"),
+        (r"x^T y = \sum_{i=1}^{n-1} x_i y_i", r"`\sum_{i=1}^n x_i y_i` in place of"),
         (r"\operatorname{tr}(X (X^T X)^{-1} X^T) = n", "`p` in place of `n`"),
         (r"(A^T)_{ij} + 0 = A_{ij}", "`A_{ji}` in place of `A_{ij}`"),
         (r"\frac{a}{b} \cdot \frac{b}{c} = \frac{c}{a}", r"`\frac{a}{c}` in place of `\frac{c}{a}`"),
@@ -62,7 +62,18 @@ def test_a_step_that_is_far_from_true_gets_no_repair():
 
 
 @pytest.mark.parametrize(
-    "formula", ["a = b", "A B = B A", "A^T = A", "A A = A", "A^T A = I", "(a + b) = a - b"]
+    "formula",
+    [
+        "a = b",
+        "A B = B A",
+        "A^T = A",
+        "A A = A",
+        "A^2 = A",
+        "a - b = 0",
+        "E[z] = x",
+        "A^T A = I",
+        "(a + b) = a - b",
+    ],
 )
 def test_making_both_sides_the_same_is_no_evidence_of_a_slip(formula):
     assert repair(*read(formula), slips_only=True) is None
