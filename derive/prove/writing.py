@@ -141,6 +141,11 @@ class Writer:
                 return build.function("sqrt", args[0])
             case "root":
                 return build.power(args[0], build.div(build.ONE, build.number(atom.data)))
+            case "adjugate":
+                free = fresh(build.symbol("Z", atom.shape), args[0].free)
+                return build.transpose(build.derivative(build.det(free), free, args[0]))
+            case "supremum":
+                return build.norm(args[0], "inf")
             case "eigenvalue":
                 return build.eigenvalue(args[0], atom.data)
             case "transpose" | "inverse" | "power" | "det" | "rank" | "kron" | "vec":

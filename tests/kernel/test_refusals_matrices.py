@@ -5,7 +5,7 @@ import pytest
 from derive.document import Declarations
 from derive.kernel import LAWS, Refusal, Scope
 from derive.kernel.algebra.matrices import selectors
-from derive.kernel.laws import determinants, eigenvalues, matrix_functions, matrix_order, ranks
+from derive.kernel.laws import determinants, eigenvalues, matrix_functions, matrix_order, norms, ranks
 from derive.kernel.replay import apply_law
 from derive.kernel.statements import Statement
 from derive.terms import Context, Size, build, relate
@@ -29,6 +29,7 @@ class World:
 
     def __init__(self):
         self.scope = Scope(relate(build.ONE, "=", build.ONE), Context(), 10**6)
+        self.index = self.scope.ring.atom("index", 0).poly
         self.top, self.bottom = selectors(self("n + m"), (N, M))
 
     def __call__(self, formula):
@@ -67,7 +68,7 @@ CASES = [
     (determinants.det_sylvester, lambda w: (w("A"), w("A"), w("B"))),
     (determinants.det_triangular, lambda w: (w("M"), N, w.zero("W"))),
     (determinants.det_by_entries, lambda w: (w("A"),)),
-    (determinants.det_diagonal, lambda w: (w("A"), w.scope.ring.atom("index", 0).poly, N)),
+    (determinants.det_diagonal, lambda w: (w("A"), w.index, N)),
     (determinants.det_kron, lambda w: (w("W"), w("W^T"))),
     (determinants.det_sign, lambda w: (w.zero("A"),)),
     (determinants.invertible_by_det, lambda w: (w("A"), w.semidefinite(r"\det(A)"))),
@@ -78,6 +79,14 @@ CASES = [
     (determinants.adjugate_by_entries, lambda w: (w("A"),)),
     (ranks.rank_of_product, lambda w: (w("A"), w("a"), w("1"))),
     (ranks.rank_frobenius, lambda w: (w("A"), w("a"), w("B"))),
+    (ranks.rank_of_singular, lambda w: (w("A"), w.semidefinite(r"\det(A)"))),
+    (ranks.singular_by_rank, lambda w: (w("A"), w.semidefinite(r"n - \operatorname{rank}(A)"))),
+    (norms.supremum_bounds, lambda w: (w(r"\|u\|_\infty"), w("a"))),
+    (
+        norms.supremum_is_least,
+        lambda w: (w(r"\|u\|_\infty"), w.semidefinite("a"), w.index, w.semidefinite("a")),
+    ),
+    (norms.spectral_triangle, lambda w: (w("A"), w("W"))),
     (ranks.rank_of_sum, lambda w: (w("A"), w("W"))),
     (ranks.rank_of_direct_sum, lambda w: (w("A"), w("B"), w.zero("A^T B"), w.zero("A^T B"))),
     (ranks.rank_of_gram, lambda w: (w.invertible("A"), w("W"), w("I_m"))),
@@ -90,20 +99,32 @@ CASES = [
     (eigenvalues.eigenvalue_bound, lambda w: (w("E"), "max", w("a"), w.semidefinite("a I - E"))),
     (eigenvalues.eigenvalue_affine, lambda w: (w("A"), "max", w.invertible("a"), False, w("b"))),
     (eigenvalues.eigenvalue_affine, lambda w: (w("E"), "max", w.semidefinite("a"), False, w("b"))),
-    (eigenvalues.eigenvalue_swap, lambda w: (w("W"), w("W^T"), "min", w.semidefinite("W W^T"), w.zero("0 I_m"))),
+    (
+        eigenvalues.eigenvalue_swap,
+        lambda w: (w("W"), w("W^T"), "min", w.semidefinite("W W^T"), w.zero("0 I_m")),
+    ),
     (eigenvalues.eigenvalue_swap, lambda w: (w("A"), w("B"), "max", w.zero("0 A"), w.zero("(BA)^T - BA"))),
     (eigenvalues.eigenvalue_of_power, lambda w: (w.semidefinite("A"), "max", -1)),
     (eigenvalues.eigenvalue_of_power, lambda w: (w.invertible("A"), "max", 2)),
     (eigenvalues.eigenvalue_of_two, lambda w: (w("A"), "max")),
-    (eigenvalues.eigenvalue_attained, lambda w: (w("A"), "max", w("a"), w.semidefinite("a I - A"), w.zero("a"))),
+    (
+        eigenvalues.eigenvalue_attained,
+        lambda w: (w("A"), "max", w("a"), w.semidefinite("a I - A"), w.zero("a")),
+    ),
     (matrix_order.antisymmetry, lambda w: (w.semidefinite("A"), w.semidefinite("A"))),
     (matrix_order.trace_of_product, lambda w: (w.semidefinite("A"), w.invertible("B"))),
     (matrix_order.null_direction, lambda w: (w.invertible("A"), w("u"), w.zero("u^T A u"))),
     (matrix_order.cauchy_schwarz, lambda w: (w.invertible("A"), w("u"), w("B u"))),
     (matrix_order.trace_dominates, lambda w: (w.semidefinite("a"), w.semidefinite("B"))),
-    (matrix_order.two_eigenvalues, lambda w: (w("A"), *map(w.semidefinite, "01"), w.zero("0 A"), w.zero("A^2 - A"))),
+    (
+        matrix_order.two_eigenvalues,
+        lambda w: (w("A"), *map(w.semidefinite, "01"), w.zero("0 A"), w.zero("A^2 - A")),
+    ),
     (matrix_order.commuting_product, lambda w: (w.semidefinite("A"), w.semidefinite("B"), w.zero("0 A"))),
-    (matrix_order.other_complement, lambda w: (w.semidefinite("a"), w("u"), w.semidefinite("A"), w.semidefinite("A"))),
+    (
+        matrix_order.other_complement,
+        lambda w: (w.semidefinite("a"), w("u"), w.semidefinite("A"), w.semidefinite("A")),
+    ),
     (matrix_order.schur_product, lambda w: (w.semidefinite("A"), w.invertible("B"))),
     (matrix_order.kron_keeps, lambda w: (w.semidefinite("A"), w.invertible("B"))),
     (matrix_order.kron_inverse, lambda w: (w("W"), w("W^T"))),
@@ -112,8 +133,14 @@ CASES = [
     (matrix_order.schur_complement, lambda w: w.schur(w.top, w.bottom * 0, w("0 W"))),
     (matrix_functions.matrix_root_sign, lambda w: (w.invertible("A"), 2)),
     (matrix_functions.matrix_root_power, lambda w: (w.semidefinite("A"), 0)),
-    (matrix_functions.roots_intertwine, lambda w: (w.semidefinite("A"), w.invertible("B"), 2, w("I_n"), w.zero("A^2 - B^2"))),
-    (matrix_functions.roots_intertwine, lambda w: (w.semidefinite("A"), w.semidefinite("B"), 0, w("I_n"), w.zero("0 A"))),
+    (
+        matrix_functions.roots_intertwine,
+        lambda w: (w.semidefinite("A"), w.invertible("B"), 2, w("I_n"), w.zero("A^2 - B^2")),
+    ),
+    (
+        matrix_functions.roots_intertwine,
+        lambda w: (w.semidefinite("A"), w.semidefinite("B"), 0, w("I_n"), w.zero("0 A")),
+    ),
     (matrix_functions.invariant_of_root, lambda w: (w.invertible("A"), 2, "det")),
     (matrix_functions.matrix_powers_add, lambda w: (w("A"), w("n"), w("-n"))),
     (matrix_functions.powers_intertwine, lambda w: (w("A"), w("u"), w("a"), w("n"), w.zero("A u - b u"))),
@@ -121,7 +148,7 @@ CASES = [
     (matrix_functions.power_transposed, lambda w: (w("A"), w("a"))),
     (matrix_functions.det_power, lambda w: (w("A"), w("n - m"))),
     (matrix_functions.power_keeps, lambda w: (w.zero("A"), w("n"))),
-]  # fmt: skip
+]
 UNCONDITIONAL = {ranks.rank_transpose, ranks.rank_kron}
 
 
@@ -135,7 +162,8 @@ def test_a_law_refuses_when_its_side_condition_fails(law, arguments):
 
 def test_every_law_with_a_side_condition_has_a_case():
     modules = {
-        module.__name__ for module in (determinants, eigenvalues, matrix_functions, matrix_order, ranks)
+        module.__name__
+        for module in (determinants, eigenvalues, matrix_functions, matrix_order, norms, ranks)
     }
     laws = {law for law in LAWS.values() if law.__module__ in modules}
     assert laws == {law for law, _ in CASES} | UNCONDITIONAL

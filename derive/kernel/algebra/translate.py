@@ -90,7 +90,10 @@ class Translator:
         if arg.op == "mul" and all(factor.shape.is_square for factor in arg.args):
             return self.ring.product(self._inverse(factor, factor) for factor in reversed(arg.args))
         if arg.op == "power" and arg.args[1].op == "number" and arg.args[1].data in range(1, 9):
-            return self._inverse(arg, arg.args[0]) ** int(arg.args[1].data)
+            exponent = int(arg.args[1].data)
+            if exponent % 2 == 0 and (square := self._square(arg.args[0])) is not None:
+                return matrices.inverse(square) ** (exponent // 2)
+            return self._inverse(arg, arg.args[0]) ** exponent
         return matrices.inverse(self(arg))
 
     def _power(self, _: Term, base: Term, exponent: Term) -> Poly:

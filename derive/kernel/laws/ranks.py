@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from derive.kernel.algebra.invariants import rank, square
+from derive.kernel.algebra.invariants import det, rank, square
 from derive.kernel.algebra.kronecker import kron
 from derive.kernel.algebra.matrices import inverse
 from derive.kernel.algebra.ring import Poly
@@ -68,6 +68,18 @@ def rank_by_pivot(scope: Scope, left: Poly, matrix: Poly, right: Poly, pivot: St
 @law("rank(A ⊗ B) = rank A rank B")
 def rank_kron(scope: Scope, left: Poly, right: Poly) -> Conclusion:
     return "zero", rank(kron(left, right)) - rank(left) * rank(right)
+
+
+@law("a determinant is 0 just when the rank falls short")
+def rank_of_singular(scope: Scope, matrix: Poly, premise: Statement) -> Conclusion:
+    need(premise.of("zero") == det(matrix), "the determinant to be 0")
+    return "semidefinite", scope.ring.size(matrix.shape.rows) - 1 - rank(matrix)
+
+
+@law("a determinant is 0 just when the rank falls short")
+def singular_by_rank(scope: Scope, matrix: Poly, premise: Statement) -> Conclusion:
+    need(premise.of("definite") == scope.ring.size(matrix.shape.rows) - rank(matrix), "a rank below the size")
+    return "zero", det(matrix)
 
 
 @law("a square matrix of full rank is invertible")

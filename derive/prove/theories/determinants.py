@@ -362,6 +362,6 @@ def explicit_inverse(search: Search, atom: Atom) -> Lemma | None:
         return None
     search.learn(nonzero)
     own = search.times(None, search.infer(determinants.adjugate_cancels, matrix), atom.poly)
-    scaled = linear((1, search.times(determinants.adjugate(matrix), cancels)), (-1, own))
+    scaled = linear((1, search.times(adjugate(matrix), cancels)), (-1, own))
     unit = search.infer(inverses.inverse_cancels, nonzero, True)
     return linear((1, search.times(inverse(det(matrix)), scaled)), (-1, search.times(None, unit, atom.poly)))

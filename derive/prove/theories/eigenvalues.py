@@ -2,15 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import partial
 
 from derive.kernel.algebra.invariants import cells, det, eigenvalue, expansion
+from derive.kernel.algebra.matrices import inverse
 from derive.kernel.algebra.ring import Atom, Poly, reciprocal
 from derive.kernel.laws import eigenvalues, matrix_order, order
 from derive.kernel.laws.eigenvalues import margin
-from derive.prove.factoring import applied, common_scalar, complexity, is_explicit, scalar_part, splits
+from derive.prove.factoring import (
+    applied,
+    by_words,
+    common_scalar,
+    complexity,
+    is_explicit,
+    scalar_part,
+    splits,
+)
 from derive.prove.fractions import factors
 from derive.prove.lemmas import Lemma, added
+from derive.prove.quadratic.goals import strictest
 from derive.prove.search import Search
 from derive.prove.theories.signs import multiple
 from derive.prove.theory import notice, rewrite, tactic
@@ -33,6 +44,32 @@ def _by_roots(search: Search, matrix: Poly, which: str) -> Lemma | None:
                 premises = search.signed(gap, hard=True), search.zero(det(gap))
                 if lemma := search.attempt(eigenvalues.eigenvalue_attained, matrix, which, root, *premises):
                     return lemma
+    return None
+
+
+def _bases(matrix: Poly) -> Iterator[tuple[Poly, int]]:
+    """Guesses at B and k with Bᵏ = matrix: its left factors, and W + cI from W² + 2cW + c²I."""
+    ring, words = matrix.ring, by_words(matrix)
+    longest = max(words, key=len, default=())
+    for base, _ in splits(matrix):
+        yield base, len(longest) // max(len(word) for word, _ in base.terms)
+    half = longest[: len(longest) // 2]
+    if half and half in words:
+        yield ring.word(half) + words[half] * ring.identity(matrix.shape.rows) * eigenvalues.HALF, 2
+
+
+@rewrite("eigenvalue")
+def of_a_power(search: Search, atom: Atom) -> Lemma | None:
+    matrix, which = atom.args[0], atom.data
+    letters = [search.ring.atoms[letter] for word, _ in matrix.terms for letter in word]
+    if len(matrix.terms) == 1 and letters and all(letter.kind == "inverse" for letter in letters):
+        base = search.ring.product(letter.args[0] for letter in reversed(letters))
+        if inverse(base) == matrix:
+            return search.attempt(eigenvalues.eigenvalue_of_power, search.definite(base), which, -1)
+    for base, exponent in _bases(matrix):
+        signed = base.shape.is_square and exponent > 1 and base**exponent == matrix and search.signed(base)
+        if signed:
+            return search.infer(eigenvalues.eigenvalue_of_power, signed, which, exponent)
     return None
 
 
@@ -66,19 +103,6 @@ def written_out(search: Search, atom: Atom) -> Lemma | None:
 
 
 @rewrite("eigenvalue")
-def of_a_power(search: Search, atom: Atom) -> Lemma | None:
-    matrix, which = atom.args[0], atom.data
-    if (inner := matrix.atom) and inner.kind == "inverse":
-        return search.attempt(eigenvalues.eigenvalue_of_power, search.definite(inner.args[0]), which, -1)
-    for base, _ in splits(matrix):
-        exponent = max(len(word) for word, _ in matrix.terms) // max(len(word) for word, _ in base.terms)
-        if base.shape.is_square and exponent > 1 and base**exponent == matrix:
-            if lemma := search.attempt(eigenvalues.eigenvalue_of_power, search.signed(base), which, exponent):
-                return lemma
-    return None
-
-
-@rewrite("eigenvalue")
 def of_swapped_factors(search: Search, atom: Atom) -> Lemma | None:
     matrix, which = atom.args[0], atom.data
     for left, right in splits(matrix):
@@ -96,7 +120,10 @@ def of_swapped_factors(search: Search, atom: Atom) -> Lemma | None:
 
 @notice("eigenvalue")
 def rayleigh(search: Search, atom: Atom) -> bool:
-    search.learn(search.infer(eigenvalues.rayleigh, atom.args[0], atom.data))
+    """The bound for XXᵀ is also one for XᵀX, whichever of the two was written."""
+    swapped = [right * left for left, right in splits(atom.args[0]) if left == right.T and atom.data == "max"]
+    for matrix in (atom.args[0], *swapped):
+        search.learn(search.infer(eigenvalues.rayleigh, matrix, atom.data))
     return True
 
 
@@ -132,7 +159,7 @@ def _spread(search: Search, matrix: Poly) -> Lemma | None:
     return search.about(gap, search.attempt(order.signed_congruence, both, vector))
 
 
-@tactic("semidefinite, harder")
+@tactic("semidefinite, harder", "definite")
 def bound_eigenvalues(search: Search, poly: Poly) -> Lemma | None:
     """λ_max(M) ≤ c is M ⪯ cI; a bound from the other side comes from a test vector."""
     for atom in [atom for atom in poly.atoms_within() if atom.kind == "eigenvalue" and poly.is_scalar]:
@@ -144,7 +171,7 @@ def bound_eigenvalues(search: Search, poly: Poly) -> Lemma | None:
         bound = atom.poly - poly * reciprocal(poly.terms[monomial]) if weight > 0 else None
         if bound is not None and atom.id not in bound.within:
             gap = margin(matrix, which, bound)
-            premise = search.definite(gap, hard=True) or search.signed(gap, hard=True)
+            premise = strictest(search, gap)
             if lemma := search.attempt(eigenvalues.eigenvalue_bound, matrix, which, bound, premise):
                 return multiple(search, search.signed(search.ring.number(weight)), lemma)
     return None

@@ -8,7 +8,7 @@ from itertools import islice
 from derive.kernel.algebra.invariants import det
 from derive.kernel.algebra.matrices import inverse, selectors
 from derive.kernel.algebra.ring import Poly
-from derive.kernel.laws import determinants, matrix_order, order
+from derive.kernel.laws import determinants, inverses, matrix_order, order
 from derive.prove.factoring import blocks, by_words, common_scalar, is_explicit, scalar_part, splits
 from derive.prove.fractions import ratio
 from derive.prove.lemmas import Lemma
@@ -20,6 +20,17 @@ from derive.prove.theory import reaction, tactic
 from derive.terms import UNIT
 
 MOST_TERMS_TO_SQUARE = 12
+
+
+@tactic("semidefinite")
+def projection(search: Search, poly: Poly) -> Lemma | None:
+    """P = PᵀP."""
+    if poly.is_scalar or len(poly.terms) > 2 or not search.rewriter.word_rules:
+        return None
+    if search.reduce(poly.T * poly).normal != poly:
+        return None
+    unit = search.infer(order.signed_number, search.ring.identity(poly.shape.rows))
+    return search.about(poly, search.infer(order.signed_congruence, unit, poly))
 
 
 @harder(matrices=True)
@@ -51,7 +62,7 @@ def _scalar_factor(poly: Poly) -> tuple[Poly, Poly]:
     return first, ring.total(poly.shape, (ring.word(w, poly.shape.rows) * c for w, c in shares.items()))
 
 
-@harder(matrices=True)
+@tactic("semidefinite, harder")
 def by_blocks(search: Search, poly: Poly) -> Lemma | None:
     """A diagonal block and its Schur complement."""
     parts, ring, rows = blocks(search, poly), search.ring, poly.shape.rows
@@ -170,7 +181,7 @@ def below_the_trace(search: Search, poly: Poly) -> Lemma | None:
         return None
     inners = [middle for own, middle in _sandwiches(search, lower) if own == weight]
     if outer.kind == "definite":
-        inners.append(inverse(weight) * lower * inverse(weight))
+        inners.append(search.reduce(inverse(weight) * lower * inverse(weight)).normal)
     for inner in inners:
         spare = best(search, c - ring.trace(weight * inner))
         bound = spare and search.attempt(matrix_order.trace_dominates, outer, best(search, inner))
@@ -187,7 +198,10 @@ def _by_determinant(search: Search, poly: Poly) -> Lemma | None:
 
 @tactic("invertible, harder")
 def invertible_by_determinant_or_sign(search: Search, poly: Poly) -> Lemma | None:
-    return _by_determinant(search, poly) or search.definite(poly, hard=True)
+    if found := _by_determinant(search, poly) or search.definite(poly, hard=True):
+        return found
+    minus = search.infer(inverses.invertible_number, -search.ring.one)
+    return search.attempt(inverses.invertible_product, minus, search.definite(-poly, hard=True))
 
 
 @tactic("definite")

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import combinations, combinations_with_replacement, product
 
+from derive.kernel.algebra.functions import is_function
 from derive.kernel.algebra.matrices import inverse
 from derive.kernel.algebra.ring import Atom, Poly
 from derive.kernel.laws import core, determinants, inequalities, matrix_order, order
-from derive.prove.factoring import multiplied, negated, splits
+from derive.prove.factoring import multiplied, negated, scalar_part, splits
 from derive.prove.lemmas import Lemma, added
 from derive.prove.quadratic.forms import HALF, Reader, solution, spelled, traces_in, turns, variables
 from derive.prove.quadratic.goals import best, harder
@@ -101,13 +102,17 @@ def _cofactor(search: Search, monomial: Poly, weight: Lemma) -> Poly | None:
         for first, word in _readings(atom, unit, rows):
             if first == weight.poly:
                 options.append((False, rest * word))
-            elif weight.kind == "definite":
+            elif weight.kind == "definite" and not _has_vector(atom):
                 options.append((True, rest * search.reduce(undo * first * word).normal))
     if not options:
         return None
     return min(options, key=lambda option: (option[0], bool(search.reduce(option[1].T - option[1]).normal)))[
         1
     ]
+
+
+def _has_vector(atom: Atom) -> bool:
+    return atom.kind == "trace" and atom.poly.ring.row_start(atom.data) is not None
 
 
 def _readings(atom: Atom, unit: Poly, rows: Size) -> Iterator[tuple[Poly, Poly]]:
@@ -141,15 +146,24 @@ def _theorems(search: Search, poly: Poly) -> Iterator[Lemma | None]:
             yield search.infer(matrix_order.schur_product, left, right)
 
 
+def _multiples_of_i(matrix: Poly, inside: list[Atom]) -> Iterator[Poly]:
+    """To compare a matrix with: I, its own multiple of I, and its mean eigenvalue if its trace is there."""
+    ring, rows = matrix.ring, matrix.shape.rows
+    scales = [ring.one, scalar_part(matrix)[0]]
+    if any(is_function(atom, "log") and atom.args[0] == ring.trace(matrix) for atom in inside):
+        scales.append(ring.trace(matrix) * inverse(ring.size(rows)))
+    return (scale * ring.identity(rows) for scale in scales if scale)
+
+
 def _on_determinants(search: Search, inside: list[Atom]) -> Iterator[Lemma | None]:
     # The determinants as they were written keep their scale, which the bound on logarithms needs.
     written = [atom for goal in search.scope.goals for atom in goal.poly.atoms_within()]
     matrices = list(dict.fromkeys(atom.args[0] for atom in written + inside if atom.kind == "det"))[:4]
-    matrices += dict.fromkeys(search.ring.identity(matrix.shape.rows) for matrix in matrices)
+    matrices += dict.fromkeys(other for matrix in matrices for other in _multiples_of_i(matrix, inside))
     signed = [lemma for matrix in matrices if (lemma := search.definite(matrix) or search.signed(matrix))]
     for a, b in product(signed, repeat=2):
         if a is not b and a.poly.shape == b.poly.shape:
-            if any(atom.data == "log" for atom in inside):
+            if any(is_function(atom, "log") for atom in inside):
                 yield search.attempt(determinants.log_det_bound, search.infer(order.signed_inverse, a), b)
             else:
                 yield search.attempt(determinants.det_monotone, a, search.signed(b.poly - a.poly))

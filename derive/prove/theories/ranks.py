@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derive.kernel.algebra.invariants import rank
+from derive.kernel.algebra.invariants import det, rank
 from derive.kernel.algebra.matrices import inverse
 from derive.kernel.algebra.ring import Atom, Poly
 from derive.kernel.laws import core, inverses, matrix_order, order, ranks
@@ -96,6 +96,10 @@ def rank_by_elimination(search: Search, atom: Atom) -> Lemma | None:
         nonsingular = search.invertible(left * matrix * right)
         if lemma := search.attempt(ranks.rank_by_pivot, left, matrix, right, nonsingular):
             return lemma
+    for left, right in pivots[: len(rows) * len(columns)] if is_explicit(matrix) else ():
+        nonsingular = search.ask("invertible, harder", left * matrix * right)
+        if lemma := search.attempt(ranks.rank_by_pivot, left, matrix, right, nonsingular):
+            return lemma
     for row in rows if len(rows) > 1 else ():
         part = search.reduce(row * (row.T * matrix)).normal
         if part and part != matrix:
@@ -141,20 +145,23 @@ def _bounds(search: Search, matrix: Poly, others: list[Poly]) -> Iterator[Lemma]
         yield search.infer(ranks.rank_of_product, one, left, right)
         for middle, last in splits(right):
             yield search.infer(ranks.rank_frobenius, left, middle, last)
-    for left, right in splits(matrix) + [(matrix, b) for b in others if b.shape.rows == matrix.shape.cols]:
+    related = [b for b in others if b.shape.rows == matrix.shape.cols and search.reduce(matrix * b).trail]
+    for left, right in splits(matrix) + [(matrix, b) for b in related]:
         yield search.infer(ranks.rank_frobenius, left, ring.identity(right.shape.rows), right)
-    alike = [other for other in others if other.shape == matrix.shape and other != matrix]
-    for part in [monomial * c for c, monomial in matrix.split()][: len(matrix.terms) > 1] + alike:
+    parts = [monomial * c for c, monomial in matrix.split()][:1] if len(matrix.terms) > 1 else []
+    for other in (other for other in others if other.shape == matrix.shape and other != matrix):
+        parts += [other * sign for sign in (1, -1) if len((matrix - other * sign).terms) <= len(matrix.terms)]
+    for part in dict.fromkeys(parts):
         yield search.infer(ranks.rank_of_sum, part, matrix - part)
-    for other in alike:
-        yield search.infer(ranks.rank_of_sum, matrix, other)
+    if matrix.shape.is_square and (singular := search.zero(det(matrix))):
+        yield search.infer(ranks.rank_of_singular, matrix, singular)
     for rows in blocks(search, matrix):
         yield search.infer(ranks.rank_of_product, rows.T, matrix, one)
     for columns in blocks(search, matrix.T):
         yield search.infer(ranks.rank_of_product, one, matrix, columns)
 
 
-@tactic("semidefinite, harder", "zero, last")
+@tactic("semidefinite, harder", "definite", "zero, last")
 def bound_ranks(search: Search, poly: Poly) -> Lemma | None:
     """Learns how the ranks at hand bound each other, and those of their factors and terms."""
     matrices = [atom.args[0] for atom in poly.atoms_within() if atom.kind == "rank"]
@@ -168,6 +175,15 @@ def bound_ranks(search: Search, poly: Poly) -> Lemma | None:
                 search.learn(lemma)
                 parts = [atom.args[0] for atom in lemma.poly.atoms() if atom.kind == "rank"]
                 matrices += [part for part in parts if complexity(part)[2] < complexity(matrix)[2]]
+    return None
+
+
+@tactic("zero, last")
+def singular_by_rank(search: Search, poly: Poly) -> Lemma | None:
+    for matrix in [atom.args[0] for atom in poly.atoms() if atom.kind == "det"][:2]:
+        bound_ranks(search, search.reduce(rank(matrix)).normal)
+        short = search.definite(search.ring.size(matrix.shape.rows) - rank(matrix), hard=True)
+        search.learn(search.attempt(ranks.singular_by_rank, matrix, short))
     return None
 
 

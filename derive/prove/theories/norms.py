@@ -1,0 +1,51 @@
+"""The maximum norm of a vector, and the triangle inequality of the spectral norm."""
+
+from __future__ import annotations
+
+from itertools import combinations
+
+from derive.kernel.algebra.ring import Atom, Poly, reciprocal
+from derive.kernel.laws import norms
+from derive.prove.lemmas import Lemma
+from derive.prove.search import Search
+from derive.prove.theories.quantifiers import quantify
+from derive.prove.theories.signs import multiple
+from derive.prove.theory import notice, tactic
+from derive.terms import subterms, terms_of
+
+
+@notice("supremum")
+def above_each_entry(search: Search, atom: Atom) -> bool:
+    search.learn(search.infer(norms.supremum_bounds, atom.poly, search.ring.zero))
+    quantify(search, search.infer(norms.supremum_bounds, atom.poly, search.spare_index(atom.poly)))
+    return True
+
+
+@tactic("semidefinite, harder")
+def below_a_bound(search: Search, poly: Poly) -> Lemma | None:
+    ring = search.ring
+    for atom in poly.atoms():
+        weight = -poly.terms.get(((), (atom.id,)), 0)
+        if atom.kind == "supremum" and weight > 0:
+            bound = atom.poly + poly * reciprocal(weight)
+            index = search.index(ring.one, ring.size(norms.column_of(atom.poly).shape.rows), poly)
+            sign = search.signed(bound)
+            each = sign and search.signed(bound - norms.size_of_entry(atom.poly, index), hard=True)
+            if lemma := search.attempt(norms.supremum_is_least, atom.poly, sign, index, each):
+                return multiple(search, search.signed(ring.number(weight)), lemma)
+    return None
+
+
+@notice("eigenvalue")
+def triangles(search: Search, atom: Atom) -> bool:
+    """For any two of the matrices whose spectral norms the claim writes, if it has their sum too."""
+    if "triangles" not in search.memo:
+        search.memo["triangles"] = True
+        scope = search.scope
+        terms = subterms(*terms_of(scope.context.unfold_fact(scope.claim)))
+        written = [scope.translate(t.args[0]) for t in terms if (t.op, t.data) == ("norm", "spectral")][:6]
+        for a, b in combinations(written, 2):
+            for other in (b, -b) if a.shape == b.shape else ():
+                if a + other in written or -(a + other) in written:
+                    search.learn(search.infer(norms.spectral_triangle, a, other))
+    return True
