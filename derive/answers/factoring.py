@@ -12,16 +12,16 @@ from derive.answers.expansion import Product, Word, summands
 from derive.terms import SCALAR, Shape, Term, build, fresh, rebuild, substitute, subterms
 from derive.terms.build import ONE
 
-_UNEVALUATED = ("expect", "var", "cov", "derivative", "limit")
 _SCALAR_ORDER = {"size": 0, "constant": 1, "symbol": 2, "add": 4}
 
 
 def cost(term: Term) -> float:
     """How hard a term is to read. What is still to be worked out inside a moment counts many times."""
     inside = sum(map(cost, term.args[:1] if term.op == "slice" else term.args))
-    if term.op in _UNEVALUATED:
-        is_bare = term.op != "derivative" and all(not arg.args for arg in term.args)
-        return inside + 1 if is_bare else (100 if term.op in ("derivative", "limit") else 8) * inside
+    if term.op in ("derivative", "limit"):
+        return 1000 * inside
+    if term.op in ("expect", "var", "cov"):
+        return 100 * inside if any(arg.args for arg in term.args) else inside + 10
     if term.op in ("inverse", "det") and term.args[0].op == "block":
         return 10 * inside
     if term.op == "mul" and sum(factor.op == "block" for factor in term.args) > 1:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from typing import Protocol
 
 from derive.answers.expansion import Product, summands
@@ -17,6 +18,7 @@ from derive.terms import (
     Term,
     build,
     conditions,
+    is_restriction,
     rebuild,
     relate,
     subterms,
@@ -73,16 +75,17 @@ def ranked(term: Term, context: Context, algebra: Algebra, in_terms_of: Sequence
     def rank(form: Term) -> tuple[int, float]:
         strangers = sum(v.op == "symbol" and v not in wanted for v in form.free) if wanted else 0
         missing = sum(goal not in subterms(form) for goal in in_terms_of)
-        return strangers + missing, cost(form)
+        return strangers + missing, cost(unfolded if form is term and has_work else form)
 
     unfolded = context.unfold(term)
+    has_work = any(part.op in ("derivative", "expect", "var", "cov") for part in subterms(term))
     is_name = term is not unfolded and term.op in ("symbol", "apply")
     forms = [] if is_name else [term]
-    names = [name for name in _abbreviations(context, in_terms_of) if name[0] is not term]
+    folded = _folder([name for name in _abbreviations(context, in_terms_of) if name[0] is not term], context)
     for normal in _normal_forms(unfolded, context, in_terms_of):
-        for form in dict.fromkeys((normal, _folded(normal, names, context))):
+        for form in dict.fromkeys((normal, folded(normal))):
             forms += [polished(form), *map(ordered, algebra.forms(form))]
-    if not any(part.op in ("derivative", "expect", "var", "cov") for part in subterms(unfolded)):
+    if not has_work:
         forms += map(ordered, algebra.forms(unfolded))
     return sorted(dict.fromkeys(forms), key=rank)
 
@@ -122,12 +125,19 @@ def _abbreviations(context: Context, in_terms_of: Sequence[Term]) -> Iterator[tu
             yield from ((goal, context.unfold(body)) for goal, body in sides if goal in in_terms_of)
 
 
-def _folded(term: Term, names: Sequence[tuple[Term, Term]], context: Context) -> Term:
-    """Puts each name back where the normal form of its definition stands."""
-    for symbol, body in names:
-        if body.free and set(body.free) <= {*term.free, *(v for v in body.free if v.op == "size")}:
-            term = _fold(term, symbol, reduced(body, context, [v for v in body.free if v.op == "symbol"]))
-    return term
+def _folder(names: Sequence[tuple[Term, Term]], context: Context) -> Callable[[Term], Term]:
+    """Puts each name back where its definition, multiplied out, stands."""
+    # Equations are left out: they are slow to reduce by, and would change the letters.
+    plain = Context(fact for fact in context.facts if not isinstance(fact, Relation) or is_restriction(fact))
+    multiplied_out = cache(lambda body: reduced(body, plain))
+
+    def folded(term: Term) -> Term:
+        for symbol, body in names:
+            if body.free and all(variable in term.free or variable.op == "size" for variable in body.free):
+                term = _fold(term, symbol, multiplied_out(body))
+        return term
+
+    return folded
 
 
 def _fold(term: Term, symbol: Term, body: Term) -> Term:

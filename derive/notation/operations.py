@@ -24,7 +24,14 @@ _SCALAR = (S.One, S.One)
 
 
 def shape_of(expression: Any) -> Dimensions:
-    return tuple(expression.shape) if expression.is_Matrix else _SCALAR
+    """SymPy does not count a Sum of matrices, or a multiple of one, as a matrix."""
+    if expression.is_Matrix:
+        return tuple(expression.shape)
+    if isinstance(expression, sympy.Sum):
+        return shape_of(expression.function)
+    if isinstance(expression, Add | Mul) and not expression.is_commutative:
+        return shape("add" if expression.is_Add else "mul", expression.args)
+    return _SCALAR
 
 
 def shape(head: str, args: Sequence[Any]) -> Dimensions:
@@ -95,8 +102,12 @@ def _block_shape(cells: Sequence[Any], width: int) -> Dimensions:
 def plain(head: str, args: Sequence[Any]) -> Any:
     """SymPy's object for an operation on plain operands, or None where it has none that can be trusted."""
     op, _, detail = head.partition(":")
-    if op in _ON_SCALARS and not any(arg.is_Matrix for arg in args):
+    matrices = [arg for arg in args if arg.is_Matrix or shape_of(arg) != _SCALAR]
+    if not matrices and op in _ON_SCALARS:
         return _ON_SCALARS[op](*args)
+    if matrices and not all(arg.is_Matrix or arg.is_commutative for arg in args):
+        is_scaled = op in ("neg", "mul", "div") and len(matrices) == 1 and not matrices[0].is_Matrix
+        return _ON_SCALARS[op](*args) if is_scaled else None
     if op == "function":
         return FUNCTIONS[detail](*map(scalar, args)) if shape_of(args[0]) == _SCALAR else None
     if op == "block":
@@ -111,6 +122,8 @@ def plain(head: str, args: Sequence[Any]) -> Any:
 
 def scalar(value: Any) -> Any:
     """A 1×1 matrix as a SymPy scalar."""
+    if isinstance(value, MatrixBase):
+        return value[0, 0]
     if isinstance(value, MatMul):
         coefficient, product = value.as_coeff_mmul()
         return Mul(coefficient, MatrixElement(product, 0, 0))

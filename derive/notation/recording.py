@@ -37,7 +37,7 @@ def record(head: str, *operands: Any) -> Any:
     """The operation `head`, which is the name of a term's operation, perhaps with ":" and a detail."""
     args = tuple(map(operand, operands))
     plain: Any = None
-    if head in _ARITHMETIC and not any(arg.is_Matrix for arg in args):
+    if head in _ARITHMETIC and all(not arg.is_Matrix and arg.is_commutative for arg in args):
         plain = operations.plain(
             head, [arg if getattr(arg, "plain", None) is None else arg.plain for arg in args]
         )
@@ -63,9 +63,18 @@ def evaluated(expression: Basic) -> Basic:
     """The same value with SymPy's own classes, wherever it has them."""
     if not isinstance(expression, Operation):
         return expression
-    args = [evaluated(arg) for arg in expression.operands]
-    plain = operations.plain(expression.head, args)
-    return record(expression.head, *args) if plain is None else plain
+    return _plain_or_recorded(expression.head, [evaluated(arg) for arg in expression.operands])
+
+
+def _plain_or_recorded(head: str, args: list[Any]) -> Any:
+    plain = operations.plain(head, args)
+    return record(head, *args) if plain is None else plain
+
+
+def _for_sympy(expression: Basic) -> Basic:
+    """Evaluated, and still a scalar if it is one: to SymPy, uᵀu is a matrix."""
+    plain = evaluated(expression)
+    return plain if expression.is_Matrix else operations.scalar(plain)
 
 
 def _extended(head: str, left: Basic, right: Basic) -> Any:
@@ -83,8 +92,8 @@ def _operator(head: str, reflected: bool = False, negated: bool = False) -> Call
         except sympy.SympifyError:
             return NotImplemented
         if _called_by_sympy(reflected):
-            left, right = evaluated(left), evaluated(right)
-            return operations.plain(head, [left, operations.plain("neg", [right]) if negated else right])
+            left, right = _for_sympy(left), _for_sympy(right)
+            return _plain_or_recorded(head, [left, _plain_or_recorded("neg", [right]) if negated else right])
         if head == "power":
             return record("inverse", left) if right is S.NegativeOne else record(head, left, right)
         if head == "div":
@@ -97,7 +106,7 @@ def _operator(head: str, reflected: bool = False, negated: bool = False) -> Call
 def _comparison(relation: Any) -> Callable[[Any, Any], Any]:
     def compare(self: Any, other: Any) -> Any:
         if _called_by_sympy():
-            return relation(evaluated(self), evaluated(operand(other)))
+            return relation(_for_sympy(self), _for_sympy(operand(other)))
         return relation(self, operand(other), evaluate=False)
 
     return compare
@@ -105,7 +114,7 @@ def _comparison(relation: Any) -> Callable[[Any, Any], Any]:
 
 def _unary(head: str) -> Callable[[Any], Any]:
     def apply(self: Any) -> Any:
-        return operations.plain(head, [evaluated(self)]) if _called_by_sympy() else record(head, self)
+        return _plain_or_recorded(head, [_for_sympy(self)]) if _called_by_sympy() else record(head, self)
 
     return apply
 
@@ -279,10 +288,12 @@ class Opaque(Operation):
         return set(inside.union(*(arg.free_symbols for arg in self.operands[1 + len(bound) :])))
 
     def doit(self, **hints: Any) -> Any:
-        return self._through(lambda plain: plain.doit(**hints), evaluated(self))
+        done = _plain_or_recorded(self.head, [arg.doit(**hints) for arg in self.operands])
+        done = done if isinstance(done, Operation) else done.doit(**hints)
+        return done if isinstance(self, MatrixExpr) else operations.scalar(done)
 
     def _through(self, action: Callable[[Any], Any], otherwise: Any = None) -> Any:
-        plain = evaluated(self)
+        plain = _for_sympy(self)
         return otherwise if isinstance(plain, Operation) else action(plain)
 
     def _eval_subs(self, old: Any, new: Any) -> Any:
@@ -314,7 +325,7 @@ class Opaque(Operation):
 
 def _transparent(name: str) -> Callable[..., Any]:
     def method(self: Any, *args: Any, **options: Any) -> Any:
-        plain = evaluated(self)
+        plain = _for_sympy(self)
         return getattr(Expr if isinstance(plain, Operation) else type(plain), name)(plain, *args, **options)
 
     return method

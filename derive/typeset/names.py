@@ -69,8 +69,8 @@ def _harmless() -> re.Pattern[str]:
     letter = f"(?:[A-Za-z]|{commands(*LETTERS)})"
     atom = rf"(?:{letter}|{commands(*UPRIGHT)}\{{[A-Za-z0-9 ,.-]+\}})"
     for _ in range(2):
-        atom = rf"(?:{atom}|{commands(*ACCENTS, *FONTS)}(?> ?{letter}|\{{(?>{atom}|[0-9])++\}}))"
+        atom = rf"(?:{atom}|{commands(*ACCENTS, *FONTS)}(?> ?{letter}|\{{(?>{atom}|[0-9])+\}}))"
     mark = rf"(?>{atom}|[0-9*+-]|{commands('ast', 'star', 'prime', 'perp', 'infty', 'max', 'min')})"
-    script = rf"(?:{mark}|\{{(?:{mark}(?:_{mark})?|[,() ])++\}})"
+    script = rf"(?:{mark}|\{{(?:{mark}(?:_{mark})?|[,() ])+\}})"
     raised = rf"(?:'+|\^{script})"
     return re.compile(rf"{atom}(?:_{script}{raised}?|{raised}(?:_{script})?)?")

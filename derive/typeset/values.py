@@ -50,9 +50,9 @@ def counterexample_lines(
     lines = [comma.join(assignments(values, as_latex=as_latex))]
     for probability, drawn in outcomes:
         chance = (
-            rf"\text{{with probability }} {number_latex(probability)}"
+            rf"\text{{with probability }} {number_latex(probability)} \colon \;"
             if as_latex
-            else f"with probability {probability}"
+            else f"with probability {probability}:"
         )
-        lines.append(f"{chance}: {comma.join(assignments(drawn, as_latex=as_latex))}" if drawn else "")
+        lines.append(f"{chance} {comma.join(assignments(drawn, as_latex=as_latex))}" if drawn else "")
     return [line for line in lines if line]

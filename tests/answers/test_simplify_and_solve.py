@@ -48,6 +48,13 @@ def test_a_definition_is_folded_back_in():
     assert latex(simplify(X * Inverse(X.T * X) * X.T * y, given=["let H = X (X^T X)^{-1} X^T"])) == "H y"
 
 
+def test_a_moment_is_worked_out_even_where_the_answer_is_longer():
+    given = [r"let x \in \mathbb{R}^p random", r"assume \operatorname{Var}(x) = t^2 I_p", "let z = A x"]
+    letters = [Q.real(t), Q.real_elements(A)]
+    assert simplify(r"\operatorname{Var}(x)", given=[*letters, *given]) == t**2 * Identity(p)
+    assert simplify(r"\operatorname{Var}(z)", given=[*letters, *given]) == t**2 * A * A.T
+
+
 def test_a_form_that_is_not_proved_is_not_returned(monkeypatch):
     monkeypatch.setattr("derive.answers.reducing.normal_form", lambda term, context, prefer: term.args[0])
     assert simplify(A * B * C) == A * B * C

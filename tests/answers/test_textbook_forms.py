@@ -135,6 +135,13 @@ def test_the_gaussian_likelihood_is_stationary_at_the_sample_mean_and_covariance
     np.testing.assert_allclose(value(solution[Sigma]), np.cov(X0.T, bias=True))
 
 
+def test_a_known_mean_gives_a_sum_of_outer_products():
+    likelihood = -n * log(Determinant(Sigma)) / 2 - EXPONENTS["sum of traces"] / 2
+    [solution] = solve(grad(likelihood, Sigma), Sigma, given=[Q.positive_definite(Sigma)])
+    assert latex(solution[Sigma]).startswith(r"\frac{1}{n} \sum_{i=1}^n (X_{i,:}^T - \mu)")
+    np.testing.assert_allclose(value(solution[Sigma], {X: X0, mu: beta0}), (X0 - beta0).T @ (X0 - beta0) / 6)
+
+
 def test_principal_component_regression_projects_the_coefficients():
     U, D = MatrixSymbol("U", p, p), MatrixSymbol("D", p, p)
     spectral = [Q.orthogonal(U), Q.diagonal(D), Q.positive_definite(D), m <= p, Eq(X.T * X / n, U * D * U.T)]

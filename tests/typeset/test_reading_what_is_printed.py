@@ -7,6 +7,7 @@ import pytest
 
 from derive import typeset
 from derive.document import Declarations
+from derive.notation import to_sympy, to_term
 from derive.terms import (
     SCALAR,
     UNIT,
@@ -145,6 +146,13 @@ def test_a_generated_term_reads_back_as_itself(batch):
         generator = Generator(seed)
         term = generator.term(generator.random.choice(list(SYMBOLS)), 4)
         assert spelling_aside(read_back(term)) is spelling_aside(term), typeset.latex(term)
+
+
+def test_a_generated_term_comes_back_from_sympy_as_itself():
+    for seed in range(200):
+        generator = Generator(seed)
+        term = generator.term(generator.random.choice(list(SYMBOLS)), 3)
+        assert spelling_aside(to_term(to_sympy(term))) is spelling_aside(term), typeset.latex(term)
 
 
 A, X, U, y = (SYMBOLS[Shape(*shape)][0] for shape in ((N, N), (N, P), (P, P), (N, UNIT)))
