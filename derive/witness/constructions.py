@@ -41,10 +41,8 @@ def recognise(symbol: Term, equations: Sequence[Relation], traits: Traits) -> It
                 yield 9, Step(partial(_rescale, equation, side, other, is_inner), (symbol,), tries=3)
             for cost, unknowns, rule in _rules(symbol, side, other, traits):
                 is_drawn = rule.func is not _assign  # type: ignore[attr-defined]
-                yield (
-                    cost + extra,
-                    Step(partial(_apply, equation, rule), unknowns, tries=4 if is_drawn else 1),
-                )
+                step = Step(partial(_apply, equation, rule), unknowns, tries=4 if is_drawn else 1)
+                yield cost + extra + 4 * (position > 1), step
             if len(equations) == 2 and (pair := _eigenpair(symbol, side, other)):
                 yield 13, Step(partial(_apply, equation, pair[1]), pair[0], tries=3)
     matrices_in = {s for e in equations for s in symbols_of([e.lhs, e.rhs]) if not s.is_scalar}

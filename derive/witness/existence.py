@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import islice, permutations
+from itertools import chain, islice, permutations, product
 
 from derive.terms import Property, Relation, Term, constant_value, subterms, terms_of, variables_of
 from derive.witness import draws, scalars, trials
@@ -13,7 +13,7 @@ from derive.witness.ranges import as_test, nearest_sizes
 from derive.witness.sizing import inverted, rank_bound, rank_test
 from derive.witness.system import System
 
-_FAR_APART, _CLOSE = (10**2, 10**5, 10**11, 10**23), (101, 102, 103, 104)
+_FAR_APART = (10**2, 10**5, 10**11, 10**23)
 _RATIONAL = frozenset((
     "number", "symbol", "size", "index", "identity", "zeros", "ones", "add", "neg", "mul", "div", "inverse",
     "transpose", "group", "trace", "det", "diag", "diagonal", "vec", "kron", "hadamard", "block", "table",
@@ -23,7 +23,7 @@ _OPEN_QUALITIES = ("symmetric", "diagonal", "positive definite", "positive semid
 
 
 def singular_by_shape(problem: Problem) -> Term | None:
-    """An inverse of too low a rank whenever distinct sizes differ, such as that of x xᵀ."""
+    """An inverse of too low a rank unless some size is 1, such as that of x xᵀ."""
     system = problem.system
     for part in _evaluated(problem) if system.sizing.has_rank_tests else ():
         operand = inverted(part)
@@ -51,9 +51,11 @@ def _may_be_regular(operand: Term, system: System) -> bool:
         ):
             return True
         return nearest_sizes(wish, {}, [*tests, rank_test(operand)], sizing.marks) is not None
-    orders = (*permutations(_FAR_APART, len(names)), *permutations(_CLOSE, len(names)))
+    if len(names) > len(_FAR_APART):
+        return True
+    orders = chain(product((2, 3, 101), repeat=len(names)), permutations(_FAR_APART, len(names)))
     assignments = (dict(zip(names, order, strict=True)) for order in orders)
-    return not orders or any(
+    return any(
         0 <= operand.shape.rows.value(sizes) <= rank_bound(operand, sizes) for sizes in assignments
     )
 

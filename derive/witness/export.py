@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction
 
 from flint import fmpq
@@ -20,6 +19,7 @@ from derive.witness.scalars import to_number
 from derive.witness.scope import Scope
 from derive.witness.trials import Result
 
+Outcome = tuple[Fraction, dict[Term, Matrix]]
 _IRRATIONAL = 40  # as hard to check by hand as a fraction of this many bits
 
 
@@ -53,54 +53,37 @@ def counterexample(problem: Problem, result: Result) -> Counterexample:
         )
         outer = outer.parent
     values.update(constants(problem, instance, scope))
-    note = "" if fact in problem.claims else "the sides are moments that a normal law would make equal"
-    random = [
-        term
-        for term in _named(problem, instance)
-        if instance.layout.sources_in([problem.hidden.unfold(term)])
-    ]
-    sources = instance.layout.sources_in(map(problem.hidden.unfold, random))
-    if not any(source.is_normal for source in sources):
-        outcomes = moments.finite_outcomes(instance.root, sources) if sources else []
-        table = [
-            (Fraction(int(p.p), int(p.q)), dict(_values(problem, inner, random))) for p, inner in outcomes
-        ]
-        return Counterexample(values, _merged(table), sides, note)
-    if instance.layout.folds:
-        return _folded(problem, Counterexample(values, (), sides, note), random, instance)
-    values.update(_values(problem, scope, _open_moments(instance, random)))
-    if instance.layout.sources_in(terms_of(fact)):
-        values.update(_values(problem, scope, random))
-    return Counterexample(values, (), sides, note)
-
-
-def _folded(
-    problem: Problem, found: Counterexample, random: Sequence[Term], instance: Instance
-) -> Counterexample:
-    """The symbols that are not normal, with the signs that they depend on."""
     layout = instance.layout
-    signs = {fold[0]: source.owners[0] for source, fold in layout.folds.items()}
-    finite = [
-        t for t in random if not any(s.is_normal for s in layout.sources_in([problem.hidden.unfold(t)]))
-    ]
-    sources = layout.sources_in(map(problem.hidden.unfold, finite))
-    table = []
-    for weight, scope in moments.finite_outcomes(instance.root, sources) if finite else ():
-        row = {
-            build.symbol(f"s_{{{signs[s].name}}}"): as_rows(scope.value(s.name).noise[0])
-            for s in sources
-            if s in signs
-        }
-        table.append((Fraction(int(weight.p), int(weight.q)), row | dict(_values(problem, scope, finite))))
-    notes = [
-        found.note,
-        "s is the sign of the first entry of a normal symbol, once it is standardised" * bool(table),
-    ]
+    sources = {term: layout.sources_in([problem.hidden.unfold(term)]) for term in _named(problem, instance)}
+    normal = [term for term, own in sources.items() if any(source.is_normal for source in own)]
+    finite = [term for term, own in sources.items() if own and term not in normal]
+    notes = [] if fact in problem.claims else ["the sides are moments that a normal law would make equal"]
+    if not layout.folds:
+        values.update(_values(problem, scope, _open_moments(instance, normal)))
+    if layout.sources_in(terms_of(fact)):
+        values.update(_values(problem, scope, normal))
+    outcomes = _outcomes(problem, scope, finite)
+    if outcomes and any(term not in finite for term in outcomes[0][1]):
+        notes.append("s is the sign of the first entry of a normal symbol, once it is standardised")
     if len({magnitude for _, magnitude in layout.folds.values()}) < len(layout.folds):
         notes.append(
             "standardised, the first entries of the normal symbols are equal up to independent signs"
         )
-    return replace(found, outcomes=_merged(table), note="; ".join(filter(None, notes)))
+    return Counterexample(values, outcomes, sides, "; ".join(notes))
+
+
+def _outcomes(problem: Problem, failing: Scope, random: Sequence[Term]) -> tuple[Outcome, ...]:
+    """The joint law of some terms, with the signs of any normal symbols that they depend on."""
+    layout = failing.instance.layout
+    signs = {fold[0]: build.symbol(f"s_{{{source.owners[0].name}}}") for source, fold in layout.folds.items()}
+    sources = layout.sources_in(map(problem.hidden.unfold, random))
+    merged: dict[tuple[Matrix, ...], Outcome] = {}
+    for weight, scope in moments.finite_outcomes(failing.instance.root, sources) if sources else ():
+        values = {signs[s]: as_rows(scope.value(s.name).noise[0]) for s in sources if s in signs}
+        values.update(_values(problem, scope, random))
+        key = tuple(values.values())
+        merged[key] = (Fraction(int(weight.p), int(weight.q)) + merged.get(key, (0,))[0], values)
+    return tuple(merged.values())
 
 
 def constants(problem: Problem, instance: Instance, scope: Scope) -> dict[Term, Matrix]:
@@ -137,16 +120,6 @@ def _values(problem: Problem, scope: Scope, terms: Sequence[Term]) -> Iterator[t
     for term in terms:
         with suppress(NoValueError):
             yield term, as_rows(scope.value(problem.hidden.unfold(term)))
-
-
-def _merged(
-    table: list[tuple[Fraction, dict[Term, Matrix]]],
-) -> tuple[tuple[Fraction, dict[Term, Matrix]], ...]:
-    merged: dict[tuple[Matrix, ...], tuple[Fraction, dict[Term, Matrix]]] = {}
-    for probability, values in table:
-        key = tuple(values.values())
-        merged[key] = (probability + merged.get(key, (0,))[0], values)
-    return tuple(merged.values())
 
 
 def _open_moments(instance: Instance, random: Sequence[Term]) -> list[Term]:

@@ -13,7 +13,7 @@ from derive.witness.draws import DEFINITE
 from derive.witness.finding import OutOfRangeError, UndefinedError
 from derive.witness.patterns import bare, head
 from derive.witness.scalars import ONE, ZERO, Real, sign
-from derive.witness.step import Coordinates, Step, gaps
+from derive.witness.step import Coordinates, Step, gaps, gaps_like
 
 if TYPE_CHECKING:
     from derive.witness.instance import Instance
@@ -110,7 +110,7 @@ def _nudged(
     coordinates.put(vector)
     here = gaps(instance, bounds)
     coordinates.put(moved(x + 1))
-    slopes = [b - a for a, b in zip(here, gaps(instance, bounds), strict=True)]
+    slopes = [b - a for a, b in zip(here, gaps_like(here, instance, bounds), strict=True)]
     edges = [
         (sign(slope), _exact(x - gap / slope)) for gap, slope in zip(here, slopes, strict=True) if sign(slope)
     ]

@@ -12,7 +12,7 @@ from derive.witness.finding import UndefinedError
 from derive.witness.matrices import entries, identity, scale
 from derive.witness.scalars import HALF, sign
 from derive.witness.solving import Residual, Vector
-from derive.witness.step import Coordinates, Step, gaps
+from derive.witness.step import Coordinates, Step, gaps, gaps_like
 
 if TYPE_CHECKING:
     from derive.witness.instance import Instance
@@ -23,13 +23,13 @@ _NUDGE, _SOLVED, _RADIUS = HALF**100, HALF**340, HALF**130
 
 def solve_jointly(instance: Instance, step: Step, attempt: int) -> None:
     equations, traits = step.equations, instance.plan.system.traits
-    gaps(instance, equations)
+    before = gaps(instance, equations)
     coordinates = Coordinates(instance, *step.unknowns)
     frames = [symbol for symbol in step.unknowns if "orthogonal" in traits.get(symbol, ())]
 
     def residual(vector: Vector) -> Vector:
         coordinates.put(vector)
-        found = gaps(instance, equations)
+        found = gaps_like(before, instance, equations)
         for symbol in frames:
             for m in instance.store[symbol].values():
                 found += [m * m - 1] if symbol.is_scalar else entries(m.transpose() * m - identity(m.nrows()))

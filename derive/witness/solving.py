@@ -13,7 +13,7 @@ from derive.witness import matrices, scalars
 from derive.witness.finding import OutOfRangeError, UndefinedError
 from derive.witness.matrices import dot, entries, matrix
 from derive.witness.scalars import HALF, ONE, ZERO, Real, sign
-from derive.witness.step import Coordinates, Slot, Step, gaps
+from derive.witness.step import Coordinates, Slot, Step, gaps, gaps_like
 
 if TYPE_CHECKING:
     from derive.witness.instance import Instance
@@ -41,7 +41,7 @@ def solve(instance: Instance, step: Step, attempt: int) -> None:
 
     def residual(vector: Vector) -> Vector:
         coordinates.put(vector)
-        return gaps(instance, equations)
+        return gaps_like(now, instance, equations)
 
     solver = _Solver(instance, residual, coordinates.get(), now, attempt)
     everything = range(len(coordinates.slots))

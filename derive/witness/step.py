@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from derive.terms import Condition, Relation, Term
 from derive.witness import truth
 from derive.witness.draws import SYMMETRIC
-from derive.witness.finding import OutOfRangeError
+from derive.witness.finding import OutOfRangeError, UndefinedError
 from derive.witness.matrices import as_matrix, entries, from_rows
 from derive.witness.scalars import Real
 
@@ -39,6 +39,14 @@ def gaps(instance: Instance, relations: list[Relation]) -> list[Real]:
             except OutOfRangeError:
                 if not truth.has_free_index(relation):
                     raise
+    return found
+
+
+def gaps_like(before: list[Real], instance: Instance, relations: list[Relation]) -> list[Real]:
+    """The gaps after a value has changed. A value that is used as an index may change their number."""
+    found = gaps(instance, relations)
+    if len(found) != len(before):
+        raise UndefinedError("the range of an index depends on an unknown")
     return found
 
 
