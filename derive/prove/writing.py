@@ -93,6 +93,8 @@ class Writer:
         ring = atom.poly.ring
         if atom.kind in ("sum", "product"):
             return self._binder(atom)
+        if atom.kind == "limit":
+            return self._limit(atom)
         args = [self.term(arg) for arg in atom.args]
         if (atom.kind == "root" and atom.poly.is_scalar) or (atom.kind, atom.data) == ("function", "log"):
             args = [self._magnitude(atom.args[0])]
@@ -152,6 +154,20 @@ class Writer:
                 made: Term = getattr(build, atom.kind)(*args)
                 return made
         raise UnsupportedError(f"a normal form with {atom.kind} in it")
+
+    def _limit(self, atom: Atom) -> Term:
+        ring, (body, target, side) = atom.poly.ring, atom.args
+        variable = build.symbol("t") if ring.atoms[atom.data[0]].kind == "symbol" else build.size("N")
+        variable = fresh(
+            variable,
+            {part.data for part in body.atoms_within()}
+            | {build.size(part.data) for part in body.atoms_within() if part.kind == "size"},
+        )
+        name = ring.atom(variable.op, variable if variable.op == "symbol" else variable.name)
+        written = self.term(Substitution({atom.data[0]: name.poly})(body))
+        return build.limit(
+            written, variable, self.term(target), "+" if side.constant == 1 else "-" if side else ""
+        )
 
     def _binder(self, atom: Atom) -> Term:
         ring = atom.poly.ring

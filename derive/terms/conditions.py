@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
+from itertools import combinations
 
 from derive.terms import build
 from derive.terms.build import ONE, ZERO, size_term
@@ -71,6 +72,14 @@ def _kinks(term: Term, variable: Term) -> Iterator[Term]:
         while base.op == "group":
             base = base.args[0]
         inner = base.args if is_length(base) else inner
+    elif (term.op, term.data) == ("norm", "1") and not term.args[0].is_scalar:
+        yield build.inverse(build.diag(term.args[0]))
+    elif term.op == "function" and term.data in ("max", "min"):
+        yield from (
+            build.inverse(build.sub(a, b))
+            for a, b in combinations(term.args, 2)
+            if variable in (*a.free, *b.free)
+        )
     elif term.is_scalar and (term.op == "norm" or (exponent is not None and exponent.denominator > 1)):
         yield build.inverse(term)
     elif term.op == "function" and term.data in ("sqrt", "abs", "sign"):
@@ -128,6 +137,10 @@ def _own(term: Term) -> Iterator[Condition]:
             yield from _of_power(first, term.args[1])
         case "function", "log" | "sqrt":
             yield _signed(first, strict=term.data == "log")
+        case "function", "gamma" if first.is_scalar:
+            yield _nonsingular(first)
+        case "function", "factorial" if first.is_scalar:
+            yield Relation(first, "≥", ZERO) if build.as_size(first) else Relation(first, ">", build.neg(ONE))
         case "function", "tan" if first.is_scalar:
             yield _nonsingular(build.function("cos", first))
         case "function", "arcsin" | "arccos" if first.is_scalar:

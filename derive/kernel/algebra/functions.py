@@ -101,6 +101,8 @@ def power(base: Poly, exponent: Poly, whole: bool) -> Poly:
         return integer_power(base, int(exponent.constant))
     if base.constant == 1:
         return base
+    if base.is_scalar and (atom := base.atom) is not None and atom.kind == "inverse":
+        return inverse(power(atom.args[0], exponent, whole))
     return base.ring.atom("power", whole, (base, exponent), base.shape).poly
 
 

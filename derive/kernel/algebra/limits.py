@@ -1,4 +1,4 @@
-"""Limits. A "limit" atom binds one variable; its `args` are its body, its target and its side (0 for both)."""
+"""Limits. A "limit" atom binds one variable; its `args` are its body, target and side (0 for both)."""
 
 from __future__ import annotations
 

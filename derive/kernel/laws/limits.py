@@ -1,0 +1,73 @@
+"""Limits. An infinite one is stated only where the claim compares limits, so that ∞ enters no arithmetic."""
+
+from __future__ import annotations
+
+from derive.kernel.algebra.expansions import CONSTANT, Expansion, Known, Series, term
+from derive.kernel.algebra.functions import constant
+from derive.kernel.algebra.limits import limit
+from derive.kernel.algebra.ring import Atom, Poly
+from derive.kernel.laws.core import atom_of
+from derive.kernel.replay import Conclusion, law, need
+from derive.kernel.scope import CLAIM, Scope
+from derive.kernel.statements import Statement
+from derive.terms import Relation, Term, build, terms_of
+
+HIGHEST_ORDER = 8
+
+
+def value_of(atom: Atom, order: int, known: Known) -> Poly:
+    body, target, side = atom.args
+    ring, variable = body.ring, body.ring.atoms[atom.data[0]]
+    infinity = constant(ring.one, "inf")
+    if target in (infinity, -infinity):
+        paths = [term(ring.number(1 if target == infinity else -1), (0, 1, 0))]
+    else:
+        need(variable.kind == "symbol" and not _is_infinite(target), "a real variable and a real target")
+        paths = [term(target).plus(term(ring.number(s), (0, -1, 0))) for s in (1, -1) if side.constant != -s]
+    need(not _is_infinite(body) and 0 < order <= HIGHEST_ORDER, "a finite body and a few terms")
+    values = [_along(body, Expansion(variable, path, order, known)) for path in paths]
+    need(values[0] == values[-1], "the same limit from both sides")
+    return values[0]
+
+
+def _along(body: Poly, expansion: Expansion) -> Poly:
+    series: Series = expansion.trimmed(expansion(body))
+    if (top := max(series.terms, default=CONSTANT)) > CONSTANT:
+        return constant(body, "inf") * expansion.sign(series.terms[top])
+    need(series.error is None or series.error < CONSTANT, "an error that tends to 0")
+    return series.terms.get(CONSTANT, body.ring.zeros(body.shape))
+
+
+def _is_infinite(poly: Poly) -> bool:
+    return any((atom.kind, atom.data) == ("constant", "inf") for atom in poly.atoms_within())
+
+
+def _is_bare(side: Term) -> bool:
+    return (
+        _is_bare(side.args[0])
+        if side.op in ("neg", "group")
+        else side.op == "limit" or side is build.INFINITY
+    )
+
+
+@law("by the leading terms of an expansion")
+def limit_by_expansion(scope: Scope, subject: Poly, order: int, *premises: Statement) -> Conclusion:
+    stated = [(premise.kind, premise.poly) for premise in premises]
+    value = value_of(atom_of(subject, "limit"), order, lambda kind, poly: (kind, poly) in stated)
+    if _is_infinite(value):
+        claim = scope.fact(CLAIM)
+        equation = isinstance(claim, Relation) and claim.sign == "="
+        need(equation and all(map(_is_bare, terms_of(claim))), "a claim that only compares limits")
+    return "zero", subject - value
+
+
+@law("sequences that agree have the same limit")
+def same_sequence(scope: Scope, premise: Statement, body: Poly, index: Poly) -> Conclusion:
+    """The premise need only hold from some index on."""
+    atom, infinity = atom_of(index, "index"), constant(index, "inf")
+    need(isinstance(atom.data, int), "a numbered index")
+    for guard in [guard for guard in scope.guards if atom.id in guard.free]:
+        slope = guard.terms.get(((), (atom.id,)), 0)
+        need(slope > 0 and atom.id not in (guard - index * slope).free, "guards that hold in the end")
+        scope.guards.remove(guard)
+    return "zero", limit(body, atom, infinity, 0) - limit(body - premise.of("zero"), atom, infinity, 0)

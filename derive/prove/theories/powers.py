@@ -1,0 +1,122 @@
+"""Powers with a whole exponent that is not a number, and the gamma function."""
+
+from __future__ import annotations
+
+from flint import fmpq
+
+from derive.kernel.algebra.functions import HALF, is_function
+from derive.kernel.algebra.ring import Atom, Poly
+from derive.kernel.laws import elementary, inequalities
+from derive.prove.lemmas import Lemma, linear
+from derive.prove.scalars.parts import install, split, through
+from derive.prove.search import Search
+from derive.prove.theory import notice, rewrite, tactic
+
+FARTHEST = 60  # between arguments of Γ that are brought together
+
+
+def _is_power(atom: Atom | None) -> bool:
+    return atom is not None and atom.kind == "power" and atom.poly.is_scalar
+
+
+@rewrite("power")
+def by_base(search: Search, atom: Atom) -> Lemma | None:
+    if not _is_power(atom):
+        return None
+    base, exponent = atom.args
+    if not base:
+        return search.attempt(elementary.power_of_zero, exponent)
+    if positive := search.definite(base):
+        return search.attempt(elementary.power_as_exponential, positive, exponent)
+    if (inner := base.atom) is not None and _is_power(inner):
+        return search.attempt(elementary.power_of_power, *inner.args, exponent)
+    parts, equation = split(search, base)
+    if base.constant is not None:
+        parts = [-search.ring.one, -base] if base.constant != -1 else [base]
+    if len(parts) == 1 or (parts == [-search.ring.one, -base] and search.signed(base)):
+        return None
+    lemma = search.attempt(elementary.power_of_product, exponent, *parts)
+    return lemma and through(search, atom, equation, lemma)
+
+
+@rewrite("power")
+def by_exponent(search: Search, atom: Atom) -> Lemma | None:
+    if not _is_power(atom):
+        return None
+    base, exponent = atom.args
+    steps = [monomial * (c if monomial.constant else 1 if c > 0 else -1) for c, monomial in exponent.split()]
+    if steps == [exponent] and min(exponent.terms.values()) < 0:
+        return search.attempt(elementary.power_of_reciprocal, base, -exponent)
+    if nonzero := search.invertible(base):
+        return (
+            None
+            if steps == [exponent]
+            else search.attempt(elementary.power_of_sum, base, steps[0], exponent - steps[0], nonzero)
+        )
+    # A base that may be 0 allows only exponents that are at least 0.
+    seen: dict[Poly, None] = search.memo.setdefault(("exponents", base), {})
+    if exponent not in seen:
+        seen[exponent] = None
+        if len(seen) > 1:
+            search.rewriter.forget_normal_forms()
+    near = [other for other in seen if other.free <= exponent.free or exponent - other in seen]
+    for step in (*steps, *near):
+        rest = exponent - step
+        if rest and search.holds(step) and search.holds(rest):
+            return search.attempt(elementary.power_of_sum, base, step, rest)
+    return None
+
+
+@notice("power")
+def alternating(search: Search, atom: Atom) -> bool:
+    base, exponent = atom.args
+    if base.constant == -1 and (lemma := search.attempt(elementary.power_of_product, exponent, base, base)):
+        install(search, lemma, atom.poly**2)
+    return True
+
+
+@tactic("semidefinite")
+def signed_value(search: Search, poly: Poly) -> Lemma | None:
+    atom = poly.atom
+    if atom is not None and _is_power(atom):
+        return search.attempt(elementary.signed_power, search.signed(atom.args[0]), atom.args[1])
+    if atom is not None and is_function(atom, "gamma"):
+        return search.attempt(inequalities.positive_gamma, search.definite(atom.args[0]))
+    return None
+
+
+@tactic("invertible")
+def nonzero_power(search: Search, poly: Poly) -> Lemma | None:
+    atom = poly.atom
+    if atom is None or not _is_power(atom):
+        return None
+    return search.attempt(elementary.nonzero_power, search.invertible(atom.args[0]), atom.args[1])
+
+
+@rewrite("function")
+def gamma_steps(search: Search, atom: Atom) -> Lemma | None:
+    """Γ(x) = Γ(x + 1) / x needs no condition, so arguments that differ by integers rise to the highest."""
+    if atom.data != "gamma":
+        return None
+    point = atom.args[0]
+    offset = fmpq(point.terms.get(((), ()), 0))
+    if point.constant is not None:
+        if offset == HALF:
+            return search.infer(elementary.gamma_of_half)
+        if 1 < offset < FARTHEST:
+            return linear((1 - offset, search.infer(elementary.gamma_step, point - 1)))
+        return search.infer(elementary.gamma_step, point) if -FARTHEST < offset < 0 else None
+    key = ("highest gamma", point - fmpq(offset.floor()))
+    highest = search.memo.setdefault(key, offset)
+    if offset > highest:
+        search.memo[key] = offset
+        search.rewriter.forget_normal_forms()
+    return search.infer(elementary.gamma_step, point) if 0 < highest - offset < FARTHEST // 5 else None
+
+
+@rewrite("function")
+def by_factorials(search: Search, atom: Atom) -> Lemma | None:
+    if atom.data != "binomial":
+        return None
+    top, bottom = atom.args
+    return search.attempt(elementary.binomial_by_factorials, search.definite(top + 1), bottom)

@@ -1,0 +1,114 @@
+"""Indexed products: rules reach their factors, their ranges start at 1, and their logarithms are sums."""
+
+from __future__ import annotations
+
+from flint import fmpq
+
+from derive.kernel.algebra.functions import is_function
+from derive.kernel.algebra.rebuild import substitute
+from derive.kernel.algebra.ring import Atom, Poly
+from derive.kernel.laws import core, elementary, series
+from derive.prove.lemmas import Lemma, added, linear
+from derive.prove.scalars.parts import split
+from derive.prove.search import Search
+from derive.prove.theories.sums import PEELED, Opened
+from derive.prove.theory import rewrite, tactic
+
+
+def _opened(search: Search, atom: Atom) -> Opened:
+    body, first, last = atom.args
+    index = search.index(first, last, atom.poly)
+    return Opened(substitute(body, {atom.data[0]: index}), index, first, last)
+
+
+@rewrite("product")
+def reduce_factors(search: Search, atom: Atom) -> Lemma | None:
+    opened = _opened(search, atom)
+    reduction = search.reduce(opened.body)
+    if reduction.trail:
+        return _for(atom, search.attempt(series.multiplied, reduction.lemma, *opened))
+    parts, equation = split(search, opened.body) if opened.body else ([], None)
+    if sum(part.constant is None for part in parts) < 2:
+        return None
+    apart = search.attempt(series.product_of_products, *opened[1:], *parts)
+    together = equation and search.attempt(series.multiplied, equation, *opened)
+    return _for(atom, added(together, apart) if together and apart else apart)
+
+
+def _for(atom: Atom, lemma: Lemma | None) -> Lemma | None:
+    return lemma if lemma and lemma.poly.terms.get(next(iter(atom.poly.terms))) == 1 else None
+
+
+@rewrite("product")
+def standard_range(search: Search, atom: Atom) -> Lemma | None:
+    """Factors before the first and after the n-th are taken off."""
+    body, index, first, last = _opened(search, atom)
+    excess = last.terms.get(((), ()), 0)
+    if first.constant is not None and -PEELED < first.constant < 1:
+        return _for(atom, search.attempt(series.split_product, body, index, first, search.ring.zero, last))
+    for other in list(search.ring.atoms):
+        if (
+            other.kind == "product"
+            and other.args[:2] == atom.args[:2]
+            and search.holds(last - other.args[2] - 1)
+        ):
+            return _for(atom, search.attempt(series.split_product, body, index, first, other.args[2], last))
+        if other.kind == "product" and other.args[::2] == atom.args[::2] and other.args[1] != first:
+            if lemma := search.attempt(series.split_product, body, index, first, other.args[1] - 1, last):
+                return _for(atom, lemma)
+    if last.constant is None and 0 < excess <= PEELED:
+        return _for(atom, search.attempt(series.split_product, body, index, first, last - excess, last))
+    return None
+
+
+@rewrite("function")
+def log_of_product(search: Search, atom: Atom) -> Lemma | None:
+    inner = atom.args[0].atom
+    if atom.data != "log" or inner is None or inner.kind != "product":
+        return None
+    body, *limits = _opened(search, inner)
+    nonzero = search.invertible(body) or search.attempt(
+        series.nonzero_factor, search.invertible(inner.poly), body, *limits
+    )
+    search.learn(nonzero)
+    return _for(atom, search.attempt(series.log_of_indexed_product, nonzero, *limits))
+
+
+@rewrite("function")
+def exp_of_logs(search: Search, atom: Atom) -> Lemma | None:
+    """exp(c Σ log f) = (Π f)ᶜ, the counterpart of exp(c log f) = fᶜ."""
+    if atom.data != "exp" or len(atom.args[0].terms) != 1:
+        return None
+    ((c, monomial),) = atom.args[0].split()
+    total = monomial.atom
+    if (
+        total is None
+        or total.kind != "sum"
+        or len(total.data) > 1
+        or not is_function(total.args[0].atom, "log")
+    ):
+        return None
+    logarithm, *limits = _opened(search, total)
+    nonzero = search.invertible(logarithm.atoms()[0].args[0]) if logarithm.atom else None
+    as_sum = search.attempt(series.log_of_indexed_product, nonzero, *limits)
+    whole = search.attempt(series.signed_product, nonzero, *limits)
+    undone = search.attempt(elementary.exp_of_log, whole, int(fmpq(c).p), int(fmpq(c).q))
+    if as_sum is None or undone is None:
+        return None
+    return _for(atom, added(search.infer(core.congruence, atom.poly, 0, linear((-c, as_sum))), undone))
+
+
+@tactic("semidefinite")
+def signed_factors(search: Search, poly: Poly) -> Lemma | None:
+    if (atom := poly.atom) is None or atom.kind != "product":
+        return None
+    body, *limits = _opened(search, atom)
+    return search.about(poly, search.attempt(series.signed_product, search.signed(body), *limits))
+
+
+@tactic("invertible")
+def invertible_factors(search: Search, poly: Poly) -> Lemma | None:
+    if (atom := poly.atom) is None or atom.kind != "product":
+        return None
+    body, *limits = _opened(search, atom)
+    return search.about(poly, search.attempt(series.signed_product, search.invertible(body), *limits))
