@@ -117,7 +117,7 @@ def answers(run):
     y, m, b = MatrixSymbol("y", n, 1), MatrixSymbol("m", n, 1), MatrixSymbol("b", p, 1)
     e = RandomMatrixSymbol("e", n, 1)
     r, one = y - X * b, sympy.OneMatrix(n, 1)
-    noise = [r"assume E[e] = 0", r"assume \operatorname{Var}(e) = \sigma^2 I_n"]
+    noise = ["assume E[e] = 0", Eq(Var(e), sigma**2 * Identity(n))]
     correlated = [Q.positive_definite(V), "assume E[e] = 0", Eq(Var(e), V)]
     ridge = (X.T * X + penalty * Identity(p)).I * X.T * (X * b + e)
     weighted = (X.T * V.I * X).I * X.T * V.I * (X * b + e)
@@ -130,13 +130,11 @@ def answers(run):
         "ridge estimator": lambda: solve(grad(r.T * r + penalty * b.T * b, b), b),
         "GLS estimator": lambda: solve(grad(r.T * V.I * r, b), b, given=[Q.positive_definite(V)]),
         "ridge bias": lambda: simplify(E(ridge) - b, given=noise),
-        "ridge variance": lambda: simplify(Var(ridge), given=[noise[0], Eq(Var(e), sigma**2 * Identity(n))]),
+        "ridge variance": lambda: simplify(Var(ridge), given=noise),
         "GLS bias": lambda: simplify(E(weighted) - b, given=correlated),
         "GLS variance": lambda: simplify(Var(weighted), given=correlated),
         "quadratic form": lambda: simplify(E(e.T * A * e), given=[Eq(E(e), m), Eq(Cov(e, e), V)]),
-        "residual sum of squares": lambda: simplify(
-            E(residual.T * residual), given=[noise[0], Eq(Var(e), sigma**2 * Identity(n))]
-        ),
+        "residual sum of squares": lambda: simplify(E(residual.T * residual), given=noise),
         "gradient of log det": lambda: simplify(grad(sympy.log(sympy.Determinant(A)), A)),
         "Gaussian mean": lambda: solve(grad(deviance, mean), mean, given=definite),
         "Gaussian covariance": lambda: solve(grad(deviance, S), S, given=definite),
