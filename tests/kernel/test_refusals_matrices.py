@@ -86,6 +86,7 @@ CASES = [
         norms.supremum_is_least,
         lambda w: (w(r"\|u\|_\infty"), w.semidefinite("a"), w.index, w.semidefinite("a")),
     ),
+    (norms.unit_size, lambda w: (w("A"), w.zero("A^2 - I"), False)),
     (norms.spectral_triangle, lambda w: (w("A"), w("W"))),
     (ranks.rank_of_sum, lambda w: (w("A"), w("W"))),
     (ranks.rank_of_direct_sum, lambda w: (w("A"), w("B"), w.zero("A^T B"), w.zero("A^T B"))),

@@ -1,8 +1,8 @@
-"""The largest absolute entry of a vector, which is 0 for an empty one, and the spectral norm."""
+"""The maximum norm, which is 0 for an empty vector, the spectral norm, and the size of ±1."""
 
 from __future__ import annotations
 
-from derive.kernel.algebra.functions import absolute, root
+from derive.kernel.algebra.functions import absolute, log, root
 from derive.kernel.algebra.invariants import eigenvalue
 from derive.kernel.algebra.ring import Poly
 from derive.kernel.arithmetic import is_integer
@@ -46,3 +46,9 @@ def supremum_is_least(
 def spectral_triangle(scope: Scope, left: Poly, right: Poly) -> Conclusion:
     a, b, whole = (root(eigenvalue(m.T * m, "max"), 2) for m in (left, right, left + right))
     return "semidefinite", a + b - whole
+
+
+@law("x² = 1 gives |x| = 1")
+def unit_size(scope: Scope, value: Poly, premise: Statement, logarithm: bool) -> Conclusion:
+    need(value.is_scalar and premise.of("zero") == value * value - 1, "a scalar whose square is 1")
+    return "zero", log(value) if logarithm else absolute(value) - 1

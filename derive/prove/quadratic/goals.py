@@ -45,6 +45,18 @@ def harder(*, scalars: bool = False, matrices: bool = False) -> Callable[[Tactic
     return register
 
 
+def also_strict(function: Tactic) -> Tactic:
+    """Registers a harder tactic, and again for when only a weak sign is known and a strict one is needed."""
+
+    @tactic("definite")
+    @wraps(function)
+    def strict(search: Search, poly: Poly) -> Lemma | None:
+        lemma = function(search, poly)
+        return lemma if lemma and lemma.kind == "definite" else None
+
+    return tactic("semidefinite, harder")(function)
+
+
 def best(search: Search, poly: Poly) -> Lemma | None:
     return search.signed(poly, hard=True)
 

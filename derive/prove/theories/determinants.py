@@ -318,6 +318,13 @@ def sign_of_determinant(search: Search, poly: Poly) -> Lemma | None:
     return None
 
 
+@reaction("invertible")
+def determinant_of_blocks(search: Search, lemma: Lemma) -> None:
+    """It says what the entries or the blocks of an invertible matrix cannot be."""
+    if not lemma.poly.is_scalar and blocks(search, lemma.poly):
+        search.learn(search.infer(determinants.det_sign, lemma))
+
+
 @reaction("invertible", "definite")
 def nonsingular_by_determinant(search: Search, lemma: Lemma) -> None:
     for atom in lemma.poly.atoms():
@@ -332,7 +339,8 @@ def nonzero_determinant(search: Search, poly: Poly) -> Lemma | None:
         atom = poly.atom
         found = atom and atom.kind == "det" and search.invertible(atom.args[0])
         return search.attempt(determinants.det_sign, found or None)
-    if not is_explicit(poly) and not blocks(search, poly):
+    diagonal = all(search.ring.atoms[letter].kind == "sum" for word, _ in poly.terms for letter in word)
+    if not (diagonal and entries(search, poly)) and not is_explicit(poly) and not blocks(search, poly):
         return None
     return search.attempt(determinants.invertible_by_det, poly, search.invertible(det(poly)))
 

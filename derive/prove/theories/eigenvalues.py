@@ -21,7 +21,7 @@ from derive.prove.factoring import (
 )
 from derive.prove.fractions import factors
 from derive.prove.lemmas import Lemma, added
-from derive.prove.quadratic.goals import strictest
+from derive.prove.quadratic.goals import also_strict, strictest
 from derive.prove.search import Search
 from derive.prove.theories.signs import multiple
 from derive.prove.theory import notice, rewrite, tactic
@@ -159,7 +159,7 @@ def _spread(search: Search, matrix: Poly) -> Lemma | None:
     return search.about(gap, search.attempt(order.signed_congruence, both, vector))
 
 
-@tactic("semidefinite, harder", "definite")
+@also_strict
 def bound_eigenvalues(search: Search, poly: Poly) -> Lemma | None:
     """λ_max(M) ≤ c is M ⪯ cI; a bound from the other side comes from a test vector."""
     for atom in [atom for atom in poly.atoms_within() if atom.kind == "eigenvalue" and poly.is_scalar]:

@@ -173,13 +173,20 @@ def below_the_trace(search: Search, poly: Poly) -> Lemma | None:
     """cM - MWM, where c is at least tr(MW)."""
     ring = search.ring
     traced = {m: c for m, c in poly.terms.items() if any(ring.atoms[a].kind == "trace" for a in m[1])}
-    if not traced or len(traced) == len(poly.terms):
-        return None
+    if not 0 < len(traced) < len(poly.terms):
+        traced = {m: c for m, c in poly.terms.items() if c > 0}
     upper = Poly(ring, poly.shape, traced)
+    if not upper or upper == poly:
+        return None
     (c, weight), lower = _scalar_factor(upper), upper - poly
-    if not (outer := search.signed(weight)):
+    if not any(ring.column_end(word) for word, _ in lower.terms) and c.constant is not None:
+        return None
+    diagonal = all(atom.kind == "sum" for atom in weight.atoms())
+    if not (outer := search.signed(weight, hard=diagonal)):
         return None
     inners = [middle for own, middle in _sandwiches(search, lower) if own == weight]
+    if diagonal and weight.constant is None:
+        inners.append(common_scalar(lower)[0] * ring.ones(poly.shape.rows) * ring.ones(poly.shape.rows).T)
     if outer.kind == "definite":
         inners.append(search.reduce(inverse(weight) * lower * inverse(weight)).normal)
     for inner in inners:
@@ -191,6 +198,35 @@ def below_the_trace(search: Search, poly: Poly) -> Lemma | None:
     return None
 
 
+@reaction("rule")
+def gram_matrix(search: Search, lemma: Lemma) -> None:
+    """What equals XᵀX is semidefinite, though the equation may hide that form."""
+    ring, words = search.ring, [word for word, _ in lemma.poly.terms]
+    for word in words if len(words) == 2 and all(words) else ():
+        if len(word) == 2 and word == ring.mirror(word):
+            unit = search.infer(order.signed_number, ring.identity(ring.atoms[word[1]].shape.rows))
+            search.learn(search.infer(order.signed_congruence, unit, ring.word(word[1:])))
+
+
+@tactic("semidefinite, harder", "definite")
+def peel_known_congruences(search: Search, poly: Poly) -> Lemma | None:
+    """The sign of UDUᵀ is that of D, and so of its entries."""
+    for fact in search.known("definite", "semidefinite"):
+        if fact.poly.is_scalar or not fact.poly.free & poly.free:
+            continue
+        for outer, middle in islice(_sandwiches(search, fact.poly), 1):
+            orthogonal = outer.shape.is_square and not search.reduce(outer * outer.T - 1).normal
+            if orthogonal and middle.constant is None:
+                inner = square(search, outer.T, search.definite(fact.poly) or fact)
+                search.learn(inner)
+                for pivot in (atom for atom in poly.atoms() if atom.kind == "pivot"):
+                    if pivot.args[0].shape == middle.shape:
+                        search.learn(
+                            square(search, search.ring.shift(middle.shape.rows, UNIT, pivot.args[1]), inner)
+                        )
+    return None
+
+
 def _by_determinant(search: Search, poly: Poly) -> Lemma | None:
     nonzero = None if poly.is_scalar else search.invertible(det(poly))
     return search.attempt(determinants.invertible_by_det, poly, nonzero)
@@ -198,6 +234,11 @@ def _by_determinant(search: Search, poly: Poly) -> Lemma | None:
 
 @tactic("invertible, harder")
 def invertible_by_determinant_or_sign(search: Search, poly: Poly) -> Lemma | None:
+    for fact in search.known("invertible") if poly.is_scalar else ():
+        if fact.poly.free & poly.free and (
+            found := search.about(poly, search.infer(determinants.det_sign, fact))
+        ):
+            return found
     if found := _by_determinant(search, poly) or search.definite(poly, hard=True):
         return found
     minus = search.infer(inverses.invertible_number, -search.ring.one)

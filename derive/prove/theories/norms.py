@@ -1,4 +1,4 @@
-"""The maximum norm of a vector, and the triangle inequality of the spectral norm."""
+"""The maximum norm of a vector, the triangle inequality of the spectral norm, and the size of ±1."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from derive.prove.lemmas import Lemma
 from derive.prove.search import Search
 from derive.prove.theories.quantifiers import quantify
 from derive.prove.theories.signs import multiple
-from derive.prove.theory import notice, tactic
+from derive.prove.theory import notice, rewrite, tactic
 from derive.terms import subterms, terms_of
 
 
@@ -24,7 +24,7 @@ def above_each_entry(search: Search, atom: Atom) -> bool:
 @tactic("semidefinite, harder")
 def below_a_bound(search: Search, poly: Poly) -> Lemma | None:
     ring = search.ring
-    for atom in poly.atoms():
+    for atom in poly.atoms() if poly.is_scalar else ():
         weight = -poly.terms.get(((), (atom.id,)), 0)
         if atom.kind == "supremum" and weight > 0:
             bound = atom.poly + poly * reciprocal(weight)
@@ -49,3 +49,15 @@ def triangles(search: Search, atom: Atom) -> bool:
                 if a + other in written or -(a + other) in written:
                     search.learn(search.infer(norms.spectral_triangle, a, other))
     return True
+
+
+@rewrite("root", "function")
+def size_of_a_sign(search: Search, atom: Atom) -> Lemma | None:
+    """The determinant of an orthogonal matrix has the absolute value 1, and so the logarithm 0."""
+    value = atom.args[0]
+    if atom.data not in (1, "log") or not value.is_scalar or value.atom is None:
+        return None
+    reduction = search.reduce(value * value - 1)
+    if reduction.normal:
+        return None
+    return search.infer(norms.unit_size, value, reduction.lemma, atom.data == "log")

@@ -12,7 +12,7 @@ from derive.kernel.laws import core, determinants, inequalities, matrix_order, o
 from derive.prove.factoring import multiplied, negated, scalar_part, splits
 from derive.prove.lemmas import Lemma, added
 from derive.prove.quadratic.forms import HALF, Reader, solution, spelled, traces_in, turns, variables
-from derive.prove.quadratic.goals import best, harder
+from derive.prove.quadratic.goals import also_strict, best, harder
 from derive.prove.quadratic.squares import Squares
 from derive.prove.search import Search
 from derive.prove.theories.signs import square
@@ -192,7 +192,7 @@ def clear_an_inverse(search: Search, poly: Poly) -> Lemma | None:
     return None
 
 
-@tactic("semidefinite, harder", "definite")
+@also_strict
 def at_an_eigenvector(search: Search, poly: Poly) -> Lemma | None:
     """With Av = λv, what is known of the sign of A is known of λ vᵀv."""
     ring = search.ring

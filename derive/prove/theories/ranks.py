@@ -180,7 +180,7 @@ def bound_ranks(search: Search, poly: Poly) -> Lemma | None:
 
 @tactic("zero, last")
 def singular_by_rank(search: Search, poly: Poly) -> Lemma | None:
-    for matrix in [atom.args[0] for atom in poly.atoms() if atom.kind == "det"][:2]:
+    for matrix in [atom.args[0] for atom in poly.atoms() if atom.kind == "det" and len(poly.terms) == 1]:
         bound_ranks(search, search.reduce(rank(matrix)).normal)
         short = search.definite(search.ring.size(matrix.shape.rows) - rank(matrix), hard=True)
         search.learn(search.attempt(ranks.singular_by_rank, matrix, short))
