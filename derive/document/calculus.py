@@ -64,7 +64,12 @@ def _differentiated(read: Resolver, body: Expr, variables: Sequence[Node | None]
         slope = _once(read, body, parts[0][0], node)
         return Expr("row gradient", slope, body)
     function = body if body.op == "member" and body.data[1] == "call" else None
-    if function is not None and len(parts) == 2 and parts[0][0] is parts[1][0] is None:
+    if (
+        function is not None
+        and len(function.data[0].parameters) == 1
+        and len(parts) == 2
+        and parts[0][0] is parts[1][0] is None
+    ):
         return _at_argument(read, function, 0, node, order=2)
     for variable, _ in sorted(parts, key=lambda part: part[1]):
         body = _once(read, body, variable, node)
@@ -127,7 +132,7 @@ def primed(read: Resolver, head: Node, bracket: Node) -> Expr | None:
     order = 2 if head.args[0].kind == "prime" else 1
     name = head.args[0].args[0] if order == 2 else head.args[0]
     function = read.find(family_key(spell(name), "call", 1))
-    if function is None:
+    if function is None or not function.parameters:
         return None
     call = Expr("member", read(bracket.args[0]), data=(function, "call", None))
     return _at_argument(read, call, 0, joined([head, bracket]), order)

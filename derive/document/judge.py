@@ -21,6 +21,7 @@ from derive.terms import (
 )
 from derive.verify import Outcome, Verdict, establish, ill_formed, verify
 from derive.verify.repair import repair
+from derive.witness.glancing import glance
 
 _FEW_HYPOTHESES = 12
 _WORST_FIRST = (Verdict.ILL_FORMED, Verdict.REFUTED, Verdict.UNKNOWN, Verdict.TESTED, Verdict.PROVED)
@@ -57,6 +58,10 @@ class Memory:
         facts = tuple(hypothesis.fact for hypothesis in hypotheses)
         outcome = self.recall(("establish", claim, facts), lambda: establish(claim, Context(facts)))
         return outcome and _placed(outcome, hypotheses)
+
+    def glance(self, claim: Claim, hypotheses: Sequence[Hypothesis]) -> bool | None:
+        facts = tuple(hypothesis.fact for hypothesis in hypotheses)
+        return self.recall(("glance", claim, facts), lambda: glance(claim, Context(facts)))
 
     def repaired(self, outcome: Outcome, hypotheses: Sequence[Hypothesis]) -> Outcome:
         claim, facts = outcome.claim, tuple(hypothesis.fact for hypothesis in hypotheses)

@@ -163,6 +163,8 @@ class Knowledge:
         earlier = self.results.get(site.before) if site.before else None
         is_trusted = link.is_proved or link.slip or line.passage.cue == "premise" or not _is_balanced(claim)
         result = self.results[site] = _joined(earlier, link) if earlier and is_trusted else link
+        if earlier is not None and not is_trusted:
+            earlier.is_weak = True  # the chain went on, to something else
         is_worked_out = not claim.rhs.free and any(
             not rule.equation.is_special for rule in self.equations.rules(claim.lhs)
         )

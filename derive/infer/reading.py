@@ -26,6 +26,7 @@ from derive.terms import (
     Term,
     UnsupportedError,
     is_restriction,
+    subterms,
 )
 from derive.verify import Outcome
 
@@ -209,7 +210,9 @@ class Reader:
                 line.claims = self.apart(line, line.site, hints)
             except ShapeError as clash:
                 stated = {spell(hint.subjects[0]) for hint in hints if hint.values}
-                if any(free.name in stated for operand in clash.operands for free in operand.free):
+                parts = list(subterms(*clash.operands))
+                is_plain = not any(part.op in ("table", "block", "apply") for part in parts)
+                if is_plain and any(part.op == "symbol" and part.name in stated for part in parts):
                     line.stated_clash = clash
             except UNREADABLE:
                 continue

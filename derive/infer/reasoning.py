@@ -32,6 +32,7 @@ from derive.terms import (
 from derive.verify import InternalError, Outcome, Repair, Verdict
 
 _MOST_NAMED = 3
+_MOST_MISSES = 3  # contexts in which a step held, but no proof was found
 _MOST_SEARCHES = 3
 _MOST_REWRITES = 60
 
@@ -53,6 +54,7 @@ class Reasoner:
         }
         self.passages_with = Counter(variable for _, variable in pairs)
         self._used: list[Equation] = []
+        self._has_held = False  # whether the step at hand held numerically, under some reading and context
 
     def run(self) -> None:
         known, goals = self.known, []
@@ -79,7 +81,7 @@ class Reasoner:
         site = line.site
         if site.outcome is not None:
             return
-        self._used = []
+        self._used, self._has_held = [], False
         try:
             site.outcome = self._decide(line, Role(line, self.known.equations, self.known.results))
         except (ShapeError, UnsupportedError, RecursionError):
@@ -87,7 +89,7 @@ class Reasoner:
             import traceback
 
             if os.environ.get("DBG"):
-                traceback.print_exc()
+                print("EXC", traceback.format_exc()[-150:])
             site.outcome = unknown("the earlier equations do not fit it")
         except InternalError as error:
             site.outcome = unknown(f"internal error: {error}")
@@ -106,18 +108,25 @@ class Reasoner:
             if outcome := self._prove_all(claims, line, role):
                 line.claims = claims
                 return outcome
+        has_held = self._has_held
         if self.known.has_slip and self._prove_all(line.claims, line, role, after_slip=True):
             origin = max(equation.slip for equation in self._used)
             return unknown(f"it carries on the slip of line {origin}", line.claims[0])
         failing = [c for c in line.claims if len(line.claims) == 1 or not self._prove(c, line, role)]
         self._used = []
-        found = self._slip(failing[0], line, role) if len(failing) == len(readings) == 1 else None
+        is_failure = len(failing) == 1 and (not has_held or len(line.claims) > 1)
+        found = self._slip(failing[0], line, role) if is_failure else None
         if found is not None and found.hypothesis is None:
             return self._suspect(line, role, found)
         if clash := self._clash(line, role):
             return clash
         claim = failing[0] if failing else line.claims[0]
-        return premise if role.is_premise else replace(unknown(self._lack(claim), claim), repair=found)
+        why = (
+            "it held on an instance, but no proof was found"
+            if has_held and not is_failure
+            else self._lack(claim)
+        )
+        return premise if role.is_premise else replace(unknown(why, claim), repair=found)
 
     def _suspect(self, line: Line, role: Role, found: Repair) -> Outcome:
         before = self.lines.get(line.site.before) if line.site.before else None
@@ -172,11 +181,18 @@ class Reasoner:
         return together(outcomes)
 
     def _prove(self, claim: Claim, line: Line, role: Role, after_slip: bool = False) -> Outcome | None:
-        for _, prepared, hypotheses, origins in self.known.attempts(
+        misses = 0
+        for plan, prepared, hypotheses, origins in self.known.attempts(
             claim, line, role.above, after_slip=after_slip
         ):
+            holds = self.memory.glance(prepared, hypotheses)
+            if holds is False or (holds is None and plan.plain and plan.plain != (role.above,)):
+                continue
             outcome = self.memory.establish(prepared, hypotheses)
+            self._has_held |= bool(holds) and not plan.plain
             if outcome is None:
+                if holds and (misses := misses + 1) == _MOST_MISSES:
+                    return None
                 continue
             used = [origins[hypothesis] for hypothesis in outcome.uses if hypothesis in origins]
             trusted = next((equation for equation in used if equation.unchecked and not after_slip), None)
@@ -224,6 +240,8 @@ class Reasoner:
                 is_at_hand = all(equation.display >= self.known.display - 1 for equation in cases)
                 if is_at_hand and len(cases) < len(plan.equations) and (found := search.miscalculation()):
                     return found
+                continue
+            if self.memory.glance(prepared, hypotheses) is not False:
                 continue
             if search.is_hopeful and (searches := searches + 1) <= _MOST_SEARCHES:
                 found = self.memory.recall(("slip", prepared, facts, around), search.run)

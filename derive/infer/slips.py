@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from derive import typeset, witness
@@ -28,18 +28,22 @@ from derive.terms import (
     UnsupportedError,
     build,
     constant_value,
+    fresh,
     relate,
     substitute,
     subterms,
     terms_of,
 )
 from derive.verify import Repair, establish, missing
+from derive.verify.edits import Site, sites
 from derive.verify.repair import repair
+from derive.witness.glancing import glance
 
 _FONTS = re.compile(r"\\(math[a-z]+|boldsymbol|vec|underline|var(?=[a-z]))|[{}]")
 _VAGUE = ("O", "o", r"\mathcal{O}", r"\mathrm{const}")
 _MOST_HYPOTHESES = 16
 _MOST_LONE = 2
+_MOST_VARIANTS = 120
 
 
 class Circumstances(NamedTuple):
@@ -70,11 +74,20 @@ class Search:
 
     def run(self) -> Repair | None:
         """The edit that shows a slip; or the hypothesis that the step lacks, as a repair with `hypothesis`."""
-        found = witness.spot_check(self.claim, self.context)
-        if found.counterexample is None and not found.doubtful:
-            return None
-        edit = repair(self.claim, self.context, slips_only=True, accept=self._is_slip) or self._wider_edit()
+        claim, edit = self.claim, None
+        if self.around.is_goal or all(map(self._cancels, self.lone)):
+            edit = repair(claim, self.context, slips_only=True, accept=self._is_slip)
+        edit = edit or self._wider_edit()
         return None if edit is None and self.lone else self._excuse() or edit
+
+    def _cancels(self, symbol: Term) -> bool:
+        """Whether the symbol makes no difference, as one that is added and taken away again."""
+        gap = self.context.unfold(build.sub(self.claim.lhs, self.claim.rhs))
+        if symbol not in gap.free:
+            return False
+        other = substitute(gap, {symbol: fresh(symbol, gap.free)})
+        facts = (fact for fact in self.context.facts if isinstance(fact, Property))
+        return bool(glance(relate(gap, "=", other), Context(facts)))
 
     def miscalculation(self) -> Repair | None:
         """The right number, where all the letters have been given values."""
@@ -97,10 +110,12 @@ class Search:
         if candidate.old is None or candidate.new is None:
             return False
         old, new = changed(candidate.old, candidate.new)
-        if old.op in ("symbol", "size") and new.op in ("symbol", "size"):
-            return self._lone(candidate.claim) <= self.lone and self._is_wrong_letter(
-                candidate.claim, old, new
-            )
+        try:
+            left = self._lone(candidate.claim)
+        except UnsupportedError:
+            return False
+        if (was := _head(old)) and (meant := _head(new)) and was is not meant:
+            return left <= self.lone and self._is_wrong_letter(candidate.claim, was, meant)
         if old.op == "expect" or _has_fewer_terms(candidate.old, candidate.new) or _has_fewer_terms(old, new):
             return False  # a term may vanish, and a moment be a constant, for a reason in the prose
         if old.op == "number" and any(side is old or side.args == (old,) for side in terms_of(self.claim)):
@@ -109,12 +124,14 @@ class Search:
             self.claim, candidate.claim
         ):
             return False
-        left = self._lone(candidate.claim)
         if self.around.is_goal and left < self.lone:
             return symbols(old.free) <= symbols(new.free)
         return left == self.lone and self._count_lone(old) == self._count_lone(new)
 
     def _count_lone(self, term: Term) -> Counter[Term]:
+        if term in self.context.definitions and self.context.definitions[term].parameters:
+            body = self.context.unfold(self.context.definitions[term].body)
+            return Counter(self.lone.intersection(body.free))
         if not term.args:
             return Counter(
                 self.lone.intersection(self.context.unfold(term).free) if term.op == "symbol" else ()
@@ -127,9 +144,10 @@ class Search:
             return False
         if any(letter.op == "symbol" and letter.data[1] < 0 for letter in (old, new)):
             return False  # a stand-in is not the author's letter
-        facts = (self.claim, *self.context.facts)
-        heads = {part.args[0] for fact in facts for part in subterms(*terms_of(fact)) if part.op == "apply"}
-        if (old in heads) != (new in heads):
+        heads = {part.args[0] for part in subterms(*terms_of(self.claim)) if part.op == "apply"}
+        if any(
+            arg in heads for part in subterms(*terms_of(mended)) for arg in part.args[part.op == "apply" :]
+        ):
             return False
         side, after = next(
             p for p in zip(terms_of(self.claim), terms_of(mended), strict=True) if p[0] is not p[1]
@@ -141,32 +159,42 @@ class Search:
 
     def _wider_edit(self) -> Repair | None:
         claim = self.claim
-        holds = witness.screen(claim, self.context)
-        for side, old, new, edited in self._variants() if holds else ():
+        variants = list(islice(self._variants(), _MOST_VARIANTS))
+        holds = witness.screen(claim, self.context) if variants else None
+        for side, old, new, edited in variants if holds else ():
             sides = (edited, claim.rhs) if side is claim.lhs else (claim.lhs, edited)
+            if sides[0] is sides[1] or sides[0].shape != sides[1].shape:
+                continue
             variant = relate(sides[0], claim.sign, sides[1])
             advice = f"with `{typeset.latex(new)}` in place of `{typeset.latex(old)}` this step is proved"
             candidate = Repair(advice, variant, old, new)
-            is_likely = sides[0] is not sides[1] and holds and holds(variant) and self._is_slip(candidate)
-            if is_likely and establish(variant, self.context):
+            if self._is_slip(candidate) and holds and holds(variant) and establish(variant, self.context):
                 return candidate
         return None
 
     def _variants(self) -> Iterator[tuple[Term, Term, Term, Term]]:
-        """A letter that is wrong wherever it stands in a side, and a derivative in the wrong argument."""
+        """A wrong letter, in one place or wherever it stands in a side, and a derivative in the wrong argument."""
         sides = (self.claim.rhs, self.claim.lhs)
-        letters = dict.fromkeys(
-            v for side in sides for v in self.context.unfold(side).free if v.op != "index"
-        )
+        letters = _letters((*sides, *map(self.context.unfold, sides)))
         for side in sides:
-            for old in (letter for letter in side.free if letter.op != "index"):
-                for new in (letter for letter in letters if letter is not old and letter.shape == old.shape):
+            places = list(sites(side, 0))
+            for old in _letters([side]):
+                own = [site for site in places if site.term is old]
+                for new in (letter for letter in letters if self._could_replace(old, letter)):
                     with suppress(ShapeError, UnsupportedError):
-                        yield side, old, new, substitute(side, {old: new})
+                        for site in own:
+                            if all(i in (*site.bound, *side.free) for i in new.free if i.op == "index"):
+                                yield side, old, new, _put(site, new)
+                        if len(own) != 1 and not old.args and not new.args:
+                            yield side, old, new, substitute(side, {old: new})
             for part in subterms(side):
                 for other in self._other_derivatives(part):
                     if other.shape == part.shape:
                         yield side, part, other, replaced(side, {part: other})
+
+    def _could_replace(self, old: Term, new: Term) -> bool:
+        touched = {*self.context.unfold(old).free, *self.context.unfold(new).free}
+        return old is not new and old.shape == new.shape and self.lone <= touched
 
     def _other_derivatives(self, term: Term) -> Iterator[Term]:
         if term.op != "derivative" or term.args[0].op != "apply":
@@ -181,9 +209,10 @@ class Search:
 
     def _excuse(self) -> Repair | None:
         for _, fact in zip(range(_MOST_HYPOTHESES), self._usual_hypotheses(), strict=False):
-            found = witness.spot_check(self.claim, self.context.extended(fact))
-            if found.held and not (found.counterexample or found.doubtful):
-                advice = f"it held on each instance where {typeset.text(fact)}"
+            extended = self.context.extended(fact)
+            if glance(self.claim, extended):
+                is_proved = establish(self.claim, extended) is not None
+                advice = f"this step {'is' if is_proved else 'may be'} true if {typeset.text(fact)}"
                 return Repair(advice, self.claim, hypothesis=fact)
         return None
 
@@ -206,6 +235,31 @@ class Search:
         for matrix in _repeated(terms_of(self.claim)):
             yield relate(build.mul(matrix, matrix), "=", matrix)
             yield relate(build.mul(build.transpose(matrix), matrix), "=", matrix)
+
+
+def _letters(terms: Iterable[Term]) -> list[Term]:
+    """The symbols, sizes and members of families that the author wrote."""
+    parts = list(subterms(*terms))
+    heads = {part.args[0] for part in parts if part.op == "apply"}
+    return [
+        part
+        for part in parts
+        if (head := _head(part)) is not None
+        and part not in heads
+        and (head.op == "size" or head.data[1] >= 0)
+    ]
+
+
+def _head(term: Term) -> Term | None:
+    is_member = term.op == "entry" or (term.op == "apply" and term.style != "call")
+    term = term.args[0] if is_member else term
+    return term if term.op in ("symbol", "size") else None
+
+
+def _put(site: Site, new: Term) -> Term:
+    while site.parent:
+        site, new = site.lifted(new)
+    return new
 
 
 def _scales_name(claim: Relation, mended: Claim) -> bool:
