@@ -22,7 +22,7 @@ def namespace() -> dict[str, Any]:
     names: dict[str, Any] = {name: getattr(sympy, name) for name in sympy.__all__}
     names |= {"rho": pca.two_variables.rho, "alpha": pca.three_variables.alpha, **pca.pcr.symbols}
     names |= {name: getattr(derive, name) for name in derive.__all__}
-    names |= {each.name: each for sheet in SHEETS for each in sheet.exercises if not each.appendix}
+    names |= {each.name: each for sheet in SHEETS for each in sheet.exercises}
     return names | {
         "derive": derive,
         "sympy": sympy,

@@ -78,22 +78,30 @@ def _math(latex: str) -> Markup:
     return mathml(latex)
 
 
-def _displayed(latex: str, sign: str = "") -> Markup:
+def _displayed(latex: str) -> Markup:
     """Browsers do not break MathML, so each summand is a formula of its own, and a narrow line can wrap."""
     first, *rest = summands(latex)
-    pieces = [f"{{}} {sign} {{{first}}}" if sign else first, *(f"{{}} {piece}" for piece in rest)]
+    formulas = map(_math, (first, *(f"{{}} {summand}" for summand in rest)))
     return Markup("<wbr>").join(
-        _math(p).replace(Markup("<math"), Markup('<math class="big"')) for p in pieces
+        each.replace(Markup("<math"), Markup('<math class="big"')) for each in formulas
     )
 
 
 def _prose(text: Text) -> Markup:
-    def piece(item: str | Math | Reference) -> str:
+    html, taken = Markup(), 0
+    for item, following in zip(text, (*text[1:], ""), strict=False):
         if isinstance(item, Reference):
-            return Markup('<a href="#eq-{}">{}</a>').format(item.number, item)
-        return _math(item.latex) if isinstance(item, Math) else item
-
-    return Markup().join(map(piece, text))
+            html += Markup('<a href="#eq-{}">{}</a>').format(item.number, item)
+        elif isinstance(item, Math):
+            # A browser would break the line between a formula and its comma.
+            stop = following[:1] if isinstance(following, str) and following[:1] in ",.:;?" else ""
+            html, taken = (
+                html + Markup('<span class="whole">{}{}</span>').format(_math(item.latex), stop),
+                len(stop),
+            )
+        else:
+            html, taken = html + item[taken:], 0
+    return html
 
 
 def _plain(text: Text) -> str:

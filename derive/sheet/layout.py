@@ -258,7 +258,7 @@ def _counterexample(outcome: Outcome) -> Iterator[str | Math]:
 
 
 def _clash(outcome: Outcome) -> Iterator[str | Math]:
-    if not outcome.operands:
+    if all(operand.is_scalar for operand in outcome.operands):  # no shape is at fault
         yield f"Ill-formed: {outcome.message}."
         return
     yield "The shapes clash: "

@@ -70,7 +70,7 @@ class Premises:
         return self.matrix(name, length, 1, **properties)
 
     def matrix(self, name: str, rows: Expr, columns: Expr, **properties: bool) -> Expr:
-        """Properties are those of the directives: `symmetric=True`, `positive_definite=True`, `random=True`."""
+        """The properties are those of the directives, as in `positive_definite=True`."""
         symbol = notation.matrix(name, rows, columns, random=properties.get("random", False))
         return self._symbol(symbol, properties)
 
@@ -81,7 +81,7 @@ class Premises:
         return family
 
     def let(self, name: str, body: Expr, *, of: Expr = ()) -> Any:
-        """Defines a symbol. With an index for `of` it is a family `u[i]`, and with a symbol, a function `J(b)`."""
+        """Defines a symbol: with `of=i` a family `u[i]`, and with `of=b` a function `J(b)`."""
         arguments = list(of) if isinstance(of, list | tuple) else [of]
         term, parameters = self._term(body), tuple(map(as_variable, arguments))
         self._introduce(parameters)

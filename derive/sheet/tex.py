@@ -1,4 +1,4 @@
-"""Exercises as LaTeX that needs only amsmath and amssymb, with the directives that let it be checked again."""
+"""Exercises as LaTeX that needs only amsmath and amssymb, with the directives to check it again."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from derive.sheet.trials import Trial
 if TYPE_CHECKING:
     from derive.sheet.sheet import Exercise
 
-_LINE = 38.0  # ems
+_LINE = 37.0  # ems
 _GAP = 3.0
 
 
@@ -105,7 +105,8 @@ def _display(display: Display) -> Iterator[str]:
     yield " \\\\\n".join(f"  {line}" for line in lines or _aligned(display.chains))
     yield rf"\end{{{environment}}}"
     if display.evidence:
-        yield rf"\begin{{description}}\item[]\small\raggedright {text_tex(display.evidence)}\end{{description}}"
+        yield rf"\begin{{description}}\item[]\small\raggedright {text_tex(display.evidence)}"
+        yield r"\end{description}"
 
 
 def _side_by_side(chains: list[list[Row]]) -> list[str]:
@@ -161,5 +162,5 @@ def _code(listing: Trial) -> Iterator[str]:
         typed = escape(line.replace(" ", "\N{NO-BREAK SPACE}"))
         yield rf"\mbox{{\small\ttfamily {typed}}}\par"
     for left, right in listing.equations:
-        yield rf"\vspace{{6pt}}\hspace*{{3.6em}}$\displaystyle {left} = {right}$\par % latexify"
+        yield rf"\vspace{{6pt}}\hspace*{{4.2em}}$\displaystyle {left} = {right}$\par % latexify"
     yield r"\end{minipage}\par\nopagebreak\smallskip"

@@ -6,8 +6,10 @@ from derive.sheet import Draft, exercise
 
 @exercise("Errata", appendix=True)
 def errata(ex: Draft) -> None:
-    ex.say("Each entry gives the equation of the earlier notes, what it printed, the evidence against that, and "
-           "the correction.")  # fmt: skip
+    ex.say(
+        "Each entry gives the equation of the earlier notes, what it printed, the evidence against that, "
+        "and the correction."
+    )
     d, n = ex.size("d"), ex.size("n")
     i, j, one = ex.index("i"), ex.index("j"), ones(n)
 
@@ -53,8 +55,11 @@ def errata(ex: Draft) -> None:
         ex.show(abs(u.T * x)).eq(norm(group(u.T * x) * u), by=unit)
 
     with ex.scope():
-        ex.erratum("E45", "Before equation 24 and in 35, the variance is maximised over any weights. It is bounded "
-                   "only over those of unit length, and then by the largest eigenvalue itself.")  # fmt: skip
+        ex.erratum(
+            "E45",
+            "Before equation 24 and in 35, the variance is maximised over any weights. It is bounded only "
+            "over those of unit length, and then by the largest eigenvalue itself.",
+        )
         P, D = (
             ex.matrix("P", d, d, orthogonal=True),
             ex.matrix("D", d, d, diagonal=True, positive_semidefinite=True),
@@ -91,8 +96,11 @@ def errata(ex: Draft) -> None:
             ex.show(1 / n * summation(P.T * x[i], i, n)).eq(P.T * x_bar)
 
     with ex.scope():
-        ex.erratum("E49", "Equation 24 diagonalises the population's covariance, and equation 33 uses the same "
-                   "eigenvectors for the sample's. The two have different eigenvectors.")  # fmt: skip
+        ex.erratum(
+            "E49",
+            "Equation 24 diagonalises the population's covariance, and equation 33 uses the same "
+            "eigenvectors for the sample's. The two have different eigenvectors.",
+        )
         P, D = ex.matrix("P", d, d, orthogonal=True), ex.matrix("D", d, d, diagonal=True)
         with ex.scope():
             Sigma, S = (ex.matrix(name, d, d, positive_semidefinite=True) for name in (r"\Sigma", "S"))

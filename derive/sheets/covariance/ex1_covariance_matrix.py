@@ -15,8 +15,10 @@ def covariance_matrix(ex: Draft) -> None:
         ex.part("Write the covariance matrix in terms of the first two moments.")
         x = ex.vector("x", d, random=True)
         Sigma = ex.let(r"\Sigma", Var(x))
-        ex.say("The entries of an outer product are all the products of two coordinates, so one expectation "
-               "gives every covariance. The mean is constant, and comes out of it.")  # fmt: skip
+        ex.say(
+            "The entries of an outer product are all the products of two coordinates, so one expectation "
+            "gives every covariance. The mean is constant, and comes out of it."
+        )
         ex.show(Sigma[i, j]).eq(Cov(x[i], x[j]))
         moments = (
             ex.show(Sigma)
@@ -36,8 +38,11 @@ def covariance_matrix(ex: Draft) -> None:
     x = ex.let("x", X[i, :].T, of=i)
     x_bar = ex.let(r"\bar{x}", 1 / n * summation(x[i], i, n))
     S = ex.let("S", 1 / n * summation(x[i] * x[i].T, i, n) - x_bar * x_bar.T)
-    ex.say("Multiplying by a vector of ones adds up the columns of {}. A product of two matrices is the sum of "
-           "each column of the first times the matching row of the second.", X.T)  # fmt: skip
+    ex.say(
+        "Multiplying by a vector of ones adds up the columns of {}. A product of two matrices is the sum of "
+        "each column of the first times the matching row of the second.",
+        X.T,
+    )
     mean = ex.show(x_bar).eq(1 / n * X.T * one).box()
     gram = ex.show(X.T * X).eq(summation(x[i] * x[i].T, i, n))
     ex.say(

@@ -17,8 +17,11 @@ def projection(ex: Draft) -> None:
     Sigma = ex.let(r"\Sigma", Var(x))
 
     ex.part("What does the quadratic form {} measure?", u.T * Sigma * u)
-    ex.say("The weights are constant, so they move inside the expectations. There {} is a number, and equals "
-           "its own transpose.", u.T * x)  # fmt: skip
+    ex.say(
+        "The weights are constant, so they move inside the expectations. There {} is a number, and equals "
+        "its own transpose.",
+        u.T * x,
+    )
     quadratic_form = (
         ex.show(u.T * Sigma * u)
         .eq(u.T * (E(x * x.T) - E(x) * E(x).T) * u)
@@ -42,13 +45,18 @@ def projection(ex: Draft) -> None:
     ex.say("Its length is")
     length = ex.show(norm(foot)).eq(sqrt((u.T * x) ** 2 * u.T * u)).eq(abs(u.T * x), by=unit).box()
     ex.say(
-        "So {} is the position along the line, with a sign, and {} is how widely a cloud of points spreads along "
-        "it. To lose as little as possible in a projection, we look for the direction that makes this largest.",
-        u.T * x, quadratic_form.lhs,
-    )  # fmt: skip
+        "So {} is the position along the line, with a sign, and {} is how widely a cloud of points spreads "
+        "along it. To lose as little as possible in a projection, we look for the direction that makes this "
+        "largest.",
+        u.T * x,
+        quadratic_form.lhs,
+    )
     ex.figure(
         "Points (open) and their projections (filled) on a unit vector. The grey band reaches two standard "
-        "deviations, {}, to each side.", 2 * elementary("sqrt", quadratic_form.lhs),
-        draw=partial(figures.projection, numpy_function(foot, [u, x]), numpy_function(quadratic_form.lhs, [u, Sigma])),
+        "deviations, {}, to each side.",
+        2 * elementary("sqrt", quadratic_form.lhs),
+        draw=partial(
+            figures.projection, numpy_function(foot, [u, x]), numpy_function(quadratic_form.lhs, [u, Sigma])
+        ),
         height=2.3,
-    )  # fmt: skip
+    )

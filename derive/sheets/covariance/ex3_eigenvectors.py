@@ -13,9 +13,11 @@ def eigenvectors(ex: Draft) -> None:
     P, D = ex.matrix("P", d, d, orthogonal=True), ex.matrix("D", d, d, diagonal=True)
     v, lam = ex.let("v", P[:, j], of=j), ex.let(r"\lambda", D[j, j], of=j)
     ex.ask(
-        "A covariance matrix is symmetric, so it has orthonormal eigenvectors. They are the columns of {}, and "
-        "the diagonal of {} has the eigenvalues.", P, D,
-    )  # fmt: skip
+        "A covariance matrix is symmetric, so it has orthonormal eigenvectors. They are the columns of {}, "
+        "and the diagonal of {} has the eigenvalues.",
+        P,
+        D,
+    )
 
     with ex.scope():
         ex.part("Find the variance along the first eigenvector of the covariance matrix.")
@@ -36,9 +38,12 @@ def eigenvectors(ex: Draft) -> None:
         ex.simulate(first_variance)
 
     ex.part(
-        "From here on {} and {} belong to the sample covariance of centred data, whose eigenvectors are not those "
-        "of the population. Find the mean and the covariance of the data in the basis of the eigenvectors.", P, D,
-    )  # fmt: skip
+        "From here on {} and {} belong to the sample covariance of centred data, whose eigenvectors are not "
+        "those of the population. Find the mean and the covariance of the data in the basis of the "
+        "eigenvectors.",
+        P,
+        D,
+    )
     n = ex.size("n")
     X = ex.matrix("X", n, d)
     x = ex.let("x", X[i, :].T, of=i)
@@ -59,8 +64,8 @@ def eigenvectors(ex: Draft) -> None:
     ex.say("The new coordinates are uncorrelated, and their variances are the eigenvalues.")
 
     ex.part(
-        "Show that no direction has more variance than the eigenvector with the largest eigenvalue. How well does "
-        "that eigenvector estimate the one of the population?"
+        "Show that no direction has more variance than the eigenvector with the largest eigenvalue. How "
+        "well does that eigenvector estimate the one of the population?"
     )
     u = ex.vector("u", d)
     unit, largest = ex.assume(u.T * u).eq(1), ex.assume(lam[j]).le(lam[0])
@@ -79,16 +84,23 @@ def eigenvectors(ex: Draft) -> None:
     ex.say("The first eigenvector attains the bound.")
     attained = ex.show(v[0].T * S * v[0]).eq(lam[0], by=spectral)
     ex.say(
-        "How close it comes to the population's depends on the ratio {}. This part is simulated, and not proved. "
-        "The data are Gaussian, with variance {} along one direction and 1 along all the others.",
-        d / n, figures.SPIKE,
-    )  # fmt: skip
-    ex.experiment("With 100 observations for each variable, the angle between the two is under 10 degrees.",
-                  draw=partial(figures.angles, 0.01), below=10)  # fmt: skip
-    ex.experiment("With 100 variables for each observation, it is over 70 degrees.",
-                  draw=partial(figures.angles, 100, replications=10), above=70)  # fmt: skip
+        "How close it comes to the population's depends on the ratio {}. This part is simulated, and not "
+        "proved. The data are Gaussian, with variance {} along one direction and 1 along all the others.",
+        d / n,
+        figures.SPIKE,
+    )
+    ex.experiment(
+        "With 100 observations for each variable, the angle between the two is under 10 degrees.",
+        draw=partial(figures.angles, 0.01),
+        below=10,
+    )
+    ex.experiment(
+        "With 100 variables for each observation, it is over 70 degrees.",
+        draw=partial(figures.angles, 100, replications=10),
+        above=70,
+    )
     ex.figure(
-        "Simulated: the angle between the true and the sample leading eigenvector, for one spike of fixed strength. "
-        "The line is the median, and the band holds the middle half of the samples.",
+        "Simulated: the angle between the true and the sample leading eigenvector, for one spike of fixed "
+        "strength. The line is the median, and the band holds the middle half of the samples.",
         draw=figures.angle,
     )

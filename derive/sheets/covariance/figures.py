@@ -47,7 +47,7 @@ def projection(foot: Formula, variance: Formula, figure: Any) -> None:
 
 
 def angles(ratio: float, rng: np.random.RandomState, replications: int = 30) -> Any:
-    """The degrees between the true and the sample leading eigenvector, with `ratio` variables an observation."""
+    """The degrees between the true and the sample leading eigenvector, where d/n is `ratio`."""
     n = max(OBSERVATIONS, round(5 / ratio))
     X = rng.standard_normal((replications, n, round(ratio * n)))
     X[:, :, 0] *= np.sqrt(SPIKE)

@@ -52,10 +52,16 @@ def errata_of_components(ex: Draft) -> None:
         ex.wrong((U.T * u[i])[i]).eq(i + 1)
         ex.show((U.T * u[i])[i]).eq(1)
 
-    ex.erratum("E7", "In 1.5 the components are called a basis of the data space. When all are kept, the nonzero "
-               "rows of $Z$ are an orthogonal basis of the row space of $X$.")  # fmt: skip
-    ex.erratum("E8", "In 2.2 the covariance lacks the comma between its arguments, and the brace that says 1 "
-               r"takes in the factor $\alpha$. Only the second moment is 1.")  # fmt: skip
+    ex.erratum(
+        "E7",
+        "In 1.5 the components are called a basis of the data space. When all are kept, the nonzero rows of "
+        "$Z$ are an orthogonal basis of the row space of $X$.",
+    )
+    ex.erratum(
+        "E8",
+        "In 2.2 the covariance lacks the comma between its arguments, and the brace that says 1 takes in "
+        r"the factor $\alpha$. Only the second moment is 1.",
+    )
 
     ex.erratum("E9", "In 2.3 the noise variance for a correlation of 0.5 is miscalculated.")
     ex.wrong(1 - written(0.5) ** 2).eq(0.25)
@@ -84,9 +90,9 @@ def errata_of_components(ex: Draft) -> None:
 
         ex.erratum("E12", "In 2.4 the population's covariance stands where the sample's belongs.")
         X = ex.matrix("X", 2, n)
-        ex.assume(abs(rho)).lt(1)
         C = ex.let("C", two_variables.entries)
         C_hat = ex.let(r"\hat{C}", 1 / n * summation(X[:, j] * X[:, j].T, j, n))
+        ex.assume(abs(rho)).lt(1)
         ex.wrong(X * X.T).eq(n * C)
         ex.show(X * X.T).eq(n * C_hat)
 
@@ -123,8 +129,11 @@ def errata_of_regression(ex: Draft) -> None:
     i, k = ex.index("i"), ex.index("k")
 
     ex.erratum("E17", "Exercise 4 has no heading, and runs on from 3.7.")
-    ex.erratum("E18", "In 4.2 the true coefficients are said to converge, to a limit that still has the sample "
-               "covariance in it. It is the estimate that converges, and its limit has the population's.")  # fmt: skip
+    ex.erratum(
+        "E18",
+        "In 4.2 the true coefficients are said to converge, to a limit that still has the sample covariance "
+        "in it. It is the estimate that converges, and its limit has the population's.",
+    )
 
     with ex.scope():
         ex.erratum("E19", "In 4.3 the model loses a transpose.")
@@ -135,8 +144,11 @@ def errata_of_regression(ex: Draft) -> None:
         ex.show(y - eps).eq(X.T * beta)
 
     with ex.scope():
-        ex.erratum("E20", "In 4.3 the noise is taken to have mean zero given the inputs. That has to be assumed: "
-                   "a mean of zero is not enough, even with one input.")  # fmt: skip
+        ex.erratum(
+            "E20",
+            "In 4.3 the noise is taken to have mean zero given the inputs. That has to be assumed: a mean "
+            "of zero is not enough, even with one input.",
+        )
         eps, v = ex.vector(r"\varepsilon", n, random=True), ex.vector("v", n, random=True)
         centred = ex.assume(E(eps)).eq(0)
         ex.wrong(E(v.T * eps)).eq(0)
@@ -152,8 +164,11 @@ def errata_of_regression(ex: Draft) -> None:
         ex.show(E(eps * eps.T)).eq(sigma**2 * identity(n), by=noise)
 
     with ex.scope():
-        ex.erratum("E22", "In 4.4 the cross term does vanish, but not for the reason given. The factor with mean "
-                   "zero is the other one.")  # fmt: skip
+        ex.erratum(
+            "E22",
+            "In 4.4 the cross term does vanish, but not for the reason given. The factor with mean zero is "
+            "the other one.",
+        )
         beta, beta_hat = ex.vector(r"\beta", p), ex.vector(r"\hat{\beta}", p, random=True)
         mu = ex.let(r"\mu", E(beta_hat))
         ex.wrong(E(beta) - mu).eq(0)
@@ -177,8 +192,12 @@ def errata_of_regression(ex: Draft) -> None:
     ex.erratum(
         "E25", "In 4.4 high correlation is equated with dependent rows. It makes them nearly dependent."
     )
-    ex.erratum("E26", r"In 4.5 and 4.6 the eigenvectors become $v_i$ and the eigenvalues $\lambda_i$. Elsewhere "
-               "they are $u_i$ and {}.", d[i])  # fmt: skip
+    ex.erratum(
+        "E26",
+        r"In 4.5 and 4.6 the eigenvectors become $v_i$ and the eigenvalues $\lambda_i$. Elsewhere they are "
+        "$u_i$ and {}.",
+        d[i],
+    )
 
     ex.erratum("E27", "In 4.5 the coefficients stand where the response belongs.")
     m = ex.size("m")
@@ -241,8 +260,12 @@ def errata_of_regression(ex: Draft) -> None:
         ex.show(beta - U_m * U_m.T * beta).eq((identity(p) - U_m * U_m.T) * beta)
 
     ex.erratum("E37", r"In 4.6 the sample covariance $\hat{C}$ is printed as $\hat{G}$.")
-    ex.erratum("E38", "In 4.8 the best {} is said to depend on the covariance alone. It also depends on the "
-               "coefficients, on the noise and on the sample size.", m)  # fmt: skip
+    ex.erratum(
+        "E38",
+        "In 4.8 the best {} is said to depend on the covariance alone. It also depends on the coefficients, "
+        "on the noise and on the sample size.",
+        m,
+    )
 
 
 APPENDICES = (errata_of_components, errata_of_regression)

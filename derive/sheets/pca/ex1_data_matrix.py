@@ -11,9 +11,11 @@ def data_matrix(ex: Draft) -> None:
     X = ex.matrix("X", p, n)
     v = ex.let("v", X[i, :].T, of=i)
     ex.ask(
-        "A random vector with {} coordinates and mean zero is observed {} times. The observations are the columns "
-        "of a data matrix, so each row holds all the values of one variable.", p, n,
-    )  # fmt: skip
+        "A random vector with {} coordinates and mean zero is observed {} times. The observations are the "
+        "columns of a data matrix, so each row holds all the values of one variable.",
+        p,
+        n,
+    )
 
     ex.part("What is the dimension of the space that the rows {} span?", v[i].T)
     ex.say("The dimension is the rank of {}. There are only {} rows, so", X, p)
@@ -74,5 +76,10 @@ def data_matrix(ex: Draft) -> None:
     )
     ex.say("The rows of {} are combinations of those of {}, and the converse holds too:", Z, X)
     ex.show(U * Z).eq(U * U.T * X).eq(X)
-    ex.say("So, with all {} components kept, the nonzero rows of {} are an orthogonal basis of the row space "
-           "of {}.", p, Z, X)  # fmt: skip
+    ex.say(
+        "So, with all {} components kept, the nonzero rows of {} are an orthogonal basis of the row space "
+        "of {}.",
+        p,
+        Z,
+        X,
+    )

@@ -50,6 +50,7 @@ def two_variables(ex: Draft) -> None:
     ex.say("So they are {} and {}. The eigenvectors are the same for every {}:", plus, minus, rho)
     (first, length_1), (second, length_2) = eigenvector(entries, plus), eigenvector(entries, minus)
     u_1, u_2 = ex.let("u_1", written(1) / length_1 * first), ex.let("u_2", written(1) / length_2 * second)
+    ex.say("Multiplying out confirms both pairs, and that the vectors have unit length.")
     ex.show(C * u_1).eq(group(plus) * u_1)
     ex.show(C * u_2).eq(group(minus) * u_2)
     ex.show(norm(u_1)).eq(1)
@@ -58,8 +59,8 @@ def two_variables(ex: Draft) -> None:
 
     with ex.scope():
         ex.part(
-            "To generate such a pair, add independent noise to a multiple of the first variable. "
-            "What must the multiple be, and the variance of the noise?"
+            "To generate such a pair, add independent noise to a multiple of the first variable. What must "
+            "the multiple be, and the variance of the noise?"
         )
         alpha = ex.scalar(r"\alpha")
         x_1, eps = ex.scalar("x_1", random=True), ex.scalar(r"\varepsilon", random=True)
@@ -96,18 +97,23 @@ def two_variables(ex: Draft) -> None:
     )
     ex.say("Write {} as a function of the correlation.", noise.number)
     V = ex.let("V", noise.rhs, of=rho)
+    ex.say("The noise is largest for uncorrelated variables, and vanishes at both ends.")
     for value in CORRELATIONS:
         ex.show(V(value)).eq(noise.rhs.subs(rho, value))
     ex.figure(
-        "Samples of {} against {}, with the noise variance of {}.", x_2, x_1, noise.number,
-        draw=partial(figures.scatter, CORRELATIONS, slope.function(rho), noise.function(rho)), height=1.65,
-    )  # fmt: skip
+        "Samples of {} against {}, with the noise variance of {}.",
+        x_2,
+        x_1,
+        noise.number,
+        draw=partial(figures.scatter, CORRELATIONS, slope.function(rho), noise.function(rho)),
+        height=1.65,
+    )
 
     ex.part("What happens to the data matrix, and to the condition numbers, as {} approaches 1?", abs(rho))
     with ex.scope():
         ex.say(
-            "At the limit the noise vanishes, so the second row of the data is a multiple of the first, "
-            "and the two rows are linearly dependent."
+            "At the limit the noise vanishes, so the second row of the data is a multiple of the first, and "
+            "the two rows are linearly dependent."
         )
         n = ex.size("n")
         v_1 = ex.vector("v_1", n)
@@ -127,12 +133,7 @@ def two_variables(ex: Draft) -> None:
     ex.say("It grows without bound at both ends.")
     ex.show(limit(conditioning.rhs, rho, 1, "-")).eq(oo)
     ex.show(limit(conditioning.rhs, rho, -1, "+")).eq(oo)
-    ex.figure(
-        "The eigenvalues of {}, and its condition number {}.", C, conditioning.number,
-        draw=partial(figures.conditioning, [(e, numpy_function(e, [rho])) for e in (plus, minus)],
-                     conditioning.function(rho)),
-    )  # fmt: skip
-    ex.say("Any data matrix has the square root of the condition number of its sample covariance.")
+    ex.say("For any data, the condition number is the square root of that of the sample covariance.")
     p, n = ex.size("p"), ex.size("n")
     X = ex.matrix("X", p, n)
     C_hat = ex.let(r"\hat{C}", 1 / n * X * X.T)
@@ -142,4 +143,14 @@ def two_variables(ex: Draft) -> None:
         .eq(sqrt(eigenvalue(C_hat, "max") / eigenvalue(C_hat, "min")))
         .eq(sqrt(cond(C_hat)))
         .box()
+    )
+    ex.figure(
+        "The eigenvalues of {}, and its condition number {}.",
+        C,
+        conditioning.number,
+        draw=partial(
+            figures.conditioning,
+            [(e, numpy_function(e, [rho])) for e in (plus, minus)],
+            conditioning.function(rho),
+        ),
     )

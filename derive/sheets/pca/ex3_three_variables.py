@@ -33,8 +33,12 @@ def three_variables(ex: Draft) -> None:
     ex.part("Find its eigenvalues, and eigenvectors of unit length that are valid at every angle.")
     ex.say("The angle drops out of the characteristic polynomial.")
     characteristic = ex.show(det(C_0 - lam * identity(3))).eq(polynomial).eq(polynomial.factor())
-    ex.say("Its roots are {}, {} and {}. These vectors have nothing in a denominator that could vanish, so "
-           "they serve at {} too.", *values, pi / 2)  # fmt: skip
+    ex.say(
+        "Its roots are {}, {} and {}. These vectors have nothing in a denominator that could vanish, so "
+        "they serve at {} too.",
+        *values,
+        pi / 2,
+    )
     vectors = [eigenvector(entries, value) for value in values]
     u_1, u_2, u_3 = (
         ex.let(f"u_{at}", direction if length == 1 else written(1) / length * direction)
@@ -76,25 +80,31 @@ def three_variables(ex: Draft) -> None:
     ex.part(
         "Project the three unit vectors on those two components, for the angles {}, {}, {} and {}.", *ANGLES
     )
-    ex.say("The rows of the projection are the two vectors of weights, and its columns are the three images.")
+    ex.say("The rows of the projection are the two vectors of weights.")
     P = ex.let("P", block([[u_1.T], [u_2.T]]))
     a_1, a_2, a_3 = (ex.let(f"a_{at + 1}", P * eye(3)[:, at]) for at in range(3))
+    ex.say("So the three images are its columns.")
     weights = Matrix([direction.T / length for direction, length in vectors[:2]]).doit()
     images = [
         ex.show(a).eq(block([quotient(direction[at], length) for direction, length in vectors[:2]]))
         for at, a in enumerate((a_1, a_2, a_3))
     ]
     ex.figure(
-        "The images {}, {} and {} of the unit vectors, in the plane of the two leading components.", a_1, a_2, a_3,
-        draw=partial(figures.projections, ANGLES, [image.function(alpha) for image in images]), height=1.85,
-    )  # fmt: skip
+        "The images {}, {} and {} of the unit vectors, in the plane of the two leading components.",
+        a_1,
+        a_2,
+        a_3,
+        draw=partial(figures.projections, ANGLES, [image.function(alpha) for image in images]),
+        height=1.85,
+    )
 
     ex.part("Relate those pictures to the correlations of the third variable with the other two, in {}.", C_0)
-    ex.say("The variances are all one, so the correlations are the covariances.")
+    ex.say("A correlation is a covariance over the two standard deviations.")
     rho_13, rho_23 = (
         ex.let(rf"\rho_{{{at + 1}3}}", C_0[at, 2] / sqrt(C_0[at, at] * C_0[2, 2]), of=alpha)
         for at in range(2)
     )
+    ex.say("Here the variances are all one.")
     correlations = [entries[at, 2] / sqrt(entries[at, at] * entries[2, 2]) for at in range(2)]
     for rho, correlation in zip((rho_13, rho_23), correlations, strict=True):
         ex.show(rho(alpha)).eq(correlation)
@@ -114,6 +124,7 @@ def three_variables(ex: Draft) -> None:
         .box()
     )
     ex.say(
-        "It has the sign of {} and grows with it. Arrows that point the same way mean a positive correlation, "
-        "opposite arrows a negative one, and a right angle none.", rho_13(alpha),
-    )  # fmt: skip
+        "It has the sign of {} and grows with it. Arrows that point the same way mean a positive "
+        "correlation, opposite arrows a negative one, and a right angle none.",
+        rho_13(alpha),
+    )

@@ -20,9 +20,12 @@ def least_squares(ex: Draft) -> None:
     centred = ex.assume(E(eps)).eq(0)
     white = ex.assume(Var(eps)).eq(sigma**2 * identity(n))
     ex.ask(
-        "A response is linear in {} random inputs, apart from noise. The {} observations of the inputs are the "
-        "columns of {}, and its rows are linearly independent.", p, n, X,
-    )  # fmt: skip
+        "A response is linear in {} random inputs, apart from noise. The {} observations of the inputs are "
+        "the columns of {}, and its rows are linearly independent.",
+        p,
+        n,
+        X,
+    )
 
     ex.part("Find the coefficients that minimise the mean squared residual, and show that they do.")
     b = ex.vector("b", p)
@@ -35,9 +38,10 @@ def least_squares(ex: Draft) -> None:
     )
     gradient = ex.show(grad(J(b), b)).eq(2 / n * (X * X.T * b - X * y), by=expanded)
     ex.say("The gradient vanishes at exactly one point.")
-    (root,) = solve(Eq(gradient.rhs, 0 * b), b, given=X)
+    (root,) = solve(Eq(gradient.rhs, 0 * b), b)
     beta_hat = ex.let(r"\hat{\beta}", root[b])
-    ex.show(X * X.T * beta_hat - X * y).eq(0)
+    ex.say("It solves the normal equations, and can be written with the sample covariance.")
+    ex.show(X * X.T * beta_hat).eq(X * y)
     estimator = ex.show(beta_hat).eq(1 / n * C_hat.I * X * y).box()
     ex.say("It is the minimum: completing the square shows that any other choice adds a squared length.")
     minimum = ex.show(J(b)).eq(J(beta_hat) + 1 / n * norm(X.T * (b - beta_hat)) ** 2).ge(J(beta_hat))
@@ -47,16 +51,23 @@ def least_squares(ex: Draft) -> None:
         ex.part("What does the estimate tend to as the sample grows?")
         C, C_XY = ex.matrix("C", p, p, positive_definite=True), ex.vector("C_{XY}", p)
         ex.say(
-            "Both {} and {} are averages over the observations. If those are independent copies with mean zero, "
-            "the averages tend to the covariance {} of the inputs, and to their covariance {} with the response. "
-            "Inversion is continuous, so the estimate {} converges too.", C_hat, 1 / n * X * y, C, C_XY, estimator.number,
-        )  # fmt: skip
+            "Both {} and {} are averages over the observations. If those are independent copies with mean "
+            "zero, the averages tend to the covariance {} of the inputs, and to their covariance {} with "
+            "the response. Inversion is continuous, so the estimate {} converges too.",
+            C_hat,
+            1 / n * X * y,
+            C,
+            C_XY,
+            estimator.number,
+        )
         consistent = ex.cite("the law of large numbers", beta_hat).tends_to(C.I * C_XY, n)
         ex.experiment(
-            "The estimate from {} observations, against the limit in {}.", experiments.SAMPLE, consistent.number,
+            "The estimate from {} observations, against the limit in {}.",
+            experiments.SAMPLE,
+            consistent.number,
             draw=experiments.estimates,
             mean=numpy_function(C.I * C_XY, [C, C_XY])(experiments.C, experiments.C @ experiments.BETA),
-        )  # fmt: skip
+        )
 
     ex.part("Find the expectation and the variance of the estimate, given the inputs.")
     ex.say("Put the model in. The estimate is the truth plus a linear function of the noise.")
@@ -73,10 +84,8 @@ def least_squares(ex: Draft) -> None:
         ex.show(Var(beta_hat, given=X))
         .eq(A * Var(eps, given=X) * X.T * (X * X.T).I, by=error)
         .eq(sigma**2 * (X * X.T).I * X * X.T * (X * X.T).I, by=[independent, white])
-        .eq(simplify(Var(beta_hat, given=X), given=ex, in_terms_of=[X]))
-        .eq(sigma**2 / n * C_hat.I, by=C_hat)
-        .box()
     )
+    variance.eq(simplify(variance.rhs)).eq(sigma**2 / n * C_hat.I, by=C_hat).box()
     ex.simulate(unbiased)
     ex.simulate(variance)
     with ex.scope():
@@ -84,10 +93,12 @@ def least_squares(ex: Draft) -> None:
         C = ex.matrix("C", p, p, positive_definite=True)
         settles = ex.cite("the law of large numbers", n * Var(beta_hat, given=X)).tends_to(sigma**2 * C.I, n)
         ex.experiment(
-            "The scaled variance at {} observations, against the limit in {}.", experiments.SAMPLE, settles.number,
+            "The scaled variance at {} observations, against the limit in {}.",
+            experiments.SAMPLE,
+            settles.number,
             draw=partial(experiments.scaled_variances, variance.function(X, sigma)),
             mean=numpy_function(sigma**2 * C.I, [C, sigma])(experiments.C, experiments.SIGMA),
-        )  # fmt: skip
+        )
 
     ex.part(
         "Split the mean squared error of any estimator into bias and variance. Apply that to least squares."
@@ -114,8 +125,11 @@ def least_squares(ex: Draft) -> None:
             .box()
         )
         ex.simulate(decomposition)
-    ex.say("The same holds given {}. For least squares, write the sample covariance through its eigenvalues, "
-           "from the largest down.", X)  # fmt: skip
+    ex.say(
+        "The same holds given {}. For least squares, write the sample covariance through its eigenvalues, "
+        "from the largest down.",
+        X,
+    )
     i = ex.index("i")
     U, D = ex.matrix("U", p, p, orthogonal=True), ex.matrix("D", p, p, diagonal=True, positive_definite=True)
     ex.function_of(X, U, D)

@@ -19,9 +19,13 @@ def pcr(ex: Draft) -> None:
     ex.assume(m).le(p)
     U_m, D_m = ex.let("U_m", U[:, :m]), ex.let("D_m", D[:m, :m])
     ex.ask(
-        "Small eigenvalues inflate the error, so keep only the {} leading components. The columns of {} are the "
-        "eigenvectors of {}, and {} has its eigenvalues, from the largest down.", m, U, C_hat, D,
-    )  # fmt: skip
+        "Small eigenvalues inflate the error, so keep only the {} leading components. The columns of {} are "
+        "the eigenvectors of {}, and {} has its eigenvalues, from the largest down.",
+        m,
+        U,
+        C_hat,
+        D,
+    )
 
     ex.part("Restrict the coefficients to the span of {}. Show that the loss keeps its form.", U_m)
     k, gamma = ex.index("k"), ex.vector(r"\gamma", m)
@@ -61,12 +65,16 @@ def pcr(ex: Draft) -> None:
         .eq(1 / n * D_m.I * U_m.T * X * y, by=diagonalised)
         .box()
     )
-    ex.say("Going back to the original inputs gives least squares with a truncated inverse.")
     W = ex.let("W", U_m * D_m.I * U_m.T)
+    ex.say(
+        "In the original inputs this is least squares, with the truncated inverse {} in place of {}.",
+        W,
+        C_hat.I,
+    )
     estimator = ex.show(beta_pc).eq(1 / n * W * X * y, by=minimiser).box()
     with ex.scope():
-        ex.say("With all the components, nothing is truncated.")
         ex.assume(m).eq(p)
+        ex.say("With all the components, nothing is truncated.")
         untruncated = ex.show(W).eq(C_hat.I, by=spectral)
         ex.show(beta_pc).eq(beta_hat, by=[estimator, untruncated])
     ex.listing(estimators.pcr, estimator, X, y, U, m)
@@ -92,14 +100,13 @@ def pcr(ex: Draft) -> None:
         .eq(1 / n**2 * W * X * Var(eps, given=X) * X.T * W, by=error)
         .eq(sigma**2 / n * W * C_hat * W, by=[independent, white])
         .eq(sigma**2 / n * U_m * D_m.I * D_m * D_m.I * U_m.T, by=diagonalised)
-        .eq(simplify(Var(beta_pc, given=X), given=ex, in_terms_of=[U_m, D_m]))
-        .box()
     )
+    variance.eq(simplify(variance.rhs)).box()
     ex.simulate(expectation)
     ex.simulate(variance)
     with ex.scope():
-        ex.say("With all the components, this is the variance of least squares.")
         ex.assume(m).eq(p)
+        ex.say("With all the components, this is the variance of least squares.")
         ex.show(Var(beta_pc, given=X)).eq(Var(beta_hat, given=X), by=[variance, ols.variance])
 
     ex.part("Find its mean squared error. Which components are worth keeping?")
@@ -125,7 +132,7 @@ def pcr(ex: Draft) -> None:
     )
     ex.simulate(mse)
     ex.listing(estimators.mse, mse, U, D, beta, sigma, n, m)
-    ex.say("In return for its bias, the estimate has less variance than least squares:")
+    ex.say("In return for its bias, the estimate saves this much of the variance of least squares:")
     saved = (
         ex.show(trace(Var(beta_hat, given=X)) - trace(Var(beta_pc, given=X)))
         .eq(sigma**2 / n * summation(1 / d[i], i, m, p - 1), by=[ols.mse, total_variance])
@@ -139,13 +146,20 @@ def pcr(ex: Draft) -> None:
         .box()
     )
     ex.say(
-        "So component {} is worth keeping exactly when {} exceeds {}. The best {} depends on the coefficients, "
-        "on the noise and on the sample size, as well as on the covariance.",
-        i, (u[i].T * beta) ** 2, sigma**2 / (n * d[i]), m,
-    )  # fmt: skip
+        "So component {} is worth keeping exactly when {} exceeds {}. The best {} depends on the "
+        "coefficients, on the noise and on the sample size, as well as on the covariance.",
+        i,
+        (u[i].T * beta) ** 2,
+        sigma**2 / (n * d[i]),
+        m,
+    )
     curves = [result.function(U, D, beta, sigma, n, m) for result in (squared_bias, total_variance, mse)]
     ex.figure(
-        "The squared bias {}, the variance {} and the error {} for one data set of ten inputs. Lines are the "
-        "formulas, and markers are simulated.", squared_bias.number, total_variance.number, mse.number,
-        draw=partial(figures.trade_off, *curves), height=2.7,
-    )  # fmt: skip
+        "The squared bias {}, the variance {} and the error {} for one data set of ten inputs. Lines are "
+        "the formulas, and markers are simulated.",
+        squared_bias.number,
+        total_variance.number,
+        mse.number,
+        draw=partial(figures.trade_off, *curves),
+        height=2.7,
+    )

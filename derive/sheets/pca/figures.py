@@ -76,7 +76,12 @@ def trade_off(squared_bias: Formula, variance: Formula, mse: Formula, figure: An
         (marks,) = axes.plot(kept, points.sum(axis=1), marker, color="0", markerfacecolor="1")
         handles.append((curve, marks))
     best = kept[int(np.argmin(exact))]
-    axes.annotate(f"best: $m = {best}$", (best, min(exact)), (best, min(exact) + 0.3 * max(exact)), ha="center",
-                  arrowprops={"arrowstyle": "->", "shrinkB": 5})  # fmt: skip
+    axes.annotate(
+        f"best: $m = {best}$",
+        (best, min(exact)),
+        (best, min(exact) + 0.3 * max(exact)),
+        ha="center",
+        arrowprops={"arrowstyle": "->", "shrinkB": 5},
+    )
     axes.legend(handles, [label for label, _, _ in styles], loc="upper center")
     axes.set(xlabel="components kept, $m$", xticks=kept)
