@@ -20,7 +20,7 @@ from derive.terms import Claim, Relation
 class _Row(NamedTuple):
     judged: Judged
     anchor: str
-    maths: Markup | None  # the step as it was read
+    maths: Markup | None  # the display, or in a chain the step as it was read
     evidence: list[tuple[str, str]]
 
 
@@ -56,7 +56,7 @@ def _cards(report: Report, number: int, strict: bool) -> Iterator[_Card]:
         siblings.append(_Row(judged, f"step-{number}-{position}", maths, list(evidence(judged.step))))
     for position, steps in rows.items():
         display = report.displays[position]
-        if len(steps) == 1 and not steps[0].maths:
+        if len(steps) == 1:
             steps = [steps[0]._replace(maths=_rendered(display.latex))]
         is_shown = all(row.maths for row in steps)
         yield _Card(display, None if is_shown else _rendered(display.latex), steps)

@@ -15,13 +15,26 @@ from markupsafe import Markup
 _UNSAFE_ATTRIBUTES = ("href", "style", "class", "id")
 _CHARACTER_REFERENCE = re.compile(r"&#x[0-9A-Fa-f]+;")
 _SPELLED = re.compile(r"(?:LATIN|GREEK) (CAPITAL|SMALL) LETTER (\w+)|(DIGIT) (\w+)")
-_ALIGNED = re.compile(r"\\(begin|end)\{aligned\}")
-_BARS = re.compile(r"(\\left|\\right)?\s*\\[lr](vert|Vert)(?![A-Za-z])")
+# Spellings that the converter renders wrongly, and what to give it instead.
+_RESPELLINGS = (
+    # Labels and equation numbers mean nothing outside their document.
+    (r"\\(label|eqref|ref|tag\*?)\s*\{[^{}]*\}|\\no(number|tag)\b|\\(begin|end)\s*\{equation\*?\}", " "),
+    (r"\\(begin|end)\s*\{(?:aligned|align|flalign|eqnarray)\*?\}", r"\\\1{split}"),
+    # Without braces, a power would attach to a matrix's bracket and not to the matrix.
+    (r"\\begin\s*\{[pbBvV]matrix\}", r"{\g<0>"),
+    (r"\\end\s*\{[pbBvV]matrix\}", r"\g<0>}"),
+    # A bare `\lVert` would grow to the height of its whole line.
+    (r"(?<!\\left)(?<!\\right)(?<!\\left )(?<!\\right )\\[lr]Vert(?![A-Za-z])", r"\\|"),
+    (r"(?<!\\left)(?<!\\right)(?<!\\left )(?<!\\right )\\[lr]vert(?![A-Za-z])", "|"),
+    (r"\\sim(?![A-Za-z])", r"\\;∼\\;"),
+)
 
 
 def mathml(latex: str, display: bool = False) -> Markup:
     """A `<math>` element, or the escaped source where the converter cannot read it."""
-    spelled = _BARS.sub(_bar, _ALIGNED.sub(r"\\\1{split}", latex))
+    spelled = latex
+    for pattern, replacement in _RESPELLINGS:
+        spelled = re.sub(pattern, replacement, spelled)
     try:
         root = convert_to_element(spelled, display="block" if display else "inline")
     except Exception:  # the converter's errors have no common base class
@@ -31,11 +44,6 @@ def mathml(latex: str, display: bool = False) -> Markup:
         for name, following in pairwise(element):
             _space_operator(name, following)
     return Markup(tostring(root, encoding="unicode", short_empty_elements=False))
-
-
-def _bar(match: re.Match[str]) -> str:
-    """The converter lets a bare `\\lVert` grow to the height of its whole line."""
-    return match[0] if match[1] else r" \|" if match[2] == "Vert" else " |"
 
 
 def _space_operator(name: Element, following: Element) -> None:

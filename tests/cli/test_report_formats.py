@@ -142,6 +142,13 @@ def test_mathml_has_bold_letters_and_falls_back_on_the_source():
     assert mathml("x^<^b") == "<code>x^&lt;^b</code>"
 
 
+def test_mathml_sets_rows_as_a_table_without_their_labels():
+    page = Page(
+        mathml(r"\begin {equation} \label {a} \begin {aligned} a &= b \\ &= c \end {aligned} \end {equation}")
+    )
+    assert (page.text, page.tags.count("mtr")) == ("a=b=c", 2)
+
+
 def test_the_handout_has_three_slips_and_the_readme_shows_the_first(command, monkeypatch):
     monkeypatch.chdir(ROOT)
     ran = command("check", "--strict", "examples/ridge.tex")
