@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from derive.kernel.algebra.ring import Poly, Refusal
 from derive.kernel.scope import CLAIM, Scope, Source
 from derive.kernel.statements import UNGUARDED, Kind, Statement
-from derive.terms import Claim, Condition, Hypothesis, variables_of
+from derive.terms import Claim, Condition, Hypothesis, Shape, Size, variables_of
 
 Conclusion = tuple[Kind, Poly]
 Law = Callable[..., Conclusion]
@@ -121,6 +121,9 @@ def _checked(scope: Scope, argument: Any, known: list[Statement]) -> Any:
     need(not isinstance(argument, Statement), "premises that are earlier steps")
     if isinstance(argument, Poly):
         scope.ring.check(argument)
+        scope.ring.dimensions.update(dict.fromkeys(argument.shape))
+    elif isinstance(argument, Size | Shape):
+        scope.ring.dimensions.update(dict.fromkeys(argument if isinstance(argument, Shape) else [argument]))
     elif isinstance(argument, tuple | list):
         need(not any(isinstance(part, Statement | Poly | Earlier) for part in argument), "flat arguments")
     return argument

@@ -13,6 +13,7 @@ from derive.prove.writing import Writer
 from derive.terms import Context, Relation, Term, UnsupportedError, build
 
 COMPLETION_STEPS = 40
+PATIENCE = 12  # new rules in a row that leave the form as it was
 
 
 def normal_form(term: Term, context: Context, prefer: Iterable[Term] = ()) -> Term:
@@ -29,10 +30,12 @@ def normal_form(term: Term, context: Context, prefer: Iterable[Term] = ()) -> Te
     except (Refusal, OutOfBudget) as error:
         raise UnsupportedError(str(error) or "the limit on the work for one step was reached") from error
     try:
+        idle = 0
         for _ in range(COMPLETION_STEPS):
             settle(search, poly)
-            poly = search.reduce(poly).normal
-            if not search.completion.step():
+            reduction = search.reduce(poly)
+            poly, idle = reduction.normal, 0 if reduction.trail else idle + 1
+            if idle > PATIENCE or not search.completion.step():
                 break
     except OutOfBudget:
         pass  # what has been reached so far is equal too

@@ -9,7 +9,7 @@ from itertools import combinations
 
 from derive.terms import build
 from derive.terms.build import ONE, ZERO, size_term
-from derive.terms.facts import Fact, Property, Relation, terms_of
+from derive.terms.facts import Fact, Property, Relation, terms_of, variables_of
 from derive.terms.term import BINDERS, Term
 from derive.terms.traverse import fresh, substitute
 
@@ -54,7 +54,17 @@ def _under_binder(term: Term, memo: dict[Term, tuple[Condition, ...]]) -> Iterat
     else:
         guards = bound_ranges(term)
         for condition in _conditions(body, memo):
-            yield replace(condition, where=(*guards, *condition.where))
+            needed = condition.where
+            for lower, upper in reversed(list(zip(guards[::2], guards[1::2], strict=True))):
+                if lower.rhs in variables_of(replace(condition, where=needed)) or _may_be_empty(lower, upper):
+                    needed = (lower, upper, *needed)
+            yield replace(condition, where=needed)
+
+
+def _may_be_empty(lower: Relation, upper: Relation) -> bool:
+    first, last = constant_value(lower.lhs), constant_value(upper.rhs)
+    least = 1 if upper.rhs.op in ("size", "symbol", "apply") else last
+    return first is None or least is None or least < first
 
 
 def is_length(term: Term) -> bool:

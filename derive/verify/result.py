@@ -18,6 +18,9 @@ class Verdict(StrEnum):
     STATED = "stated"
     UNKNOWN = "unknown"
 
+    def __repr__(self) -> str:
+        return repr(self.value)
+
 
 @dataclass(frozen=True)
 class Reason:

@@ -6,13 +6,15 @@ from proving import read
 from derive.kernel import Certificate, Earlier, Refusal, Scope, Step, Theorem, replay
 from derive.kernel.algebra.ring import Poly
 from derive.prove import prove
-from derive.terms import Shape
+from derive.terms import Shape, Size
 
 WOODBURY = (
     r"let A \in R^{n \times n}; let U \in R^{n \times k}; let V \in R^{k \times n} |- "
     r"(A + U V)^{-1} = A^{-1} - A^{-1} U (I + V A^{-1} U)^{-1} V A^{-1}"
 )
-MOMENTS = r"let x \in R^n random; let A \in R^{m \times n} |- \operatorname{Var}(A x) = A \operatorname{Var}(x) A^T"
+MOMENTS = (
+    r"let x \in R^n random; let A \in R^{m \times n} |- \operatorname{Var}(A x) = A \operatorname{Var}(x) A^T"
+)
 SLICES = (
     r"let U \in R^{p \times p} orthogonal; let D \in R^{p \times p} diagonal; assume m \le p; "
     r"let V = U_{:,1:m} |- V^T U D U^T V = D_{1:m,1:m}"
@@ -115,3 +117,13 @@ def test_only_a_replay_makes_a_theorem():
     theorem = replay(certificate_of(MOMENTS))
     with pytest.raises(Refusal):
         Theorem(theorem.claim, (), (), (), object())
+
+
+def test_a_matrix_of_negative_size_proves_nothing():
+    scope = scope_of(r"let A \in R^{n \times m} |- n - m \ge 0")
+    steps = (
+        Step("signed_number", (scope.ring.identity(Size.of("n").minus(Size.of("m"))),)),
+        Step("signed_trace", (Earlier(0),)),
+    )
+    with pytest.raises(Refusal, match="at least 0"):
+        replay(Certificate(scope, steps, (1,)))

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from derive.kernel.algebra.rebuild import CONSTRUCTORS
 from derive.kernel.algebra.ring import Coefficient, Poly, Refusal, Scalars, positive_first, reciprocal
 from derive.kernel.algebra.sums import over, summation
-from derive.terms import UNIT, Shape, Size
+from derive.terms import SCALAR, UNIT, Shape, Size
 
 
 def content(poly: Poly) -> tuple[Coefficient, Scalars, Poly]:
@@ -35,6 +35,8 @@ def inverse(poly: Poly) -> Poly:
         raise Refusal("an inverse needs a square matrix")
     if not poly:
         return poly
+    if not poly.is_scalar and not any(word for word, _ in poly.terms):
+        return inverse(Poly(ring, SCALAR, poly.terms)) * ring.identity(poly.shape.rows)
     scale, scalars, rest = content(poly)
     result = ring.number(reciprocal(scale))
     for atom in (ring.atoms[a] for a in scalars):

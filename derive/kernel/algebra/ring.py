@@ -193,7 +193,7 @@ class Ring:
         self.budget = budget
         self.atoms: list[Atom] = []
         self.counts: set[Any] = set()  # symbols and families written as the last index of a sum
-        self.dimensions: dict[Size, None] = {}  # those of shifts, which must not be negative
+        self.dimensions: dict[Size, None] = {}  # all that are in use; a replay checks that none is negative
         self.memo: dict[Any, Any] = {}
         self._known: dict[Any, Atom] = {}
         self._joined: dict[tuple[Word, Word], Terms | None] = {}
@@ -295,6 +295,7 @@ class Ring:
             atom.free = atom.free.difference(data)
         atom.poly = Poly(self, shape, {((), (atom.id,)) if shape == SCALAR else ((atom.id,), ()): 1})
         self.atoms.append(atom)
+        self.dimensions.update(dict.fromkeys(shape))
         return atom
 
     def check(self, poly: Poly) -> None:
@@ -349,7 +350,7 @@ class Ring:
         if pair not in self._joined:
             left, right = pair
             last, first = self.atoms[left[-1]], self.atoms[right[0]]
-            multiply = PRODUCTS.get(last.kind) or PRODUCTS.get(first.kind)
+            multiply = PRODUCTS.get(self.atoms[last.mirror].kind) or PRODUCTS.get(first.kind)
             merged = multiply(last, first) if multiply else self.merge(last, first, self.evident)
             if merged is not None:
                 start, end = self.word(left[:-1], last.shape.rows), self.word(right[1:], first.shape.cols)

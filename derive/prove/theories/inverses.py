@@ -9,6 +9,7 @@ from derive.prove.fractions import cleared, factors, ratio
 from derive.prove.lemmas import Lemma, added, linear
 from derive.prove.search import Search
 from derive.prove.theory import notice, reaction, rewrite, tactic
+from derive.terms import SCALAR
 
 
 def pieces(poly: Poly) -> list[Poly]:
@@ -17,6 +18,8 @@ def pieces(poly: Poly) -> list[Poly]:
     if poly.is_scalar:
         scale, parts = factors(poly)
         return [ring.number(scale), *parts]
+    if not any(word for word, _ in poly.terms):
+        return [*pieces(Poly(ring, SCALAR, poly.terms)), ring.identity(poly.shape.rows)]
     scale, scalars, rest = content(poly)
     return [
         ring.number(scale),
@@ -135,6 +138,19 @@ def one_sided_inverse(search: Search, lemma: Lemma) -> None:
             search.learn(search.attempt(inverses.invertible_factor, whole, left, right, first))
 
 
+@reaction("rule")
+def equal_to_an_invertible(search: Search, lemma: Lemma) -> None:
+    """From U D Uᵀ = S with S invertible, so is each square factor. Reducing the product would hide them."""
+    poly = lemma.poly
+    for c, monomial in poly.split() if poly.shape.is_square and not poly.is_scalar else ():
+        if len(square_factors(content(monomial)[2])) > 1 and search.facts.get("invertible"):
+            whole = search.attempt(
+                core.transport, search.invertible(monomial * c - poly), linear((-1, lemma))
+            )
+            for part in pieces(monomial * c)[1:] if whole else ():
+                search.learn(whole and _factor_of(search, whole, part))
+
+
 def state_inverse(search: Search, nonsingular: Lemma) -> None:
     for on_left in (True, False):
         search.learn(search.infer(inverses.inverse_cancels, nonsingular, on_left))
@@ -166,12 +182,8 @@ def orthogonal_factors(search: Search, atom: Atom) -> Lemma | None:
     matrix, ring = atom.args[0], search.ring
     if matrix.is_scalar or not search.rewriter.word_rules:
         return None
-    outer = (
-        ring.atoms[max((word for word, _ in matrix.terms), key=len)[0]].poly
-        if matrix.constant is None
-        else None
-    )
-    if outer is None or outer.shape != matrix.shape or search.reduce(outer * outer.T - 1).normal:
+    outer = ring.word(max((word for word, _ in matrix.terms), key=len)[:1])
+    if outer.shape != matrix.shape or search.reduce(outer * outer.T - 1).normal:
         return None
     if matrix == outer:
         return inverse_is(search, atom, outer.T)

@@ -140,12 +140,16 @@ def cuts(search: Search, atoms: Iterable[Atom], whole: Size) -> tuple[Size, ...]
     )
 
 
-def _by_rows(search: Search, poly: Poly) -> Lemma | None:
+def _ask(search: Search, poly: Poly, aim: str) -> Lemma | None:
+    return search.zero(poly) or search.ask(aim, poly)
+
+
+def _by_rows(search: Search, poly: Poly, aim: str) -> Lemma | None:
     """poly = 0, block by block, or for a row with any index where it has a sum that is no product."""
     ring, rows = search.ring, poly.shape.rows
     if any(ring.atoms[letter].kind == "sum" for word, _ in poly.terms for letter in word):
         index = search.index(ring.one, ring.size(rows), poly)
-        found = search.zero(ring.unit_vector(rows, index).T * poly)
+        found = _ask(search, ring.unit_vector(rows, index).T * poly, aim)
         return search.attempt(indices.each_row, poly, found, index)
     lengths = cuts(search, (ring.atoms[word[0]] for word, _ in poly.terms if word), rows)
     whole = lengths and search.attempt(indices.partition, ring.size(rows), lengths)
@@ -153,19 +157,24 @@ def _by_rows(search: Search, poly: Poly) -> Lemma | None:
         return None
     parts = [(-1, search.times(None, whole, poly))]
     for selector in selectors(ring.size(rows), lengths):
-        if (found := search.zero(selector.T * poly)) is None:
+        if (found := _ask(search, selector.T * poly, aim)) is None:
             return None
         parts.append((1, search.times(selector, found)))
     return linear(*parts)
 
 
 @tactic("zero")
-def by_entries(search: Search, poly: Poly) -> Lemma | None:
-    if poly.shape.rows != UNIT and (found := _by_rows(search, poly)):
+def by_entries(search: Search, poly: Poly, aim: str = "zero") -> Lemma | None:
+    if poly.shape.rows != UNIT and (found := _by_rows(search, poly, aim)):
         return found
     if poly.shape.cols != UNIT and (poly.shape.rows == UNIT or not _has_sum(poly)):
-        return search.attempt(core.transposed, _by_rows(search, poly.T))
+        return search.attempt(core.transposed, _by_rows(search, poly.T, aim))
     return None
+
+
+@tactic("zero, harder")
+def by_entries_with_effort(search: Search, poly: Poly) -> Lemma | None:
+    return by_entries(search, poly, "zero, harder")
 
 
 def _has_sum(poly: Poly) -> bool:
