@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks import processes
 from benchmarks.table import HEADER, Row, duration
-from derive.cli.pool import cores
+from derive.pool import cores
 
 # Processes come first: on Linux a child's peak memory starts from that of the parent that forked it.
 PARTS = {

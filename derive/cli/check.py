@@ -54,7 +54,7 @@ def _lost(file: str, cause: str) -> Report:
 def _check_all(files: Sequence[str], jobs: int | None) -> Iterator[tuple[str, Report]]:
     if len(files) == 1:
         return iter([(files[0], check_one(files[0]))])
-    from derive.cli.pool import cores, run_all
+    from derive.pool import cores, run_all
 
     # A long file that started last would leave the other cores idle.
     longest_first = sorted(files, key=lambda file: -os.path.getsize(file) if os.path.isfile(file) else 0)

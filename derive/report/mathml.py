@@ -46,12 +46,15 @@ def mathml(latex: str, display: bool = False) -> Markup:
     return Markup(tostring(root, encoding="unicode", short_empty_elements=False))
 
 
-def _space_operator(name: Element, following: Element) -> None:
-    """Browsers would space `tr` like a relation sign."""
-    if name.tag == "mo" and name.text and name.text.isalpha():
-        opening = next(following.itertext(), "")
-        name.set("lspace", "0.1em")
-        name.set("rspace", "0" if html.unescape(opening) in ("(", "[") else "0.17em")
+def _space_operator(operator: Element, following: Element) -> None:
+    """Browsers would space `tr` and the bars of |x| like relation signs, and `cos` not at all."""
+    text = html.unescape(operator.text or "")
+    if operator.tag == "mo" and text in ("|", "‖"):
+        operator.attrib.update(lspace="0", rspace="0")
+    elif operator.tag in ("mo", "mi") and len(text) > 1 and text.isalpha():
+        opening = html.unescape(next(following.itertext(), ""))
+        operator.tag = "mo"
+        operator.attrib.update(lspace="0.1em", rspace="0" if opening in ("(", "[") else "0.17em")
 
 
 def _clean(element: Element) -> None:
