@@ -136,6 +136,9 @@ class Expansion:
     def _varying(self, atom: Atom) -> Series:
         if atom.kind == "trace":
             return reduce(Series.times, map(self._atom, atom.data)).each(self.ring.trace)
+        if atom.kind == "inverse" and functions.is_function(inner := atom.args[0].atom, "exp"):
+            assert inner is not None
+            return self._exp(self(-inner.args[0]))
         if atom.kind == "inverse":
             c, scale, rest = self._factored(self(atom.args[0]))
             signs = [self.ring.identity(c.shape.rows) * (-1) ** k for k in range(self.order)]

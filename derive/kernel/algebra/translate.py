@@ -21,6 +21,9 @@ from derive.terms import UNIT, Term, build, is_length, subterms
 
 
 
+LARGEST_DEGREE = 12  # of a root of a number; past it the power is an exponential
+
+
 def rational(value: Fraction) -> Coefficient:
     return value.numerator if value.denominator == 1 else fmpq(value.numerator, value.denominator)
 
@@ -101,6 +104,8 @@ class Translator:
         if value is None:
             return functions.power(self(base), self(exponent), build.as_size(exponent) is not None)
         value = fmpq(value)
+        if base is build.EULER or (value.q > LARGEST_DEGREE and base.op == "number" and base.data > 0):
+            return functions.power(self(base), self(exponent), False)
         if max(abs(value.p), value.q) > LARGEST_EXPONENT:
             raise Refusal(f"an exponent past the limit of {LARGEST_EXPONENT}")
         if value > 0 and value.q == 1 and value.p % 2 == 0 and (square := self._square(base)) is not None:

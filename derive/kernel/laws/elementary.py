@@ -76,7 +76,7 @@ def vanishing_power(scope: Scope, premise: Statement, base: Poly, exponent: int)
     return "zero", base
 
 
-def _whole(base: Poly, exponent: Poly) -> Poly:
+def whole_power(base: Poly, exponent: Poly) -> Poly:
     need(is_integer(exponent), "an integer exponent")
     return power(scalar(base), exponent, True)
 
@@ -88,51 +88,53 @@ def power_of_sum(scope: Scope, base: Poly, first: Poly, second: Poly, *nonzero: 
     else:
         scope.require(first)
         scope.require(second)
-    return "zero", _whole(base, first + second) - _whole(base, first) * _whole(base, second)
+    return "zero", whole_power(base, first + second) - whole_power(base, first) * whole_power(base, second)
 
 
 @law("the power of a product is the product of the powers")
 def power_of_product(scope: Scope, exponent: Poly, *factors: Poly) -> Conclusion:
     product = scope.ring.product
-    return "zero", _whole(product(factors), exponent) - product(_whole(f, exponent) for f in factors)
+    return "zero", whole_power(product(factors), exponent) - product(
+        whole_power(f, exponent) for f in factors
+    )
 
 
 @law("exponents multiply")
 def power_of_power(scope: Scope, base: Poly, inner: Poly, outer: Poly) -> Conclusion:
-    return "zero", _whole(_whole(base, inner), outer) - _whole(base, inner * outer)
+    return "zero", whole_power(whole_power(base, inner), outer) - whole_power(base, inner * outer)
 
 
 @law()
 def power_of_reciprocal(scope: Scope, base: Poly, exponent: Poly) -> Conclusion:
-    return "zero", _whole(base, -exponent) - inverse(_whole(base, exponent))
+    return "zero", whole_power(base, -exponent) - inverse(whole_power(base, exponent))
 
 
 @law()
 def power_of_zero(scope: Scope, exponent: Poly) -> Conclusion:
     scope.require(exponent - 1)
-    return "zero", _whole(scope.ring.zero, exponent)
+    return "zero", whole_power(scope.ring.zero, exponent)
 
 
 @law()
 def nonzero_power(scope: Scope, premise: Statement, exponent: Poly) -> Conclusion:
-    return "invertible", _whole(premise.of(*NONZERO), exponent)
+    return "invertible", whole_power(premise.of(*NONZERO), exponent)
 
 
 @law()
 def nonzero_base(scope: Scope, premise: Statement, base: Poly, exponent: Poly) -> Conclusion:
-    need(premise.of(*NONZERO) == _whole(base, exponent), "a power that is not 0")
+    need(premise.of(*NONZERO) == whole_power(base, exponent), "a power that is not 0")
     scope.require(exponent - 1)
     return "invertible", base
 
 
 @law()
 def signed_power(scope: Scope, premise: Statement, exponent: Poly) -> Conclusion:
-    return premise.kind, _whole(premise.of(*SIGNED), exponent)
+    return premise.kind, whole_power(premise.of(*SIGNED), exponent)
 
 
 @law("aⁿ = exp(n log a)")
 def power_as_exponential(scope: Scope, premise: Statement, exponent: Poly) -> Conclusion:
-    return "zero", _whole(premise.of("definite"), exponent) - exp(exponent * log(premise.poly))
+    return "zero", whole_power(premise.of("definite"), exponent) - exp(exponent * log(premise.poly))
 
 
 @law("the exponential of a sum is a product")

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from derive.kernel.algebra.functions import absolute, exp, gamma, root
+from derive.kernel.algebra.functions import absolute, exp, function, gamma, root
 from derive.kernel.algebra.ring import Poly
 from derive.kernel.intervals import enclosure
-from derive.kernel.laws.elementary import NONZERO, scalar
+from derive.kernel.laws.elementary import NONZERO, scalar, whole_power
 from derive.kernel.laws.order import SIGNED, strict_if
 from derive.kernel.replay import Conclusion, law, need
 from derive.kernel.scope import Scope
@@ -29,6 +29,13 @@ def below_absolute(scope: Scope, value: Poly) -> Conclusion:
     return "semidefinite", absolute(scalar(value)) - value
 
 
+@law("|x| ≤ a when -a ≤ x ≤ a")
+def above_absolute(scope: Scope, first: Statement, second: Statement) -> Conclusion:
+    """The smaller of two nonnegative numbers."""
+    least = function("min", first.of(*SIGNED), second.of(*SIGNED))
+    return strict_if(first.kind == second.kind == "definite"), least
+
+
 @law()
 def positive_exponential(scope: Scope, value: Poly) -> Conclusion:
     return "definite", exp(scalar(value))
@@ -43,6 +50,13 @@ def positive_gamma(scope: Scope, premise: Statement) -> Conclusion:
 def exp_above_tangent(scope: Scope, value: Poly, *nonzero: Statement) -> Conclusion:
     need(all(premise.of(*NONZERO) == value for premise in nonzero), "the exponent not to be 0")
     return strict_if(bool(nonzero)), exp(scalar(value)) - value - 1
+
+
+@law("Bernoulli's inequality")
+def bernoulli(scope: Scope, premise: Statement, count: Poly) -> Conclusion:
+    base = premise.of(*SIGNED)
+    scope.require(count)
+    return "semidefinite", whole_power(base, count) - count * (base - 1) - 1
 
 
 @law("exp and log are increasing")

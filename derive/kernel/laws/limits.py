@@ -19,10 +19,11 @@ def value_of(atom: Atom, order: int, known: Known) -> Poly:
     body, target, side = atom.args
     ring, variable = body.ring, body.ring.atoms[atom.data[0]]
     infinity = constant(ring.one, "inf")
+    need(variable.kind == "symbol" or target == infinity, "a size to tend to infinity")
     if target in (infinity, -infinity):
         paths = [term(ring.number(1 if target == infinity else -1), (0, 1, 0))]
     else:
-        need(variable.kind == "symbol" and not _is_infinite(target), "a real variable and a real target")
+        need(not _is_infinite(target), "a real target")
         paths = [term(target).plus(term(ring.number(s), (0, -1, 0))) for s in (1, -1) if side.constant != -s]
     need(not _is_infinite(body) and 0 < order <= HIGHEST_ORDER, "a finite body and a few terms")
     values = [_along(body, Expansion(variable, path, order, known)) for path in paths]

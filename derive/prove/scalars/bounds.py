@@ -36,6 +36,20 @@ def plain_square(search: Search, poly: Poly) -> Lemma:
     return search.infer(order.signed_congruence, number(search, 1), poly)
 
 
+def evident(search: Search, poly: Poly) -> Lemma | None:
+    """A positive number plus squares, as under the root in √(1 + x²). It asks no other question."""
+    halves = [
+        (c, scalars[::2]) for (_, scalars), c in poly.terms.items() if c > 0 and scalars[::2] == scalars[1::2]
+    ]
+    if len(halves) < len(poly.terms) or ((), ()) not in poly.terms:
+        return None
+    squares = (
+        plain_square(search, search.ring.scalars(half)) if half else number(search, 1) for _, half in halves
+    )
+    parts = (times(search, number(search, c), lemma) for (c, _), lemma in zip(halves, squares, strict=True))
+    return search.infer(order.signed_sum, *parts)
+
+
 def signed(search: Search, poly: Poly, strict: bool, hard: bool = True) -> Lemma | None:
     return search.definite(poly, hard) if strict else search.signed(poly, hard)
 
@@ -50,9 +64,20 @@ def scalar_facts(search: Search) -> list[Lemma]:
     return [lemma for lemma in reduced if lemma.poly.constant is None]
 
 
+def indices_beyond(search: Search, poly: Poly) -> set[int]:
+    """The open indices that the polynomial lacks. What rests on one of them holds only inside its sum."""
+    own = set(poly.free)
+    for index in reversed(search.ranges):
+        if index in own:
+            own.update(*(limit.free for limit in search.ranges[index]))
+    return search.ranges.keys() - own
+
+
 def relevant(search: Search, poly: Poly, extra: Iterable[Lemma] = ()) -> list[Lemma]:
     """The facts and the bounds on atoms that shared atoms link to the polynomial, nearest first."""
-    waiting = [(lemma, {atom.id for atom in lemma.poly.atoms()}) for lemma in (*extra, *scalar_facts(search))]
+    foreign = indices_beyond(search, poly)
+    known = (lemma for lemma in (*extra, *scalar_facts(search)) if foreign.isdisjoint(lemma.poly.free))
+    waiting = [(lemma, {atom.id for atom in lemma.poly.atoms()}) for lemma in known]
     found: dict[Poly, Lemma] = {}
     atoms = poly.atoms()
     seen = {atom.id for atom in atoms}

@@ -8,15 +8,17 @@ from itertools import combinations, combinations_with_replacement, islice, permu
 
 from flint import fmpq
 
-from derive.kernel.algebra.functions import is_function, log
-from derive.kernel.algebra.ring import Poly, Scalars, reciprocal
-from derive.kernel.laws import inequalities
+from derive.kernel.algebra.functions import is_function
+from derive.kernel.algebra.rebuild import substitute
+from derive.kernel.algebra.ring import Atom, Poly, Scalars, reciprocal
+from derive.kernel.laws import inequalities, order
 from derive.prove.lemmas import Lemma
 from derive.prove.rewriting import quotient
 from derive.prove.scalars.bounds import plain_square, relevant, times
 from derive.prove.scalars.parts import exponent_of
 from derive.prove.search import Search
-from derive.prove.theories.sums import under_one_sum
+from derive.prove.theories.quantifiers import sites
+from derive.prove.theories.sums import Opened, is_entry, under_one_sum
 
 MOST_PAIRED = 12  # facts that are multiplied by each other
 MOST_TRIPLED = 4
@@ -75,6 +77,10 @@ def squares(search: Search, poly: Poly, facts: list[Lemma]) -> Iterator[Lemma | 
             odd = tuple(atom for atom, count in counts if count % 2)
             half = tuple(atom for atom, count in counts for _ in range(count // 2))
             classes.setdefault(odd, {})[half] = None
+    for _, scalars in poly.terms:  # a b c d is bounded by (a b)² and (c d)²
+        middle = len(scalars) // 2
+        if middle > 1 and len(scalars) == 2 * middle and len(set(scalars)) > 2:
+            classes[()].update(dict.fromkeys((scalars[:middle], scalars[middle:])))
     classes[()].update(dict.fromkeys((atom.id,) for atom in poly.atoms() if atom.kind == "root"))
     for odd, halves in classes.items():
         weight = search.signed(ring.scalars(odd)) if len(halves) > 1 else None
@@ -95,20 +101,13 @@ def _ratios(poly: Poly, weight: Poly, first: Poly, second: Poly, crowd: int) -> 
     return dict.fromkeys(map(fmpq, (*_RATIOS[: 6 if crowd <= 4 else 2], *own)))
 
 
-def tangents(search: Search, poly: Poly) -> Iterator[Lemma]:
+def tangents(search: Search, poly: Poly) -> Iterator[Lemma | None]:
     """exp u ≥ (1 + u - v) exp v, for the exponents and the logarithms u and v that are in sight."""
     ring = search.ring
     if not any(is_function(atom, "exp", "log") for atom in poly.atoms_within()):
         return
     exponents = [ring.zero, *(exponent_of(search, scalars) for _, scalars in poly.terms)]
-    logs = {atom.id for atom in poly.atoms() if is_function(atom, "log")}
-    points = [ring.zero]
-    for atom in list(ring.atoms) if logs else ():
-        if is_function(atom, "log") and atom.free and atom.free <= poly.free:
-            value = search.reduce(log(atom.args[0])).normal
-            if logs.intersection(part.id for part in value.atoms()):
-                points.append(value)
-    for group, scaled in ((exponents, True), (points, False)):
+    for group, scaled in ((exponents, True), (_logarithms(search, poly), False)):
         for high, low in permutations(list(dict.fromkeys(group))[:MOST_EXPONENTS], 2):
             nonzero = search.invertible(high - low)
             bound = search.infer(inequalities.exp_above_tangent, high - low, *[nonzero] * bool(nonzero))
@@ -117,13 +116,87 @@ def tangents(search: Search, poly: Poly) -> Iterator[Lemma]:
                 yield times(search, bound, search.infer(inequalities.positive_exponential, low))
 
 
+def _logarithms(search: Search, poly: Poly) -> list[Poly]:
+    """0, the logarithms here as they were before they were taken apart, and those of sizes, inverted."""
+    ring = search.ring
+    own = [atom for atom in poly.atoms() if is_function(atom, "log")]
+    points = [ring.zero]
+    for atom in list(ring.atoms) if own else ():
+        if is_function(atom, "log") and atom.free and atom.free <= poly.free:
+            value = search.reduce(atom.poly).normal
+            if any(part in own for part in value.atoms()):
+                points.append(value)
+    return points + [-atom.poly for atom in own if atom.args[0].atom and atom.args[0].atom.kind == "size"]
+
+
+def bernoulli(search: Search, poly: Poly) -> Iterator[Lemma | None]:
+    for atom in search.scope.goals[0].poly.atoms() if poly.free else ():
+        if atom.kind == "power" and atom.poly.is_scalar and atom.free <= poly.free:
+            yield search.attempt(inequalities.bernoulli, search.signed(atom.args[0]), atom.args[1])
+
+
+def _is_curved(atom: Atom) -> bool:
+    return is_function(atom.args[0].atom if atom.kind == "inverse" else atom, "exp", "log")
+
+
+def weighted(search: Search, poly: Poly, bounds: list[Lemma]) -> Iterator[Lemma]:
+    """The bounds times the weights that logarithms and exponentials have, as in Jensen's inequality."""
+    weights: dict[Scalars, Poly] = {}
+    for (_, scalars), c in poly.terms.items():
+        curved = tuple(scalar for scalar in scalars if _is_curved(search.ring.atoms[scalar]))
+        part = search.ring.scalars(scalar for scalar in scalars if scalar not in curved) * c
+        weights[curved] = weights.get(curved, search.ring.zero) + part
+    for weight in dict.fromkeys(w for curved, w in weights.items() if curved and w.constant is None):
+        if lemma := search.signed(weight) or search.signed(-weight):
+            yield from (times(search, lemma, bound) for bound in bounds)
+
+
+def as_sums(search: Search, poly: Poly) -> Iterator[tuple[Opened, Poly]]:
+    """`under_one_sum`, which also opens inner products of vectors where something is known of entries."""
+    ring, ranges = search.ring, []
+    signs = [
+        fact.lemma.poly for fact in search.memo.get("quantified", {}).values() if fact.lemma.kind != "zero"
+    ]
+    for atom in poly.atoms() if signs else ():
+        if (
+            atom.kind == "trace"
+            and len(atom.data) == 2
+            and not is_entry(atom)
+            and any(atom.free & sign.free for sign in signs)
+        ):
+            ranges.append((ring.one, ring.size(ring.atoms[atom.data[0]].shape.cols)))
+    return under_one_sum(search, poly, *ranges)
+
+
 def summed(search: Search, poly: Poly) -> Iterator[Lemma | None]:
     """Sums of what is known of the terms, such as Σ (λ - dᵢ) bᵢ² for Σ dᵢ bᵢ²."""
-    if not any(atom.kind == "sum" for atom in poly.atoms()):
-        return
-    for opened, _ in under_one_sum(search, poly):
+    for opened, rest in as_sums(search, poly):
         body = search.reduce(opened.body).normal
-        facts = relevant(search, body, reduced(search, tangents(search, body)))
+        # The logarithms beside the sum are points at which to draw tangents too.
+        facts = relevant(search, body, reduced(search, tangents(search, body + rest)))
         facts = [fact for fact in facts if opened.index.free <= fact.poly.free]
         for lemma in (*facts, *multiples(search, body, facts, 1)):
             yield opened.total(search, lemma)
+
+
+def other_terms(search: Search, poly: Poly) -> Iterator[Lemma | None]:
+    """A sum of nonnegative terms without its k-th, for each subscript k in sight."""
+    places = (site for atom in poly.atoms_within() if atom.free <= poly.free for site in sites(atom))
+    for place in islice(dict.fromkeys(places), MOST_TRIPLED):
+        for total in (atom for atom in search.ring.atoms[:] if _is_nearby_sum(search, atom, poly)):
+            for whole, rest in islice(as_sums(search, total.poly), 1):
+                parts = []
+                for first, last in ((whole.first, place - 1), (place + 1, whole.last)):
+                    index = search.index(first, last, whole.body)
+                    body = substitute(whole.body, {min(whole.index.free): index})
+                    parts.append(Opened(body, index, first, last).total(search, search.signed(body)))
+                yield None if rest else search.attempt(order.signed_sum, *parts)
+
+
+def _is_nearby_sum(search: Search, atom: Atom, poly: Poly) -> bool:
+    """One in the polynomial, or one whose value a hypothesis gives."""
+    if atom.kind not in ("sum", "trace") or not atom.poly.is_scalar:
+        return False
+    rule = search.rewriter.atom_rules.get(atom.id)
+    given = rule is not None and set(rule.tail) == {((), ())} and not atom.free.isdisjoint(poly.free)
+    return given or atom in poly.atoms()

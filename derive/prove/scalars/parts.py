@@ -103,3 +103,12 @@ def grouped(poly: Poly, chosen: Callable[[Atom], bool]) -> list[Poly]:
         key = tuple(atom for atom in monomial[1] if chosen(poly.ring.atoms[atom]))
         groups.setdefault(key, {})[monomial] = c
     return [Poly(poly.ring, poly.shape, terms) for terms in groups.values()]
+
+
+def has_logarithm(poly: Poly) -> bool:
+    """Whether a term is a multiple of a logarithm."""
+    return any(is_function(monomial.atom, "log") for _, monomial in poly.split())
+
+
+def has_exponential(search: Search, poly: Poly) -> bool:
+    return any(exponent_of(search, scalars) for _, scalars in poly.terms)

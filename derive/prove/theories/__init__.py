@@ -1,7 +1,6 @@
 """The search's knowledge, one module for each theory. Their order here is the order in which they are asked."""
 
 from derive.prove.theories import (
-    cases,
     determinants,
     diagonals,
     eigenvalues,
@@ -21,17 +20,18 @@ from derive.prove.theories import (
     quantifiers,
     radicals,
     ranks,
+    scalar_equations,
     scalar_signs,
     selections,
     series,
     signs,
+    splitting,
     sums,
     traces,
     trigonometry,
 )
 
 __all__ = [
-    "cases",
     "determinants",
     "diagonals",
     "eigenvalues",
@@ -51,10 +51,12 @@ __all__ = [
     "quantifiers",
     "radicals",
     "ranks",
+    "scalar_equations",
     "scalar_signs",
     "selections",
     "series",
     "signs",
+    "splitting",
     "sums",
     "traces",
     "trigonometry",

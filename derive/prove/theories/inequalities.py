@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from math import lcm
 
 from flint import fmpq
 
-from derive.kernel.algebra.functions import exp, is_function, log
+from derive.kernel.algebra.functions import exp, log
 from derive.kernel.algebra.rebuild import substitute
 from derive.kernel.algebra.ring import Poly
 from derive.kernel.laws import inequalities, order
@@ -15,7 +14,6 @@ from derive.prove.lemmas import Lemma
 from derive.prove.scalars import candidates
 from derive.prove.scalars.bounds import (
     combined,
-    number,
     relevant,
     scalar_facts,
     signed,
@@ -23,9 +21,9 @@ from derive.prove.scalars.bounds import (
     with_monomials,
     written_squares,
 )
-from derive.prove.scalars.parts import by_powers, exponent_of, grouped, is_radical, sides
+from derive.prove.scalars.parts import by_powers, grouped, has_exponential, has_logarithm, is_radical, sides
 from derive.prove.search import Search
-from derive.prove.theories.scalar_signs import by_factors, by_numerator
+from derive.prove.theories.scalar_signs import by_exponentials, by_factors, by_logarithms, by_numerator
 from derive.prove.theories.signs import square
 from derive.prove.theories.sums import Opened, under_one_sum
 from derive.prove.theory import tactic
@@ -49,7 +47,7 @@ def positive(search: Search, poly: Poly) -> Lemma | None:
 def _attack(search: Search, poly: Poly, strict: bool) -> Lemma | None:
     memo, ring = search.memo, search.ring
     depth = memo.get("inequality depth", 0)
-    if not poly.is_scalar or not poly.free or len(poly.terms) > MOST_TERMS or depth >= DEEPEST:
+    if not poly.is_scalar or poly.constant is not None or len(poly.terms) > MOST_TERMS or depth >= DEEPEST:
         return None
     if depth == 0:
         memo["inequality floor"] = ring.budget - memo.setdefault("inequality allowance", ALLOWANCE)
@@ -77,10 +75,11 @@ def _restate_facts(search: Search) -> None:
         if any(map(is_radical, atoms)) and (small := search.signed(low)):
             total = search.infer(order.signed_sum, fact, small, small)
             _learn_restated(search, times(search, fact, total))
-        if _is_sum_of_logs(fact.poly):
+        if has_logarithm(fact.poly):
             _learn_restated(search, search.infer(inequalities.exp_increasing, fact, high, low))
-        elif _has_exponential(search, fact.poly) and len(fact.poly.terms) <= 3:
-            if search.definite(low) and (same := search.about(exp(log(high)) - exp(log(low)), fact)):
+        elif has_exponential(search, fact.poly) and len(fact.poly.terms) <= 3 and search.definite(low):
+            same = search.about(exp(log(high)) - exp(log(low)), fact)
+            if same:
                 _learn_restated(search, search.infer(inequalities.exp_increasing, same, log(high), log(low)))
 
 
@@ -90,35 +89,29 @@ def _learn_restated(search: Search, lemma: Lemma) -> None:
     search.learn(lemma)
 
 
-def _is_sum_of_logs(poly: Poly) -> bool:
-    return any(is_function(monomial.atom, "log") for _, monomial in poly.split())
-
-
-def _has_exponential(search: Search, poly: Poly) -> bool:
-    return any(exponent_of(search, scalars) for _, scalars in poly.terms)
+def _bounds(search: Search, poly: Poly) -> list[Lemma]:
+    key = ("curved bounds", poly, search.rewriter.version)
+    if key not in search.memo:
+        sources = (candidates.tangents, candidates.bernoulli, candidates.summed, candidates.other_terms)
+        search.memo[key] = candidates.reduced(search, (b for source in sources for b in source(search, poly)))
+    bounds: list[Lemma] = search.memo[key]
+    return bounds
 
 
 def _linear(search: Search, poly: Poly, strict: bool) -> Lemma | None:
-    bounds = candidates.reduced(
-        search, (*candidates.tangents(search, poly), *candidates.summed(search, poly))
-    )
-    facts = relevant(search, poly, (*bounds, *written_squares(search)))
+    facts = relevant(search, poly, (*_bounds(search, poly), *written_squares(search)))
     return combined(search, poly, with_monomials(search, poly, facts), strict)
 
 
 def _polynomial(search: Search, poly: Poly, strict: bool) -> Lemma | None:
     """A Positivstellensatz certificate of low degree, by linear programming."""
-    facts = relevant(search, poly, written_squares(search))
-    bounds = candidates.reduced(
-        search, (*candidates.tangents(search, poly), *candidates.summed(search, poly))
-    )
-    lemmas = [*facts, *bounds]
-    lemmas += candidates.multiples(search, poly, lemmas)
+    facts, bounds = relevant(search, poly, written_squares(search)), _bounds(search, poly)
+    lemmas = [*facts, *bounds, *candidates.reduced(search, candidates.weighted(search, poly, bounds))]
+    lemmas += candidates.multiples(search, poly, [*facts, *bounds])
     if found := combined(search, poly, with_monomials(search, poly, lemmas), strict):
         return found
     small = [fact for fact in facts if len(fact.poly.terms) <= 4]
-    mixed = (times(search, fact, bound) for fact in small[:4] for bound in bounds[:16])
-    more = (*lemmas, *candidates.products(search, small), *mixed, *candidates.squares(search, poly, facts))
+    more = (*lemmas, *candidates.products(search, small), *candidates.squares(search, poly, facts))
     return combined(search, poly, with_monomials(search, poly, []) + candidates.reduced(search, more), strict)
 
 
@@ -152,7 +145,7 @@ def _by_squaring(search: Search, poly: Poly, strict: bool) -> Lemma | None:
     """high - low, where high ≥ 0 is larger than low once both are raised to a power."""
     degrees = [atom.data for atom in poly.atoms() if is_radical(atom)]
     if not degrees:
-        return None
+        return _by_known_squares(search, poly, strict)
     groups = grouped(poly, is_radical)
     known = [lemma for part in groups if (lemma := search.signed(part))]
     plain = [part for part in groups if not any(map(is_radical, part.atoms()))]
@@ -170,38 +163,37 @@ def _by_squaring(search: Search, poly: Poly, strict: bool) -> Lemma | None:
     return search.attempt(inequalities.compare_powers, signed(search, gap, strict), high, low, exponent)
 
 
-def _by_exponentiating(search: Search, poly: Poly, strict: bool) -> Lemma | None:
-    if not all(is_function(monomial.atom, "log") or not monomial.free for _, monomial in poly.split()):
-        return None
-    scale = lcm(*(int(fmpq(c).q) for c in poly.terms.values()))
-    high, low = sides(poly * scale)
-    if any(abs(c) * scale > 6 for c in poly.terms.values()):
-        return None
-    found = search.attempt(
-        inequalities.exp_increasing, signed(search, exp(high) - exp(low), strict), high, low
-    )
-    return found and times(search, number(search, fmpq(1, scale)), found)
+def _by_both_signs(search: Search, poly: Poly, strict: bool) -> Lemma | None:
+    """a - |b|, from a - b and a + b."""
+    for atom in reversed(poly.atoms()):
+        weight = by_powers(poly, atom).get(1) if is_radical(atom) and atom.data == 1 else None
+        if weight and search.signed(-weight):
+            rest, inside = poly - weight * atom.poly, weight * atom.args[0]
+            one = signed(search, rest - inside, strict)
+            found = one and search.attempt(
+                inequalities.above_absolute, one, signed(search, rest + inside, strict)
+            )
+            return search.about(poly, found)
+    return None
 
 
-def _by_logarithms(search: Search, poly: Poly, strict: bool) -> Lemma | None:
-    if len(poly.terms) != 2 or not _has_exponential(search, poly):
-        return None
+def _by_known_squares(search: Search, poly: Poly, strict: bool) -> Lemma | None:
     high, low = sides(poly)
-    if not search.definite(high) or not search.definite(low):
+    if len(poly.terms) > 2 or not low or not (above := search.signed(high)):
         return None
-    found = signed(search, log(high) - log(low), strict)
-    return search.about(poly, search.attempt(inequalities.exp_increasing, found, log(high), log(low)))
+    gap = signed(search, high * high - low * low, strict, hard=False)
+    return search.attempt(inequalities.compare_powers, gap, above, low, 2)
 
 
 def _term_by_term(search: Search, poly: Poly, strict: bool) -> Lemma | None:
-    if not any(atom.kind == "sum" for atom in poly.atoms()):
-        return None
-    for opened, rest in under_one_sum(search, poly):
+    for opened, rest in candidates.as_sums(search, poly):
         remainder = search.signed(rest)
         if remainder is None:
             continue
-        term = signed(search, opened.body, strict and remainder.kind != "definite")
-        whole = opened.total(search, term) or (None if strict else _pairwise(search, opened))
+        needs_strict = strict and remainder.kind != "definite"
+        whole = opened.total(search, signed(search, opened.body, needs_strict, hard=False))
+        whole = whole or (None if needs_strict else _pairwise(search, opened))
+        whole = whole or opened.total(search, signed(search, opened.body, needs_strict))
         if found := search.about(poly, search.attempt(order.signed_sum, whole, remainder)):
             return found
     return None
@@ -209,7 +201,7 @@ def _term_by_term(search: Search, poly: Poly, strict: bool) -> Lemma | None:
 
 def _pairwise(search: Search, outer: Opened) -> Lemma | None:
     """Σᵢ Σⱼ f(i, j), where f(i, j) + f(j, i) ≥ 0: Cauchy-Schwarz with any weights, among others."""
-    for inner, rest in under_one_sum(search, outer.body):
+    for inner, rest in under_one_sum(search, outer.body, (outer.first, outer.last)):
         if not rest and (inner.first, inner.last) == (outer.first, outer.last) and inner.index != outer.index:
             swap = {min(inner.index.free): outer.index, min(outer.index.free): inner.index}
             both = search.signed((inner.body + substitute(inner.body, swap)) * fmpq(1, 2), hard=True)
@@ -219,13 +211,14 @@ def _pairwise(search: Search, outer: Opened) -> Lemma | None:
 
 _METHODS: tuple[Method, ...] = (
     _linear,
-    lambda search, poly, strict: by_factors(search, poly, strict, True),
-    lambda search, poly, strict: by_numerator(search, poly, strict, True),
+    by_factors,
+    by_numerator,
+    _by_both_signs,
     _by_squaring,
-    _complete_square,
-    _by_exponentiating,
-    _by_logarithms,
     _term_by_term,
+    _complete_square,
+    by_exponentials,
+    by_logarithms,
     _polynomial,
 )
 

@@ -9,6 +9,7 @@ from derive.kernel.algebra.rebuild import substitute
 from derive.kernel.algebra.ring import Atom, Poly
 from derive.kernel.laws import core, elementary, series
 from derive.prove.lemmas import Lemma, added, linear
+from derive.prove.scalars.bounds import indices_beyond
 from derive.prove.scalars.parts import split
 from derive.prove.search import Search
 from derive.prove.theories.sums import PEELED, Opened
@@ -46,16 +47,14 @@ def standard_range(search: Search, atom: Atom) -> Lemma | None:
     excess = last.terms.get(((), ()), 0)
     if first.constant is not None and -PEELED < first.constant < 1:
         return _for(atom, search.attempt(series.split_product, body, index, first, search.ring.zero, last))
+    foreign = indices_beyond(search, atom.poly)
     for other in list(search.ring.atoms):
-        if (
-            other.kind == "product"
-            and other.args[:2] == atom.args[:2]
-            and search.holds(last - other.args[2] - 1)
-        ):
-            return _for(atom, search.attempt(series.split_product, body, index, first, other.args[2], last))
-        if other.kind == "product" and other.args[::2] == atom.args[::2] and other.args[1] != first:
-            if lemma := search.attempt(series.split_product, body, index, first, other.args[1] - 1, last):
-                return _for(atom, lemma)
+        if other.kind == "product" and other.args[0] == atom.args[0] and foreign.isdisjoint(other.free):
+            start, end = other.args[1:]
+            middle = end if start == first else start - 1
+            inside = (start == first) != (end == last) and search.holds(middle - first + 1)
+            if inside and search.holds(last - middle):
+                return _for(atom, search.attempt(series.split_product, body, index, first, middle, last))
     if last.constant is None and 0 < excess <= PEELED:
         return _for(atom, search.attempt(series.split_product, body, index, first, last - excess, last))
     return None

@@ -10,6 +10,7 @@ from derive.kernel.algebra.ring import Atom, Poly
 from derive.kernel.laws import elementary, inequalities
 from derive.prove.fractions import factors
 from derive.prove.lemmas import Lemma
+from derive.prove.scalars.bounds import evident
 from derive.prove.scalars.parts import (
     common_unit,
     install,
@@ -28,7 +29,19 @@ def absolute_by_sign(search: Search, atom: Atom) -> Lemma | None:
     if not is_radical(atom) or atom.data != 1:
         return None
     base = atom.args[0]
-    return search.attempt(elementary.absolute_of_signed, search.signed(base) or search.signed(-base))
+    return search.attempt(
+        elementary.absolute_of_signed, evident(search, base) or search.signed(base) or search.signed(-base)
+    )
+
+
+@tactic("zero, last")
+def absolute_by_harder_sign(search: Search, poly: Poly) -> Lemma | None:
+    for atom in poly.atoms():
+        if is_radical(atom) and atom.data == 1 and len(atom.args[0].terms) > 1:
+            sign = search.signed(atom.args[0], hard=True) or search.signed(-atom.args[0], hard=True)
+            if lemma := search.attempt(elementary.absolute_of_signed, sign):
+                search.completion.urgent.append((atom, lemma))
+    return None
 
 
 @rewrite("root")
@@ -106,8 +119,9 @@ def positive_root(search: Search, poly: Poly) -> Lemma | None:
     atom = poly.atom
     if atom is None or not is_radical(atom):
         return None
+    base = atom.args[0]
     return search.attempt(
-        inequalities.signed_radical, atom.args[0], atom.data, search.invertible(atom.args[0])
+        inequalities.signed_radical, base, atom.data, evident(search, base) or search.invertible(base)
     )
 
 

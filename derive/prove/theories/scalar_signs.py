@@ -3,7 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
+from math import lcm
 
+from flint import fmpq
+
+from derive.kernel.algebra.functions import exp, is_function, log
 from derive.kernel.algebra.ring import Poly, reciprocal
 from derive.kernel.laws import core, inequalities, order
 from derive.prove.fractions import cleared, factors
@@ -19,12 +23,13 @@ from derive.prove.scalars.bounds import (
     with_monomials,
     written_squares,
 )
-from derive.prove.scalars.parts import negated
+from derive.prove.scalars.candidates import as_sums
+from derive.prove.scalars.parts import has_exponential, has_logarithm, negated, sides
 from derive.prove.search import Search
 from derive.prove.theories.signs import square
-from derive.prove.theories.sums import openings
 from derive.prove.theory import tactic
 
+HIGHEST_POWER = 6  # that a multiple of a logarithm may become
 MOST_TERMS = 40  # of a polynomial that is factored, or matched with facts, in passing
 
 
@@ -38,10 +43,10 @@ def by_value(search: Search, poly: Poly) -> Lemma | None:
 @tactic("semidefinite")
 def signed_terms(search: Search, poly: Poly) -> Lemma | None:
     atom = poly.atom
-    if atom is None or atom.kind != "sum" or not poly.is_scalar:
+    if atom is None or not poly.is_scalar:
         return None
-    opened = next(openings(search, atom))
-    return search.about(poly, opened.total(search, search.signed(opened.body)))
+    opened = next((opened for opened, rest in as_sums(search, poly) if not rest), None)
+    return opened and search.about(poly, opened.total(search, search.signed(opened.body)))
 
 
 def either_sign(search: Search, poly: Poly, strict: bool, hard: bool = False) -> Lemma | None:
@@ -53,7 +58,7 @@ def either_sign(search: Search, poly: Poly, strict: bool, hard: bool = False) ->
     return None
 
 
-def by_factors(search: Search, poly: Poly, strict: bool, hard: bool) -> Lemma | None:
+def by_factors(search: Search, poly: Poly, strict: bool, hard: bool = True) -> Lemma | None:
     scale, parts = factors(poly)
     if len(parts) < 2:
         return None
@@ -89,7 +94,7 @@ def positive_multiple(search: Search, poly: Poly) -> tuple[Lemma, Poly, Lemma] |
     return (factor, top, equation) if factor.poly == bottom.poly else (factor, -top, negated(equation))
 
 
-def by_numerator(search: Search, poly: Poly, strict: bool, hard: bool) -> Lemma | None:
+def by_numerator(search: Search, poly: Poly, strict: bool, hard: bool = True) -> Lemma | None:
     chain = []
     while poly and (step := positive_multiple(search, poly)):
         chain.append((poly, step[0], step[2]))
@@ -99,6 +104,27 @@ def by_numerator(search: Search, poly: Poly, strict: bool, hard: bool) -> Lemma 
         product = search.infer(core.transport, lemma, negated(equation))
         lemma = search.infer(inequalities.positive_factor_cancels, factor, before, product)
     return lemma
+
+
+def by_exponentials(search: Search, poly: Poly, strict: bool, hard: bool = True) -> Lemma | None:
+    """A sum of logarithms compares as its exponential does."""
+    scale = lcm(*(int(fmpq(c).q) for c in poly.terms.values()))
+    if not has_logarithm(poly) or any(abs(c) * scale > HIGHEST_POWER for c in poly.terms.values()):
+        return None
+    high, low = sides(poly * scale)
+    gap = signed(search, exp(high) - exp(low), strict, hard)
+    found = search.attempt(inequalities.exp_increasing, gap, high, low)
+    return found and times(search, number(search, fmpq(1, scale)), found)
+
+
+def by_logarithms(search: Search, poly: Poly, strict: bool, hard: bool = True) -> Lemma | None:
+    if len(poly.terms) != 2 or not has_exponential(search, poly):
+        return None
+    high, low = sides(poly)
+    if not search.definite(high) or not search.definite(low):
+        return None
+    found = signed(search, log(high) - log(low), strict, hard)
+    return search.about(poly, search.attempt(inequalities.exp_increasing, found, log(high), log(low)))
 
 
 @tactic("semidefinite")
@@ -120,6 +146,15 @@ def by_parts(search: Search, poly: Poly) -> Lemma | None:
     if not poly.is_scalar or not 1 < len(poly.terms) <= MOST_TERMS or not poly.free:
         return None
     return by_factors(search, poly, False, False) or by_numerator(search, poly, False, False)
+
+
+@tactic("semidefinite")
+def increasing(search: Search, poly: Poly) -> Lemma | None:
+    if not poly.is_scalar or not poly.free or len(poly.terms) > 2:
+        return None
+    if all(is_function(atom, "log") for atom in poly.atoms()):
+        return by_exponentials(search, poly, False, False)
+    return by_logarithms(search, poly, False, False)
 
 
 def _digest(search: Search) -> None:

@@ -66,7 +66,9 @@ def closed_form(search: Search, atom: Atom) -> Lemma | None:
         return _telescoped(search, opened, ring.total(body.shape, parts))
     ratios = [integer_power(base, count) for base, count in _ratios(opened)]
     if degree and len(ratios) == degree and search.invertible((ratio := ring.product(ratios)) - 1):
-        return _telescoped(search, opened, body * ratio * inverse(ratio - 1))
+        return _telescoped(
+            search, opened, substitute(body, {min(index.free): index + 1}) * inverse(ratio - 1)
+        )
     return None
 
 

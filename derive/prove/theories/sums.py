@@ -152,12 +152,12 @@ def distribute(search: Search, atom: Atom) -> Lemma | None:
     return None
 
 
-def under_one_sum(search: Search, poly: Poly) -> Iterator[tuple[Opened, Poly]]:
+def under_one_sum(search: Search, poly: Poly, *ranges: tuple[Poly, Poly]) -> Iterator[tuple[Opened, Poly]]:
     """Ways to write `poly` as one sum plus a rest, by gathering the terms that sum over the same range."""
     ring = search.ring
     sums = [atom for atom in poly.atoms() if atom.kind == "sum" and atom.poly.is_scalar]
     spans = dict.fromkeys((o.first, o.last) for atom in sums for o in openings(search, atom, poly))
-    for first, last in spans:
+    for first, last in {**spans, **dict.fromkeys(ranges)}:
         index = search.index(first, last, poly)
         bodies, rest = [], []
         for c, monomial in poly.split():
@@ -167,6 +167,11 @@ def under_one_sum(search: Search, poly: Poly) -> Iterator[tuple[Opened, Poly]]:
             else:
                 bodies.append(body * c)
         yield Opened(ring.total(poly.shape, bodies), index, first, last), ring.total(poly.shape, rest)
+
+
+def is_entry(atom: Atom) -> bool:
+    """Whether a trace is one entry of a vector, which is no sum worth opening."""
+    return len(atom.data) == 2 and any(atom.poly.ring.atoms[letter].kind == "shift" for letter in atom.data)
 
 
 def _term_of(search: Search, monomial: Poly, index: Poly) -> Poly | None:
@@ -180,7 +185,8 @@ def _term_of(search: Search, monomial: Poly, index: Poly) -> Poly | None:
             for opened in openings(search, atom, monomial):
                 if (opened.first, opened.last) == (first, last):
                     return rest * Substitution({min(opened.index.free): index})(opened.body)
-        for turn in rotations(ring, atom.data) if atom.kind == "trace" and first == ring.one else ():
+        is_product = atom.kind == "trace" and not is_entry(atom)
+        for turn in rotations(ring, atom.data) if is_product and first == ring.one else ():
             rows = ring.atoms[turn[0]].shape.rows
             if ring.size(rows) == last:
                 vector = ring.unit_vector(rows, index)

@@ -8,6 +8,7 @@ from derive.kernel.algebra.functions import HALF, cos, is_function, pi, sin
 from derive.kernel.algebra.ring import Atom, Poly
 from derive.kernel.intervals import enclosure
 from derive.kernel.laws import core, elementary
+from derive.prove.fractions import ratio
 from derive.prove.lemmas import Lemma, added
 from derive.prove.scalars.parts import common_unit, install
 from derive.prove.search import Search
@@ -71,6 +72,9 @@ def pythagoras(search: Search, atom: Atom) -> bool:
         else:
             search.learn(lemma)
         search.reduce(cos(angle))
+        turns = ratio(angle, pi(search.ring))
+        if turns is not None and fmpq(turns).q % 8 == 0:  # half of an angle whose cosine may be known
+            search.learn(search.infer(elementary.angle_sum, False, angle, angle))
     return True
 
 

@@ -1,0 +1,148 @@
+"""Absolute values, and so signs, maxima and minima, by cases on the sign of what is inside."""
+
+from __future__ import annotations
+
+from copy import copy
+from typing import Any
+
+from derive.kernel.algebra.ring import Poly, Refusal
+from derive.kernel.laws import cases, order
+from derive.kernel.statements import Kind
+from derive.prove.lemmas import Lemma
+from derive.prove.scalars.bounds import indices_beyond, scalar_facts
+from derive.prove.scalars.parts import is_radical
+from derive.prove.search import Search
+from derive.prove.theory import tactic
+
+DEEPEST = 4
+ALLOWANCE = 80_000  # work for one search in all
+
+
+class Case(Search):
+    """A search that starts from all that another knows, and supposes one thing more."""
+
+    def __init__(self, outer: Search, supposed: Lemma) -> None:
+        super().__init__(outer.scope)
+        self.outer, self.guards = outer, supposed.guards
+        self.memo = {key: _copied(value) for key, value in outer.memo.items()}
+        self.memo["cases deep"] = outer.memo.get("cases deep", 0) + 1
+        self.facts = _copied(outer.facts)
+        self.ranges = outer.ranges
+        self._noticed, self._learnt = set(outer._noticed), set(outer._learnt)
+        self.rewriter.atom_rules.update(outer.rewriter.atom_rules)
+        for rule in outer.rewriter.rules():
+            self.rewriter.add(rule)
+        self.learn(supposed)
+
+    def holds(self, bound: Poly) -> bool:
+        return bound in self.guards or self.outer.holds(bound)
+
+    def prove(self, kind: Kind, poly: Poly) -> Lemma | None:
+        for _ in range(3):
+            self.completion.absorb()
+            if kind == "zero":
+                found = self.zero(poly) or self.ask("zero, harder", poly) or equal_by_cases(self, poly)
+            else:
+                found = self.definite(poly, hard=True) if kind == "definite" else self.signed(poly, hard=True)
+            if found:
+                return found if found.kind == kind else self.infer(order.weaken, found, kind)
+            if not self.completion.pending:
+                break
+        return None
+
+
+def _copied(value: Any) -> Any:
+    """Containers and records are copied, so that nothing that rests on a case gets out of it."""
+    if isinstance(value, dict):
+        return {key: _copied(part) for key, part in value.items()}
+    if isinstance(value, list | set):
+        return copy(value)
+    if hasattr(value, "__dict__") and not isinstance(value, Search):
+        value = copy(value)
+        vars(value).update(
+            {name: copy(part) for name, part in vars(value).items() if isinstance(part, dict | list | set)}
+        )
+    return value
+
+
+def _pivot(search: Search, poly: Poly) -> Poly | None:
+    """The inside of the innermost absolute value, in the polynomial or else in what is known."""
+    rules = (rule.lemma.poly for atom, rule in search.rewriter.atom_rules.items() if _is_solved(search, atom))
+    for source in (poly, *(fact.poly for fact in scalar_facts(search)), *rules):
+        if source.free & poly.free and indices_beyond(search, poly).isdisjoint(source.free):
+            for atom in source.atoms_within():
+                inside = atom.args[0] if is_radical(atom) and atom.data == 1 else None
+                bound = (
+                    inside and {a for a in inside.free if search.ring.atoms[a].kind == "index"} - source.free
+                )
+                if inside and not bound and not search.signed(inside) and not search.signed(-inside):
+                    return inside
+    return None
+
+
+def _is_solved(search: Search, atom: int) -> bool:
+    return search.ring.atoms[atom].kind in ("root", "symbol")
+
+
+def _divisor(search: Search, poly: Poly) -> Poly | None:
+    """What a sign divides by, and may be 0."""
+    bottoms = (atom.args[0] for atom in poly.atoms() if atom.kind == "inverse" and atom.poly.is_scalar)
+    return next((bottom for bottom in bottoms if not search.invertible(bottom)), None)
+
+
+def _split(search: Search, kind: Kind, poly: Poly) -> Lemma | None:
+    ring, memo = search.ring, search.memo
+    if memo.get("cases deep", 0) >= DEEPEST or not any(map(is_radical, ring.atoms)):
+        return None
+    if ring.budget < memo.setdefault("cases floor", ring.budget - ALLOWANCE):
+        return None
+    pivot = _pivot(search, poly) or _divisor(search, poly)
+    if pivot is None:
+        return None
+    divides = any(atom.kind == "inverse" and atom.args[0] == pivot for atom in poly.atoms_within())
+    branches = []
+    for case in cases.cases(pivot, 3 if divides and not search.invertible(pivot) else 2):
+        branch = _in_case(search, case, kind, poly)
+        if branch is None:
+            return None
+        branches.append(branch)
+    return search.attempt(cases.by_cases, pivot, *branches)
+
+
+def _in_case(search: Search, case: tuple[Kind, Poly], kind: Kind, poly: Poly) -> Lemma | None:
+    try:
+        supposed = search.infer(cases.suppose, *case)
+    except Refusal:
+        return None
+    search.ring.spend(50 + len(search.memo))
+    inner = Case(search, supposed)
+    for fact in scalar_facts(inner) if case[0] != "zero" else ():
+        if fact.poly.free & case[1].free:
+            opposite = inner.signed(-fact.poly)
+            absurd = inner.attempt(order.signed_sum, fact, opposite)
+            if found := inner.attempt(cases.empty_case, absurd, kind, poly):
+                return found
+    return inner.prove(kind, poly)
+
+
+@tactic("zero, last")
+def equal_by_cases(search: Search, poly: Poly) -> Lemma | None:
+    return _split(search, "zero", poly)
+
+
+@tactic("semidefinite, harder")
+def signed_by_cases(search: Search, poly: Poly) -> Lemma | None:
+    return (
+        _split(search, "semidefinite", poly)
+        if poly.is_scalar and not search.memo.get("inequality depth")
+        else None
+    )
+
+
+@tactic("definite")
+def positive_by_cases(search: Search, poly: Poly) -> Lemma | None:
+    return (
+        _split(search, "definite", poly)
+        if poly.is_scalar and not search.memo.get("inequality depth")
+        else None
+    )
