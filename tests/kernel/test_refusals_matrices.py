@@ -5,7 +5,15 @@ import pytest
 from derive.document import Declarations
 from derive.kernel import LAWS, Refusal, Scope
 from derive.kernel.algebra.matrices import selectors
-from derive.kernel.laws import determinants, eigenvalues, matrix_functions, matrix_order, norms, ranks
+from derive.kernel.laws import (
+    determinants,
+    eigenvalues,
+    kronecker,
+    matrix_functions,
+    matrix_order,
+    norms,
+    ranks,
+)
 from derive.kernel.replay import apply_law
 from derive.kernel.statements import Statement
 from derive.terms import Context, Size, build, relate
@@ -87,6 +95,8 @@ CASES = [
         lambda w: (w(r"\|u\|_\infty"), w.semidefinite("a"), w.index, w.semidefinite("a")),
     ),
     (norms.unit_size, lambda w: (w("A"), w.zero("A^2 - I"), False)),
+    (kronecker.kron_by_blocks, lambda w: (w("A"), w("B"))),
+    (kronecker.vec_by_columns, lambda w: (w("W"),)),
     (norms.spectral_triangle, lambda w: (w("A"), w("W"))),
     (ranks.rank_of_sum, lambda w: (w("A"), w("W"))),
     (ranks.rank_of_direct_sum, lambda w: (w("A"), w("B"), w.zero("A^T B"), w.zero("A^T B"))),
@@ -127,9 +137,9 @@ CASES = [
         lambda w: (w.semidefinite("a"), w("u"), w.semidefinite("A"), w.semidefinite("A")),
     ),
     (matrix_order.schur_product, lambda w: (w.semidefinite("A"), w.invertible("B"))),
-    (matrix_order.kron_keeps, lambda w: (w.semidefinite("A"), w.invertible("B"))),
-    (matrix_order.kron_inverse, lambda w: (w("W"), w("W^T"))),
-    (matrix_order.kron_trace, lambda w: (w("W"), w("W^T"))),
+    (kronecker.kron_keeps, lambda w: (w.semidefinite("A"), w.invertible("B"))),
+    (kronecker.kron_inverse, lambda w: (w("W"), w("W^T"))),
+    (kronecker.kron_trace, lambda w: (w("W"), w("W^T"))),
     (matrix_order.schur_complement, lambda w: w.schur(w.top, w.bottom, w("W"))),
     (matrix_order.schur_complement, lambda w: w.schur(w.top, w.bottom * 0, w("0 W"))),
     (matrix_functions.matrix_root_sign, lambda w: (w.invertible("A"), 2)),
@@ -150,7 +160,7 @@ CASES = [
     (matrix_functions.det_power, lambda w: (w("A"), w("n - m"))),
     (matrix_functions.power_keeps, lambda w: (w.zero("A"), w("n"))),
 ]
-UNCONDITIONAL = {ranks.rank_transpose, ranks.rank_kron}
+UNCONDITIONAL = {ranks.rank_transpose, ranks.rank_kron, kronecker.expect_vec}
 
 
 @pytest.mark.parametrize(("law", "arguments"), CASES, ids=[law.__name__ for law, _ in CASES])
@@ -164,7 +174,7 @@ def test_a_law_refuses_when_its_side_condition_fails(law, arguments):
 def test_every_law_with_a_side_condition_has_a_case():
     modules = {
         module.__name__
-        for module in (determinants, eigenvalues, matrix_functions, matrix_order, norms, ranks)
+        for module in (determinants, eigenvalues, kronecker, matrix_functions, matrix_order, norms, ranks)
     }
     laws = {law for law in LAWS.values() if law.__module__ in modules}
     assert laws == {law for law, _ in CASES} | UNCONDITIONAL

@@ -8,7 +8,7 @@ from flint import fmpq_mat
 
 from derive.kernel.algebra.rebuild import CONSTRUCTORS
 from derive.kernel.algebra.ring import UNIT_MONOMIAL, Poly, Refusal, Ring
-from derive.terms import SCALAR
+from derive.terms import SCALAR, Size
 
 LARGEST_EXPLICIT = 30
 
@@ -50,13 +50,16 @@ CONSTRUCTORS["adjugate"] = lambda _, args: adjugate(args[0])
 CONSTRUCTORS["rank"] = lambda _, args: rank(args[0])
 
 
-def cells(matrix: Poly) -> list[list[Poly]]:
-    """The entries of a square matrix of a fixed size."""
-    ring, order = matrix.ring, square(matrix).shape.rows
-    if order.constant is None or not 0 < order.constant <= LARGEST_EXPLICIT:
+def units(ring: Ring, length: Size) -> list[Poly]:
+    """The unit vectors of a fixed length."""
+    if length.constant is None or not 0 < length.constant <= LARGEST_EXPLICIT:
         raise Refusal(f"a matrix is written out up to the size {LARGEST_EXPLICIT}")
-    units = [ring.unit_vector(order, ring.number(k + 1)) for k in range(order.constant)]
-    return [[row * unit for unit in units] for row in (unit.T * matrix for unit in units)]
+    return [ring.unit_vector(length, ring.number(k + 1)) for k in range(length.constant)]
+
+
+def cells(matrix: Poly) -> list[list[Poly]]:
+    vectors = units(matrix.ring, square(matrix).shape.rows)
+    return [[row * vector for vector in vectors] for row in (vector.T * matrix for vector in vectors)]
 
 
 def expansion(ring: Ring, rows: Sequence[Sequence[Poly]]) -> Poly:

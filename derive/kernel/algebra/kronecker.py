@@ -55,21 +55,39 @@ def _outer(matrix: Poly) -> tuple[Poly, Poly] | None:
 def vec(matrix: Poly) -> Poly:
     if UNIT in matrix.shape:
         return matrix if matrix.shape.cols == UNIT else matrix.T
-    ring, shape = matrix.ring, Shape(matrix.shape.rows.times(matrix.shape.cols), UNIT)
-    return ring.total(shape, (c * ring.atom("vec", None, (word,), shape).poly for c, word in _words(matrix)))
+    shape = Shape(matrix.shape.rows.times(matrix.shape.cols), UNIT)
+    return matrix.ring.total(shape, (c * _vec(word, shape) for c, word in _words(matrix)))
+
+
+def _vec(matrix: Poly, shape: Shape) -> Poly:
+    if parts := _outer(matrix):
+        column, row = parts[0].atom, parts[1].T.atom
+        if column and row and column.kind == row.kind == "ones":
+            return matrix.ring.ones(shape.rows)
+        if row and row.kind == "vec" and (inner := _outer(row.args[0])):
+            return kron(inner[1].T, kron(inner[0], parts[0]))
+    return matrix.ring.atom("vec", None, (matrix,), shape).poly
+
+
+def _unstacked(column: Atom, shape: Shape) -> Poly | None:
+    """The matrix of this shape whose vec the letter is."""
+    ring = column.poly.ring
+    if column.kind == "ones":
+        return ring.ones(shape.rows) * ring.ones(shape.cols).T
+    return column.args[0] if column.kind == "vec" and column.args[0].shape == shape else None
 
 
 def _times(left: Atom, right: Atom) -> Poly | None:
     """A Kronecker product, or the transpose of a vec, times the next letter."""
     if left.kind != "kron":
         source = left.poly.ring.atoms[left.mirror]
-        fits = source.kind == right.kind == "vec" and source.args[0].shape == right.args[0].shape
-        return left.poly.ring.trace(source.args[0].T * right.args[0]) if fits else None
+        other = _unstacked(right, source.args[0].shape) if source.kind == "vec" else None
+        return None if other is None else left.poly.ring.trace(source.args[0].T * other)
     a, b = left.args
     if right.kind == "kron" and (a.shape.cols, b.shape.cols) == tuple(arg.shape.rows for arg in right.args):
         return kron(a * right.args[0], b * right.args[1])
-    if right.kind == "vec" and right.args[0].shape == (b.shape.cols, a.shape.cols):
-        return vec(b * right.args[0] * a.T)
+    if (matrix := _unstacked(right, Shape(b.shape.cols, a.shape.cols))) is not None:
+        return vec(b * matrix * a.T)
     if a.shape.cols == UNIT:
         return kron(a, b * right.poly)
     return kron(a * right.poly, b) if b.shape.cols == UNIT else None

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from flint import fmpq
-
 from derive.kernel.algebra import functions
+from derive.kernel.algebra.functions import HALF
 from derive.kernel.algebra.invariants import cells, det, eigenvalue
 from derive.kernel.algebra.matrices import inverse
 from derive.kernel.algebra.ring import Poly
@@ -14,7 +13,6 @@ from derive.kernel.scope import Scope
 from derive.kernel.statements import Statement
 
 OPPOSITE = {"max": "min", "min": "max"}
-HALF = fmpq(1, 2)
 
 
 def margin(matrix: Poly, which: str, bound: Poly) -> Poly:

@@ -1,9 +1,8 @@
-"""The Loewner order beyond sums of squares, and Kronecker products."""
+"""The Loewner order beyond sums of squares."""
 
 from __future__ import annotations
 
 from derive.kernel.algebra.invariants import square
-from derive.kernel.algebra.kronecker import kron
 from derive.kernel.algebra.matrices import entrywise, inverse, selectors
 from derive.kernel.algebra.ring import Poly
 from derive.kernel.laws.order import SIGNED, strict_if
@@ -80,24 +79,6 @@ def other_complement(scope: Scope, c: Statement, b: Poly, s: Statement, premise:
 @law("the Schur product theorem")
 def schur_product(scope: Scope, left: Statement, right: Statement) -> Conclusion:
     return strict_if(left.kind == right.kind == "definite"), entrywise(Poly.__mul__, *_pair(left, right))
-
-
-@law("the eigenvalues of A ⊗ B are the products of those of A and B")
-def kron_keeps(scope: Scope, left: Statement, right: Statement) -> Conclusion:
-    kinds = {left.kind, right.kind}
-    need(kinds <= set(SIGNED) or kinds <= {"invertible", "definite"}, "two signed or two invertible factors")
-    return (right.kind if left.kind == "definite" else left.kind), kron(left.poly, right.poly)
-
-
-@law("(A ⊗ B)⁻¹ = A⁻¹ ⊗ B⁻¹")
-def kron_inverse(scope: Scope, left: Poly, right: Poly) -> Conclusion:
-    return "zero", inverse(kron(left, right)) - kron(inverse(left), inverse(right))
-
-
-@law("tr(A ⊗ B) = tr A tr B")
-def kron_trace(scope: Scope, left: Poly, right: Poly) -> Conclusion:
-    trace = scope.ring.trace
-    return "zero", trace(kron(left, right)) - trace(left) * trace(right)
 
 
 @law("a block matrix has the sign of a diagonal block and its Schur complement")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from derive.kernel.algebra.functions import HALF
 from derive.kernel.algebra.matrices import inverse
 from derive.kernel.algebra.ring import Atom, Poly, Ring, Word
 from derive.kernel.algebra.sums import Range, summation
@@ -15,8 +16,6 @@ from derive.prove.scalars.simplex import nonnegative_solution
 from derive.prove.search import Search
 from derive.prove.theories.sums import openings
 from derive.terms import UNIT, Shape
-
-HALF = fmpq(1, 2)
 
 
 class Form(NamedTuple):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from derive.kernel.algebra.functions import HALF
 from derive.kernel.algebra.invariants import cells, det, eigenvalue, expansion
 from derive.kernel.algebra.matrices import inverse
 from derive.kernel.algebra.ring import Atom, Poly, reciprocal
@@ -55,7 +56,7 @@ def _bases(matrix: Poly) -> Iterator[tuple[Poly, int]]:
         yield base, len(longest) // max(len(word) for word, _ in base.terms)
     half = longest[: len(longest) // 2]
     if half and half in words:
-        yield ring.word(half) + words[half] * ring.identity(matrix.shape.rows) * eigenvalues.HALF, 2
+        yield ring.word(half) + words[half] * ring.identity(matrix.shape.rows) * HALF, 2
 
 
 @rewrite("eigenvalue")

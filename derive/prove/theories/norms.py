@@ -21,7 +21,7 @@ def above_each_entry(search: Search, atom: Atom) -> bool:
     return True
 
 
-@tactic("semidefinite, harder")
+@tactic("semidefinite")
 def below_a_bound(search: Search, poly: Poly) -> Lemma | None:
     ring = search.ring
     for atom in poly.atoms() if poly.is_scalar else ():

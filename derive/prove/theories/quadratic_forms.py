@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import combinations, combinations_with_replacement, product
 
-from derive.kernel.algebra.functions import is_function
+from derive.kernel.algebra.functions import HALF, is_function
 from derive.kernel.algebra.matrices import inverse
 from derive.kernel.algebra.ring import Atom, Poly
 from derive.kernel.laws import core, determinants, inequalities, matrix_order, order
 from derive.prove.factoring import multiplied, negated, scalar_part, splits
 from derive.prove.lemmas import Lemma, added
-from derive.prove.quadratic.forms import HALF, Reader, solution, spelled, traces_in, turns, variables
+from derive.prove.quadratic.forms import Reader, solution, spelled, traces_in, turns, variables
 from derive.prove.quadratic.goals import also_strict, best, harder
 from derive.prove.quadratic.squares import Squares
 from derive.prove.search import Search
