@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from derive.export import figures
 from derive.export.document import Document
+from derive.export.figures import Drawing, render
 from derive.export.files import SIGNATURE, existing, publish
 from derive.export.pages import html_page, tex_page
 from derive.export.pdf import HOW_TO_GET_TEX, TexError, compile_pdf, has_tex
+from derive.export.sharing import ahead
 from derive.report import json
-from derive.sheet import Checked, Exercise, Report, Sheet, SheetError, Trial
+from derive.sheet import Chain, Checked, Exercise, Figure, Report, Sheet, SheetError, Trial
 from derive.sheet.errors import authors_code
 
 Progress = Callable[[int, int, str], object]
@@ -41,13 +44,7 @@ def build(
     """Raises `SheetError` for a fault in a sheet's code, and `OutputError` if the files cannot be written."""
     folder = Path(output)
     _refuse_clashes(sheets)
-    exercises = list(dict.fromkeys(exercise for sheet in sheets for exercise in sheet.exercises))
-    total = len(exercises) + len(sheets) + pdf
-    reports: dict[Exercise, Report] = {}
-    for exercise in exercises:
-        progress(len(reports), total, exercise.title)
-        reports[exercise] = exercise.verify()
-    documents = [Document(sheet, reports, solutions) for sheet in sheets]
+    reports, drawings = _work(sheets, folder, solutions, progress)
     record = _record(sheets, reports)
     built = Build(
         [failure for report in reports.values() for failure in report.failures(strict)],
@@ -56,12 +53,10 @@ def build(
     )
     if built.failures:
         return built
-    files: dict[str, bytes] = {}
-    for done, document in enumerate(documents, len(exercises)):
-        progress(done, total, f"setting {document.name}")
-        files |= _files(document, folder)
+    documents = [Document(sheet, reports, solutions) for sheet in sheets]
+    files = {name: data for document in documents for name, data in _files(document, drawings).items()}
     if pdf and has_tex():
-        progress(total - 1, total, "running pdflatex")
+        progress(len(reports), len(reports), "running pdflatex")
         files |= _pdfs(documents, files, built)
     elif pdf:
         built.notes.append(HOW_TO_GET_TEX)
@@ -86,15 +81,50 @@ def _refuse_clashes(sheets: Sequence[Sheet]) -> None:
             raise SheetError(f"the sheet {sheet.name} has no exercise", sheet.place)
 
 
-def _files(document: Document, folder: Path) -> dict[str, bytes]:
+def _work(
+    sheets: Sequence[Sheet], folder: Path, solutions: bool, progress: Progress
+) -> tuple[dict[Exercise, Report], dict[str, Drawing]]:
+    """Verifies every exercise and draws every figure."""
+    exercises = list(dict.fromkeys(exercise for sheet in sheets for exercise in sheet.exercises))
+    blocks = []
+    for exercise in exercises:
+        progress(0, len(exercises), f"reading {exercise.title}")
+        blocks += exercise.draft.blocks
+    figures = {file: f for sheet in sheets for f, file in Document(sheet, {}, solutions).figures.items()}
+    # One job has all the figures, since importing Matplotlib costs more than drawing one.
+    jobs: list[Callable[[], Any]] = [
+        partial(_draw, figures, folder),
+        *(exercise.verify for exercise in exercises),
+    ]
+    titles = ["the figures", *(exercise.title for exercise in exercises)]
+    steps = [step for block in blocks if isinstance(block, Chain) for step in block.steps]
+    results: dict[int, Any] = {}
+
+    def finished(position: int, result: object) -> None:
+        results[position] = result
+        progress(len(results.keys() - {0}), len(exercises), titles[position])
+
+    for position, result in ahead(jobs, [*blocks, *steps]):
+        finished(position, result)
+    for position, job in enumerate(jobs):
+        if position not in results:
+            finished(position, job())
+    return {exercise: results[at] for at, exercise in enumerate(exercises, 1)}, results[0]
+
+
+def _draw(figures: dict[str, Figure], folder: Path) -> dict[str, Drawing]:
     drawings = {}
-    for figure, file in document.figures.items():
+    for file, figure in figures.items():
         with authors_code(figure.place):
-            drawings[figure] = figures.render(figure.draw, figure.height, existing(folder / file))
-    html = html_page(document, {figure: drawing.svg for figure, drawing in drawings.items()})
+            drawings[file] = render(figure.draw, figure.height, existing(folder / file))
+    return drawings
+
+
+def _files(document: Document, drawings: dict[str, Drawing]) -> dict[str, bytes]:
+    html = html_page(document, {figure: drawings[file].svg for figure, file in document.figures.items()})
     return {
         f"{document.name}.tex": tex_page(document).encode(),
-        **{document.figures[figure]: drawing.pdf for figure, drawing in drawings.items()},
+        **{file: drawings[file].pdf for file in document.figures.values()},
         f"{document.name}.html": html.encode(),
     }
 

@@ -29,7 +29,7 @@ class Document:
     def __init__(self, sheet: Sheet, reports: Mapping[Exercise, Report], solutions: bool) -> None:
         self.sheet, self.solutions = sheet, solutions
         self.name = sheet.name if solutions else f"{sheet.name}-questions"
-        self.reports = {exercise: reports[exercise] for exercise in sheet.exercises}
+        self.reports = {exercise: reports[exercise] for exercise in sheet.exercises if exercise in reports}
         self.sections = arrange(sheet.exercises, self.reports, solutions)
         self.figures: dict[Figure, str] = {}  # the file of each
         stem = "-".join(self.name.replace(".", " ").split())

@@ -84,7 +84,7 @@ def record(folder):
 
 
 def compact(text):
-    return unicodedata.normalize("NFC", text).replace(" ", "")
+    return unicodedata.normalize("NFKC", text).replace(" ", "")
 
 
 def in_part(entries, exercise, part):

@@ -1,0 +1,44 @@
+"""Does the work of a build on every core. It only saves time: what a worker fails at is done again here."""
+
+from __future__ import annotations
+
+import io
+import pickle
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+from derive.pool import cores, run_all
+
+
+def ahead(jobs: Sequence[Callable[[], Any]], shared: Iterable[object]) -> Iterator[tuple[int, Any]]:
+    """The position and the result of each job that a worker finishes.
+
+    Workers are forks, so they have the `shared` objects too, and a result refers to those and not to copies.
+    """
+    if min(cores(), len(jobs)) < 2 or sys.platform != "linux" or threading.active_count() > 1:
+        return
+    objects = {id(item): item for item in shared}
+
+    class Sender(pickle.Pickler):
+        def persistent_id(self, item: object) -> int | None:
+            return id(item) if id(item) in objects else None
+
+    class Receiver(pickle.Unpickler):
+        def persistent_load(self, address: int) -> object:
+            return objects[address]
+
+    def work(position: str) -> bytes:
+        buffer = io.BytesIO()
+        try:
+            Sender(buffer).dump(jobs[int(position)]())
+        except Exception:
+            return b""
+        finally:
+            sys.stdout.flush()  # what the author's code printed
+        return buffer.getvalue()
+
+    for position, sent in run_all(work, [str(at) for at in range(len(jobs))], cores(), lambda *_: b""):
+        if sent:
+            yield int(position), Receiver(io.BytesIO(sent)).load()
