@@ -121,6 +121,10 @@ class Rewriter:
     def is_normal(self, atom: int) -> bool:
         return atom in self._normal or self._rule_of(atom) is None
 
+    def is_unsettled(self, poly: Poly) -> bool:
+        """Whether it has an atom that only passes for normal because it is being examined."""
+        return any(atom.id in self._open for atom in poly.atoms())
+
     def _match(self, monomial: Monomial) -> Match | None:
         word, scalars = monomial
         normal = self._normal

@@ -81,6 +81,8 @@ def load(search: Search, sources: list[int]) -> None:
     found += [lemma for source in stated for lemma in implied(source)]
     for lemma in sorted(found, key=lambda lemma: lemma.kind == "zero"):
         quantify(search, lemma)
+    if any(lemma.kind != "zero" for lemma in found):
+        search.rewriter.forget_normal_forms()  # a sign can settle |x|, a power or a logarithm
 
 
 def settle(search: Search, poly: Poly) -> None:

@@ -109,7 +109,9 @@ def power(base: Poly, exponent: Poly, whole: bool) -> Poly:
 def exp(value: Poly) -> Poly:
     if not value:
         return value.ring.one
-    return _plain("exp", value) if positive_first(value) is value else inverse(_plain("exp", -value))
+    if len(value.terms) == 1 and positive_first(value) is not value:
+        return inverse(_plain("exp", -value))
+    return _plain("exp", value)
 
 
 def log(value: Poly) -> Poly:

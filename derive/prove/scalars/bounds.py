@@ -8,7 +8,7 @@ from flint import fmpq
 
 from derive.kernel import Refusal
 from derive.kernel.algebra.functions import cos, is_function, sin
-from derive.kernel.algebra.ring import Atom, Monomial, Poly
+from derive.kernel.algebra.ring import LEAVES, Atom, Monomial, Poly
 from derive.kernel.intervals import enclosure
 from derive.kernel.laws import inequalities, order
 from derive.kernel.scope import CLAIM
@@ -129,11 +129,11 @@ def with_monomials(search: Search, poly: Poly, lemmas: list[Lemma]) -> list[Lemm
     wanted = dict.fromkeys((monomial, c > 0) for monomial, c in poly.terms.items())
     wanted.update(dict.fromkeys((m, c < 0) for lemma in lemmas for m, c in lemma.poly.terms.items()))
     found = [number(search, 1)]
-    for monomial, positive in wanted:
-        scalars = monomial[1]
-        if not scalars or (len(scalars) == 1 and not search.ring.atoms[scalars[0]].within - {scalars[0]}):
+    for monomial in dict.fromkeys(monomial for monomial, _ in wanted):
+        value = monomial_poly(search, monomial)
+        if not monomial[1] or (value.atom and value.atom.kind in LEAVES):
             continue  # all that is known of a letter is among the lemmas
-        if lemma := search.signed(monomial_poly(search, monomial) * (1 if positive else -1)):
+        if lemma := search.signed(value) or ((monomial, False) in wanted and search.signed(-value)):
             found.append(lemma)
     return [*found, *lemmas]
 

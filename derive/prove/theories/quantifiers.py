@@ -79,6 +79,10 @@ def quantify(search: Search, lemma: Lemma | None) -> None:
     if not fact.indices:
         search.learn(search.attempt(core.instance, lemma))
         return
+    if lemma.poly.free.isdisjoint(min(index.free) for index in fact.indices):
+        # A condition under a sum that is the same for every term holds outside it too.
+        pairs = (part for index in fact.indices for part in (index, search.ring.one))
+        search.learn(search.attempt(core.instance, lemma, *pairs))
     if lemma.kind == "zero":
         _lift(search, fact)
     for atom in list(search.memo.get("sites", ())):

@@ -46,7 +46,11 @@ def absolute_by_harder_sign(search: Search, poly: Poly) -> Lemma | None:
 
 @rewrite("root")
 def root_of_factors(search: Search, atom: Atom) -> Lemma | None:
-    if not is_radical(atom) or atom.args[0].constant is not None:
+    if (
+        not is_radical(atom)
+        or atom.args[0].constant is not None
+        or search.rewriter.is_unsettled(atom.args[0])
+    ):
         return None
     parts, equation = split(search, atom.args[0])
     if len(parts) == 1:

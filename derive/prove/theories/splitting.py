@@ -67,7 +67,7 @@ def _copied(value: Any) -> Any:
 
 def _pivot(search: Search, poly: Poly) -> Poly | None:
     """The inside of the innermost absolute value, in the polynomial or else in what is known."""
-    rules = (rule.lemma.poly for atom, rule in search.rewriter.atom_rules.items() if _is_solved(search, atom))
+    rules = [rule.lemma.poly for atom, rule in search.rewriter.atom_rules.items() if _is_solved(search, atom)]
     for source in (poly, *(fact.poly for fact in scalar_facts(search)), *rules):
         if source.free & poly.free and indices_beyond(search, poly).isdisjoint(source.free):
             for atom in source.atoms_within():
