@@ -84,7 +84,7 @@ class Search:
 
     def learn(self, lemma: Lemma | None) -> None:
         """Adds to what is known. An equation takes effect when the current reduction is over."""
-        if lemma is None or (lemma.kind, lemma.poly) in self._learnt:
+        if lemma is None or (lemma.kind, lemma.poly) in self._learnt or self._in_empty_range(lemma):
             return
         self._learnt.add((lemma.kind, lemma.poly))
         if lemma.kind == "zero":
@@ -97,6 +97,11 @@ class Search:
     def known(self, *kinds: Kind) -> list[Lemma]:
         """What was learnt of these kinds, in reduced form."""
         return [self.normalised(lemma) for kind in kinds for lemma in list(self.facts.get(kind, ()))]
+
+    def _in_empty_range(self, lemma: Lemma) -> bool:
+        """Anything holds for every index of an empty range, and is of no use outside its sum."""
+        spans = (self.ranges[index] for guard in lemma.guards for index in guard.free if index in self.ranges)
+        return any(self.holds(first - last - 1) for first, last in spans)
 
     def normalised(self, lemma: Lemma) -> Lemma:
         """The same statement about the reduced polynomial."""
