@@ -72,7 +72,8 @@ def sites(side: Term, position: int) -> Iterator[Site]:
         inner = (*site.bound, *(term.args[at] for at in binds))
         for at, arg in enumerate(term.args):
             is_own_point = term.op == "derivative" and at == 2 and arg is term.args[1]
-            if at not in binds and not is_own_point:
+            is_head = term.op == "apply" and at == 0
+            if at not in binds and not is_own_point and not is_head:
                 queue.append(Site(arg, site, at, site.bound if at else inner))
 
 
@@ -170,7 +171,10 @@ def _power(site: Site, letters: Sequence[Term]) -> Iterator[Term]:
 
 def _letter(site: Site, letters: Sequence[Term]) -> Iterator[Term]:
     term = site.term
-    if term.op == "derivative":
+    if term.op == "apply":
+        heads = (other for other in letters if other.op == "symbol" and other.shape == term.shape)
+        yield from (rebuild(term, (head, *term.args[1:])) for head in heads if head is not term.args[0])
+    elif term.op == "derivative":
         for other in letters:
             if other.op == "symbol" and other.shape == term.args[1].shape and other is not term.args[1]:
                 yield build.derivative(term.args[0], other, style=term.style)
