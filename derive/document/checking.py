@@ -13,7 +13,7 @@ from derive.document.expr import Letter, NotationError
 from derive.document.judge import Memory, unknown
 from derive.document.nodes import Lexicon
 from derive.document.scope import Scope
-from derive.document.sites import Declared, Site, Sites, all_nodes, extent
+from derive.document.sites import Declared, Site, Sites, all_nodes, condition_sites, extent
 from derive.document.steps import Display, Mark, Notice, Report
 from derive.terms import Place
 
@@ -49,6 +49,7 @@ class _Walk:
         self.displays: list[Display] = []
         self.sites: dict[int, list[Site]] = {}  # by the position of their display among the items
         self.inline: dict[read.Formula, Declared | None] = {}
+        self.conditions: list[Site] = []
         self.chains = Sites()
         self.lexicon = cache(lambda: Lexicon(self._nodes()))
         self.mark: tuple[Mark, Place] | None = None
@@ -91,6 +92,7 @@ class _Walk:
             from derive.infer import infer
 
             inferred = infer(self.document.items, self.sites, self.inline, self.memory, self.warnings)
+        sites = sorted((*sites, *self.conditions), key=lambda site: (site.display, site.sign.start))
         signs = (sign for formula in self.inline for chain in formula.chains for sign in chain.signs)
         return Report(
             self.document.path,
@@ -105,6 +107,7 @@ class _Walk:
 
     def _display(self, formula: read.Formula) -> list[Site]:
         sites = self.chains.of(formula, len(self.displays))
+        self.conditions += condition_sites(formula, len(self.displays))
         place, whole = formula.place(), extent(formula, 0, len(formula.text))
         self.displays.append(Display(place.file, whole, formula.text, formula.expanded(), place.cell))
         if not sites:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -15,7 +15,7 @@ from derive.document.nodes import Lexicon
 from derive.document.resolve import Resolver
 from derive.document.scope import Result, Scope
 from derive.document.sites import Declared, Site, all_nodes
-from derive.document.statements import EQUALS
+from derive.document.statements import EQUALS, Reading
 from derive.document.steps import Notice
 from derive.read import Formula, Node, spell
 from derive.terms import (
@@ -35,7 +35,9 @@ from derive.terms import (
 )
 from derive.verify import InternalError, Outcome, Verdict, ill_formed
 
-_CONDITION = re.compile(r"\b(if|when|whenever|provided|given|assuming|s\.t|subject to|such that)\b")
+_CONDITION = re.compile(
+    r"(?i)\b(if|when|whenever|provided|given|assum\w+|suppose|since|because|as|s\.t|subject to|such that)\b"
+)
 _MODEL = "if this equation is a premise and not a claim, put `derive: given` above its display"
 
 
@@ -61,7 +63,7 @@ class DeclaredSteps:
         read = Resolver(
             (lambda name: earlier.get(name) or names.get(name)) if earlier else names.get, lexicon
         )
-        read.ranges = dict(self.ranges)
+        read.ranges, read.is_random = dict(self.ranges), self.scope.is_random
         remarks = [site for site in sites if _is_remark(site)]
         if not self.scope.is_empty:
             for site in reversed(remarks):  # "where" explains the letters of what precedes it
@@ -97,8 +99,11 @@ class DeclaredSteps:
             _require_nothing_implied(site, sites)
         elif stated := self._introduction(site, read):
             return stated
-        extra = statements.conditions(read, site.chain.conditions, self.scope.unfold)
-        readings = site.readings(read, self.scope.unfold, extra)
+        try:
+            extra = statements.conditions(read, site.chain.conditions, self.scope.unfold)
+        except (NotationError, UnsupportedError) as error:
+            return self._without_condition(site, read, error)
+        readings = self._readings(site, read, extra)
         if (site.mark == "given" and site is sites[0]) or _is_remark(site) or _is_premise(site, sites):
             reading = next(readings)
             if reading.clash is not None:
@@ -118,6 +123,31 @@ class DeclaredSteps:
         elif outcome.verdict in (Verdict.REFUTED, Verdict.ILL_FORMED):
             return self._finding(site, outcome, local)
         return outcome
+
+    def _readings(self, site: Site, read: Resolver, guards: Sequence[Claim]) -> Iterator[Reading]:
+        """A relation that reads in one way only, from its own letters, is not read again in a later run."""
+        memory, left = self.judge.memory, site.left
+        where = site.formula.key, site.sign.start, left.formula.key, left.node.start, site.op
+        stems = memory.recall(("letters", where), lambda: _plain_letters(site))
+        if stems is None or guards or site.mark == "goal":
+            yield from site.readings(read, self.scope.unfold, guards)
+            return
+        meanings = tuple(
+            (key, letter.term, *(p.term for p in letter.parameters))
+            for key, letter in self.scope.named(stems).items()
+        )
+        kept: list[Reading] = memory.recall(("reading", where, meanings), list)
+        if kept:
+            yield kept[0]
+            return
+        for reading in site.readings(read, self.scope.unfold):
+            kept += [reading] * (not read.doubts and not read.counts)
+            yield reading
+
+    def _without_condition(self, site: Site, read: Resolver, error: Exception) -> Outcome:
+        """A step whose condition cannot be read may still hold without it."""
+        outcome = best_reading(site.readings(read, self.scope.unfold), self.judge.decide)[1]
+        return outcome if outcome.verdict is Verdict.PROVED else unread(error)
 
     @staticmethod
     def _hypothesis(fact: Fact, site: Site) -> Hypothesis:
@@ -303,14 +333,22 @@ class DeclaredSteps:
         return any(variable.op == "symbol" for variable in left ^ right)
 
 
+def _plain_letters(site: Site) -> tuple[str, ...] | None:
+    """The letters of both sides, unless their reading depends on more, as a sum's does on earlier limits."""
+    parts = [node for side in (site.left, site.right) for node in side.node.walk()]
+    if site.op not in statements.SIGNS or any(
+        part.kind == "big" or part.text == "E" or "const" in part.text for part in parts
+    ):
+        return None
+    return tuple(dict.fromkeys(part.text for part in parts if part.kind == "symbol"))
+
+
 def _same_clash(first: Outcome, second: Outcome) -> bool:
     return first.operands == second.operands and first.message == second.message
 
 
 def _is_remark(site: Site) -> bool:
-    return site.chain.link == "where" or (
-        site.chain.link == "words" and bool(_CONDITION.search(site.chain.words))
-    )
+    return site.chain.link == "where" or bool(site.chain.words and _CONDITION.search(site.chain.words))
 
 
 def _is_premise(site: Site, sites: Sequence[Site]) -> bool:

@@ -143,7 +143,7 @@ def bound_letters(big: Node) -> list[str]:
     for part in items(lower):
         if part.kind == "relation":
             part = part.args[0].args[1] if part.args[0].kind == "relation" else part.args[0]
-        found += [item.text for item in items(part) if item.kind == "symbol"]
+        found += [item.text for item in split_indices([part]) if item.kind == "symbol"]
     return found
 
 

@@ -109,7 +109,8 @@ def operator_of(read: Resolver, factors: Nodes, at: int) -> str:
     if head.text in _MARKED_LETTERS:
         return _MARKED_LETTERS[head.text] if read.is_free(head.text) else ""
     if not is_bracket(core(bare(factors[at + 1]))):
-        return ""
+        is_random = any(map(read.is_random, nodes.symbols(factors[at + 1])))
+        return "expect" if factors[at].text == "E" and is_random and read.is_free("E") else ""
     if head.text == r"\lambda" and factors[at].kind == "sub" and read.find(spell(factors[at])) is None:
         which = factors[at].args[1]
         return next((f"eigenvalue {end}" for end in ("max", "min") if end in spell(which)), "")

@@ -36,6 +36,7 @@ class Resolver:
         self.turned: frozenset[str] = frozenset()
         self.doubts: dict[str, None] = {}
         self.is_open = False  # whether any size is left to unification
+        self.is_random: Callable[[str], bool] = lambda name: False
         self._made: list[Expr] = []
 
     def either(self, kind: str) -> bool:

@@ -174,6 +174,12 @@ class Scope:
                 found += more
         return found
 
+    def is_random(self, name: str) -> bool:
+        letter = self.names.get(name)
+        variables = letter.term.free if letter and letter.term else ()
+        context = Context(self.near(variables))
+        return not context.random.isdisjoint(self._through_definitions(variables))
+
     def unfold(self, term: Term) -> Term:
         needed = (self.definitions.get(variable) for variable in self._through_definitions(term.free))
         return Context(filter(None, needed)).unfold(term)

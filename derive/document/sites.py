@@ -115,6 +115,17 @@ def all_nodes(formula: Formula) -> Iterator[Node]:
         yield from (side for condition in chain.conditions for side in condition.sides)
 
 
+def condition_sites(formula: Formula, display: int) -> Iterator[Site]:
+    """The signs after "for" or "if", apart from ranges. They are stated, and take no part in any chain."""
+    conditions = {c.signs[0].start: c for chain in formula.chains for c in chain.conditions if c.signs}
+    for chain in conditions.values():
+        for left, sign, right in zip(chain.sides, chain.signs, chain.sides[1:], strict=False):
+            if sign.op != "in" and right.kind not in ("range", "list"):
+                site = Site(formula, display, chain, sign, Side(left, formula), Side(right, formula))
+                site.outcome = Outcome(Verdict.STATED, "a condition")
+                yield site
+
+
 class Sites:
     """Follows chains from one display to the next."""
 

@@ -24,5 +24,6 @@ def infer(
 ) -> list[Notice]:
     """Gives each undecided site its outcome, and returns the directives that would say what was inferred."""
     reader = Reader(outline(items, sites, inline))
-    Reasoner(reader.root, reader, memory, warnings).run()
-    return []
+    reasoner = Reasoner(reader.root, reader, memory, warnings)
+    reasoner.run()
+    return list(dict.fromkeys(reasoner.suggestions()))

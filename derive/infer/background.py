@@ -11,10 +11,12 @@ from derive.document.randomness import MOMENTS, exposed
 from derive.infer.reading import Line, Reader, Remark, Section
 from derive.terms import (
     UNIT,
+    Claim,
     Fact,
     Independent,
     Quality,
     Relation,
+    Shape,
     ShapeError,
     Size,
     Term,
@@ -34,6 +36,7 @@ _QUALITIES: tuple[Quality, ...] = (
 )  # fmt: skip
 # The arguments of each family of laws that are covariances, counted from the end.
 _SPREADS = {"normal": 1, r"\mathcal{M}\mathcal{N}": 2, r"\mathcal{MN}": 2, r"\mathrm{MN}": 2}
+_BOLD = re.compile(r"\\(mathbf|boldsymbol|underline|vec)\{([^{}]*)\}")
 _MEAN = re.compile(r"\\(bar|overline)\{(.*)\}")
 
 Origins = dict[Term, Line | Remark | None]
@@ -186,9 +189,27 @@ def _spread(random: Origins, equations: Sequence[tuple[Relation, Line]], constan
 
 
 def customary(section: Section) -> Iterator[tuple[Fact, Line]]:
-    """x̄ is the mean of the xᵢ that the text sums, unless it says otherwise."""
+    """What the notation says of a letter that the text never defines."""
     claims = [(claim, line) for line in section.lines for claim in line.claims]
     given = {claim.lhs for claim, _ in claims if isinstance(claim, Relation)}
+    yield from _means(claims, given)
+    yield from _twins(claims, given)
+
+
+def _twins(claims: Sequence[tuple[Claim, Line]], given: set[Term]) -> Iterator[tuple[Fact, Line]]:
+    """A vector or a matrix that is written with and without bold is one and the same."""
+    first: dict[tuple[str, Shape], Term] = {}
+    seen: set[Term] = set()
+    for claim, line in claims:
+        for symbol in (s for s in _symbols(terms_of(claim)) if not s.is_scalar and s not in seen):
+            seen.add(symbol)
+            twin = first.setdefault((_BOLD.sub(r"\2", symbol.name), symbol.shape), symbol)
+            if twin.name != symbol.name and symbol not in given and not line.passage.declared:
+                yield relate(symbol, "=", twin), line
+
+
+def _means(claims: Sequence[tuple[Claim, Line]], given: set[Term]) -> Iterator[tuple[Fact, Line]]:
+    """x̄ is the mean of the xᵢ that the text sums."""
     means = {
         match[2]: (symbol, line)
         for claim, line in reversed(claims)

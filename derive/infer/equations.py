@@ -45,7 +45,7 @@ class Equation:
     is_proved: bool = False
     is_joined: bool = False  # from the first side of a chain to a later one
     slip: int = 0  # the line of the flagged step that it comes from
-    is_weak: bool = False  # it names the end of a chain, and may have been meant as a claim
+    is_weak: bool = False  # it may not mean what it seems to, so nothing is flagged on its word
     display: int = -1
     is_special: bool = False  # it may hold in one case only, as V = I does
     expires: int | None = None  # the last display that may use it without citing it

@@ -11,7 +11,7 @@ from derive.infer import background
 from derive.infer.equations import Equation, Equations, Plan, changed, symbols
 from derive.infer.planning import Planner
 from derive.infer.reading import Line, Reader, Remark, Section
-from derive.infer.roles import atom_head
+from derive.infer.roles import atom_head, is_special_case
 from derive.terms import (
     Claim,
     Context,
@@ -61,6 +61,7 @@ class Knowledge:
         self.equations = Equations(parent.equations if parent else None)
         self.random = background.random_symbols(section, reader, parent.random if parent else {})
         self.results: dict[Site, Equation] = {}  # what each chain has reached at each of its signs
+        self.remarked: set[Fact] = parent.remarked if parent else set()  # facts that no formula states
         self.has_slip: bool = parent.has_slip if parent else False
         self.display: int = parent.display if parent else -1
         self._overloaded = section.letters.opaque
@@ -70,19 +71,21 @@ class Knowledge:
         self.equations.add(equation, labels, {letter.term for letter in self._overloaded if letter.term})
 
     def learn(self, fact: Fact, place: Place | None) -> None:
+        if isinstance(fact, Relation | Independent):
+            self.remarked.add(fact)
         if isinstance(fact, Relation):
             self._add(Equation(inferred(fact, place), fact))
             return
         subjects = terms_of(fact)[: None if isinstance(fact, Independent) else 1]
         for symbol in (variable for term in subjects for variable in term.free if variable.op == "symbol"):
-            about = self._facts.setdefault(symbol, list(self._about(symbol)))
+            about = self._facts.setdefault(symbol, list(self.about(symbol)))
             if isinstance(fact, Gaussian):  # a new law replaces the old one
                 about[:] = [hypothesis for hypothesis in about if not isinstance(hypothesis.fact, Gaussian)]
             if all(hypothesis.fact != fact for hypothesis in about):
                 about.append(inferred(fact, place))
 
-    def _about(self, symbol: Term) -> list[Hypothesis]:
-        return self._facts.get(symbol) or (self.parent._about(symbol) if self.parent else [])
+    def about(self, symbol: Term) -> list[Hypothesis]:
+        return self._facts.get(symbol) or (self.parent.about(symbol) if self.parent else [])
 
     def attempts(
         self, claim: Claim, line: Line, above: Equation | None, *, after_slip: bool = False
@@ -114,7 +117,7 @@ class Knowledge:
         is_random = isinstance(claim, Gaussian) or background.has_moment(*terms)
         present = list(dict.fromkeys(v for term in terms for v in term.free if v.op == "symbol"))
         for symbol in (symbol for symbol in present if symbol not in defined):
-            for hypothesis in self._about(symbol):
+            for hypothesis in self.about(symbol):
                 fact = hypothesis.fact
                 is_relevant = is_random or not isinstance(fact, Gaussian | Independent)
                 if is_relevant and hypothesis not in hypotheses:
@@ -149,9 +152,9 @@ class Knowledge:
         )
         is_aside = line.passage.is_inline and line.passage.cue == "consequence"
         link.unchecked = site.place.line if outcome.verdict is Verdict.UNKNOWN or is_aside else 0
-        if line.extra or line.is_qualified or (site.chain.words.endswith(":") and _is_special_case(claim)):
+        if line.extra or line.is_qualified or (site.chain.words.endswith(":") and is_special_case(claim)):
             link.expires = -1
-        elif _is_special_case(claim):
+        elif is_special_case(claim):
             link.is_special = True
             link.expires = self.display + _SPECIAL_CASE_LASTS if line.passage.is_inline else None
         return link
@@ -160,6 +163,8 @@ class Knowledge:
         site, claim = line.site, link.relation
         labels = line.passage.all_labels
         self.has_slip |= bool(link.slip)
+        if not (link.is_proved or link.unchecked or link.slip or link.is_special) and site.before is None:
+            self._supersede(claim.lhs, is_forced=site.sign.op == ":=" or line.passage.is_inline)
         earlier = self.results.get(site.before) if site.before else None
         is_trusted = link.is_proved or link.slip or line.passage.cue == "premise" or not _is_balanced(claim)
         result = self.results[site] = _joined(earlier, link) if earlier and is_trusted else link
@@ -168,7 +173,11 @@ class Knowledge:
         is_worked_out = not claim.rhs.free and any(
             not rule.equation.is_special for rule in self.equations.rules(claim.lhs)
         )
-        if not is_trusted or is_restriction(claim) or (is_worked_out and (link.is_special or link.slip)):
+        if (
+            not is_trusted
+            or (is_restriction(claim) and claim.lhs.is_scalar)
+            or (is_worked_out and (link.is_special or link.slip))
+        ):
             return
         if not link.is_proved or result is link:
             self._add(link, labels)
@@ -181,6 +190,16 @@ class Knowledge:
             self._add(replace(link, hypothesis=inferred(named, site.place), relation=named))
         if result is not link and (not link.is_proved or site.is_last):
             self._add(result, labels)
+
+    def _supersede(self, side: Term, *, is_forced: bool) -> None:
+        """A quantity that is given a second value may be a new quantity under the old name."""
+        head = atom_head(side)
+        if head is not None and any(
+            rule.equation.relation.lhs is side for rule in self.equations.rules(head)
+        ):
+            for equation in self.equations.mentioning(head):
+                equation.is_weak = True
+                equation.expires = -1 if is_forced else equation.expires
 
     def _naming(self, claim: Relation) -> Relation | None:
         """A step that puts one quantity in the place of an expression says what the quantity is."""
@@ -219,11 +238,6 @@ def _is_balanced(claim: Relation) -> bool:
     parts = subterms(claim.lhs, claim.rhs)
     is_plain = not any(part.op in opaque or (part.op == "apply" and part.style == "call") for part in parts)
     return is_plain and symbols(claim.lhs.free) == symbols(claim.rhs.free)
-
-
-def _is_special_case(claim: Relation) -> bool:
-    is_value = not claim.rhs.free or claim.rhs.op in ("identity", "zeros", "ones")
-    return is_value and claim.rhs.op != "block" and atom_head(claim.lhs) is not None
 
 
 def _differentiates_unknown(attempt: Attempt) -> bool:

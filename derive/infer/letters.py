@@ -16,7 +16,7 @@ from derive.infer.survey import Survey, are_arguments, is_transposed, is_upright
 from derive.read import Node, spell
 from derive.terms import SCALAR, UNIT, Shape, Size, Term, UnsupportedError, build
 
-_FIRST_TAG = 1000  # above those of declared symbols
+FIRST_TAG = 1000  # above those of declared symbols
 _BOLD = re.compile(r"\\(mathbf|boldsymbol|vec|underline)\b")
 _DRESS = re.compile(
     r"\\(math[a-z]+|boldsymbol|vec|underline|overline|hat|bar|tilde|widehat|widetilde|dot)\b|[{}]"
@@ -49,7 +49,7 @@ class Letters(Resolver):
         self.declared: dict[str, Letter] = {}
         self.stated: dict[str, Shape] = {}  # the shapes that the text gives in so many words
         self.opaque: set[Letter] = parent.opaque if parent else set()
-        self.tags: Iterator[int] = parent.tags if parent else count(_FIRST_TAG)
+        self.tags: dict[str, dict[str, int]] = parent.tags if parent else {}
         self._last_side: tuple[Node, Expr, dict[str, None]] | None = None
         if parent is not None:
             self.shapes, self.ranges = parent.shapes, dict(parent.ranges)
@@ -79,13 +79,17 @@ class Letters(Resolver):
         return None
 
     def introduce(self, key: str, name: str, shape: Shape) -> Letter:
-        tag = next(self.tags) if self._lookup(key) else _FIRST_TAG - 1 - (key != name)
+        """Letters get one tag, and so one term, only if they were written alike and not introduced twice."""
+        tags = self.tags.setdefault(name, {})
+        tag = tags.setdefault(f"{key} {len(tags)}" if self._lookup(key) else key, FIRST_TAG + len(tags))
         letter = self.table[key.replace(r"\boldsymbol", r"\mathbf")] = Letter(name, shape, tag=tag)
         return letter
 
     def _likely_shape(self, name: str, *, is_entry: bool = False, spelling: str = "") -> Shape:
         """A capital may be any matrix. A small letter is a scalar, unless something makes it a column."""
-        is_proper = (spelling or name) in self.survey.transposed or bool(_BOLD.search(name) and not is_entry)
+        is_proper = (spelling or name) in self.survey.transposed or bool(
+            _BOLD.search(re.split("[_^]", name)[0]) and not is_entry
+        )
         if _is_capital(name) and (is_proper or not is_entry):
             return Shape(self.fresh(wide=True, proper=is_proper), self.fresh(wide=True))
         return Shape(self.fresh(proper=is_proper), UNIT)
@@ -121,6 +125,8 @@ class Letters(Resolver):
         running = [self._runs(script) for script in scripts]
         if is_numbered and name in self.survey.indexed and scripts[0].text != "0":
             running = [True]
+        if spell(node) in self.survey.listed and all(map(self.is_index, scripts)):
+            running = [True] * len(scripts)
         if not any(running):
             return self._count(node) or (
                 self.out_of_scope(node, "") if self._runs_within(base) else self.unknown(node)
@@ -136,7 +142,7 @@ class Letters(Resolver):
         key = family_key(name, style, len(indices)) + " inferred"
         family = self.find(key)
         if family is None:
-            is_entry = len(indices) > 1 or not (_is_capital(name) or _BOLD.search(name))
+            is_entry = len(indices) > 1 or not (_is_capital(name) or _BOLD.search(name.split("_")[0]))
             family = self.introduce(
                 key, name, self._likely_shape(name, is_entry=is_entry, spelling=spell(node))
             )
@@ -211,10 +217,10 @@ class Letters(Resolver):
             or (part.kind == "sup" and nodes.is_name(part.args[0]) and part.args[1].text == "2")
             for argument, part in zip(arguments, written, strict=True)
         )
-        if is_overloaded or not is_definition:
-            key += " ".join(("", "inferred", *marks))
-        function = self.find(family_key(name, "call", len(arguments)) + " inferred " + " ".join(marks))
-        function = function or self.find(key)
+        applied_key = " ".join((key, "inferred", *marks))
+        if is_overloaded or not is_definition or self.find(applied_key):
+            key = applied_key
+        function = self.find(key)
         if function is None:
             shape = SCALAR if is_overloaded else self._likely_shape(name, is_entry=not _is_capital(name))
             function = self.introduce(key, name, shape)

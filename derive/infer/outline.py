@@ -7,10 +7,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from derive.document.sites import Declared, Site, Sites
+from derive.document.nodes import bare
+from derive.document.sites import Declared, Side, Site, Sites, all_nodes
 from derive.infer.phrases import Cue
 from derive.infer.prose import Hint, read_prose
-from derive.read import Boundary, Display, Formula, Item, Prose
+from derive.read import Boundary, Chain, Display, Formula, Item, Prose, Sign
 
 _THEOREMS = ("theorem", "lemma", "proposition", "corollary", "claim")
 _OPENERS = (*_THEOREMS, "exercise", "example")
@@ -82,6 +83,8 @@ class _Outline:
             declared = next((site.declared for site in sites if site.declared), None)
             is_goal = self._is_goal(self.cue) or any(site.mark == "goal" for site in sites)
             self.last_display = len(self.part.entries)
+            if labels := [*_labels(item.formula)]:
+                self.part.entries.append(Passage(item.formula, labels, "consequence", declared, True))
             self.part.entries.append(
                 Passage(item.formula, sites, self.cue, declared, False, is_goal, item.labels)
             )
@@ -147,6 +150,19 @@ class _Outline:
             self.is_announcing = False
             if part.parent is not None and (name in _ANSWERS or not goes_on):
                 self.part = part.parent
+
+
+def _labels(formula: Formula) -> Iterator[Site]:
+    """What the author writes under a brace, if that is an equation or a zero."""
+    for brace in (node for side in all_nodes(formula) for node in side.walk() if node.kind == "brace"):
+        body, label = brace.args[0], bare(brace.args[-1])
+        sides = label.args if (label.kind, label.text) == ("relation", "=") else (body, label)
+        if label.text in ("=", "0") and sides[1].kind != "relation":
+            left, right = body if sides[0].kind == "missing" else sides[0], sides[1]
+            sign = Sign("=", label.start, label.start)
+            yield Site(
+                formula, -1, Chain((left, right), (sign,)), sign, Side(left, formula), Side(right, formula)
+            )
 
 
 def _starts_with(prose: Prose, word: str) -> bool:

@@ -134,7 +134,7 @@ class Planner:
 
     def _cost(self, rule: Rule, present: set[Term], other: dict[Term, None]) -> tuple[bool, bool, int]:
         """A rule is best when it is cited, when its value is on the other side, or when it brings in little."""
-        is_direct = rule.definition.body in other
+        is_direct = rule.definition.body in other or (rule.equation.is_special and not rule.is_compound)
         return not is_direct, rule.equation not in self.cited, len(symbols(rule.parts) - present)
 
     def _unfold_all(self, plan: Plan) -> None:

@@ -91,7 +91,8 @@ class Reader:
 
     def _section(self, part: Part, parent: Letters | None) -> Section:
         hints = [entry.hint for entry in part.entries if isinstance(entry, Said)]
-        chains = [chain for passage in part.passages for chain in passage.formula.chains]
+        formulas = dict.fromkeys(passage.formula for passage in part.passages)
+        chains = [chain for formula in formulas for chain in formula.chains]
         sizes = [size for hint in hints if hint.word in ("vector", "row", "matrix") for size in hint.values]
         letters = Letters(Survey(chains, sizes, parent and parent.survey), parent)
         self._taken |= letters.survey.alone | letters.survey.lexicon.sizes
@@ -228,6 +229,7 @@ class Reader:
         survey.called, survey.words, survey.averaged = around.called, around.words, around.averaged
         survey.marks, survey.indices = around.marks, around.indices
         letters = Letters(survey)
+        letters.tags = line.letters.tags
         letters.declared, letters.ranges = line.letters.declared, dict(line.letters.ranges)
         for hint in hints:
             with suppress(*UNREADABLE, ShapeError):

@@ -17,6 +17,7 @@ from derive.infer.knowledge import Knowledge, place_of
 from derive.infer.reading import Line, Reader, Remark, Section
 from derive.infer.rewrites import Rewrite
 from derive.infer.roles import Role
+from derive.infer.suggest import Suggestions
 from derive.read import spell
 from derive.terms import (
     Claim,
@@ -24,7 +25,6 @@ from derive.terms import (
     Relation,
     ShapeError,
     UnsupportedError,
-    is_restriction,
     relate,
     terms_of,
     variables_of,
@@ -53,8 +53,21 @@ class Reasoner:
             (line.passage, v) for line in section.lines for claim in line.claims for v in variables_of(claim)
         }
         self.passages_with = Counter(variable for _, variable in pairs)
+        clashes = {(line.passage, line.clash.operands) for line in section.lines if line.clash}
+        self._clashes = Counter(operands for _, operands in clashes)
+        self._inner: list[Reasoner] = []
         self._used: list[Equation] = []
         self._has_held = False  # whether the step at hand held numerically, under some reading and context
+
+    def suggestions(self, outer: Suggestions | None = None) -> Iterator[Notice]:
+        """To be asked for after `run`."""
+        own = Suggestions(self.section, self.known, outer)
+        inner = iter(self._inner)
+        for entry in self.section.entries:
+            if isinstance(entry, Section):
+                yield from next(inner).suggestions(None if entry.part.name == "lemma" else own)
+            elif isinstance(entry, Line):
+                yield from own.of(entry)
 
     def run(self) -> None:
         known, goals = self.known, []
@@ -62,7 +75,8 @@ class Reasoner:
             known.learn(fact, line.site.place)
         for entry in self.section.entries:
             if isinstance(entry, Section):
-                Reasoner(entry, self.reader, self.memory, self.warnings, known).run()
+                self._inner.append(Reasoner(entry, self.reader, self.memory, self.warnings, known))
+                self._inner[-1].run()
             elif isinstance(entry, Remark):
                 for fact in background.of_remark(entry, self.reader):
                     known.learn(fact, place_of(entry))
@@ -85,11 +99,6 @@ class Reasoner:
         try:
             site.outcome = self._decide(line, Role(line, self.known.equations, self.known.results))
         except (ShapeError, UnsupportedError, RecursionError):
-            import os
-            import traceback
-
-            if os.environ.get("DBG"):
-                print("EXC", traceback.format_exc()[-150:])
             site.outcome = unknown("the earlier equations do not fit it")
         except InternalError as error:
             site.outcome = unknown(f"internal error: {error}")
@@ -101,8 +110,11 @@ class Reasoner:
         if not line.claims:
             return self._clash(line, role) or self._unread(line)
         premise = Outcome(Verdict.STATED, "a definition or a premise", line.claims[0])
-        if role.is_introduction or line.passage.is_inline:
+        if role.is_introduction:
             return premise
+        if line.passage.is_inline:  # it is not a step, but one that follows supersedes nothing
+            is_restated = role.atoms and not role.names_something and line.site.before is None
+            return (self._prove_all(line.claims, line, role) if is_restated else None) or premise
         readings = (line.claims, *self.reader.other_readings(line))
         for claims in readings:
             if outcome := self._prove_all(claims, line, role):
@@ -143,6 +155,8 @@ class Reasoner:
         before = self.lines.get(line.site.before) if line.site.before else None
         if line.clash is None or not role.is_claim or (before and before.clash and before.site.is_flagged):
             return None
+        if len(line.clash.operands) == 1 and self._clashes[line.clash.operands] > 1:
+            return None  # a matrix that is treated as square time and again is square here
         found = self._rewrite(line, role, lambda side: rewrites.reshaped(side.node))
         if line.stated_clash is None:
             return found and self._suspect(line, role, found)
@@ -215,15 +229,16 @@ class Reasoner:
         return None
 
     def _slip(self, claim: Claim, line: Line, role: Role) -> Repair | None:
-        if not isinstance(claim, Relation) or claim.sign != "=" or is_restriction(claim):
+        if not isinstance(claim, Relation) or claim.sign != "=" or claim.lhs.op in ("size", "index"):
             return None
         above = role.above if role.is_row and role.above and not role.above.slip else None
         if above is not None and above.relation.rhs is claim.lhs and not claim.lhs.free:
             claim = relate(above.relation.lhs, "=", claim.rhs)  # f′ = 0, and then 0 = …
-        elif not role.is_claim or (role.names_something and not role.follows_on):
+        elif not role.is_claim or role.may_define:
             return None
         around = slips.Circumstances(
             line.passage.is_goal,
+            line.site.before is None and not role.follows_on,
             frozenset(variable for variable in variables_of(claim) if self.passages_with[variable] == 1),
             frozenset(line.letters.survey.transposed),
             frozenset(letter.term for letter in line.letters.opaque if letter.term),
@@ -231,17 +246,21 @@ class Reasoner:
         searches = 0
         for plan, prepared, hypotheses, _ in self.known.attempts(claim, line, role.above):
             is_row = plan.plain == (role.above,) and role.follows_on
-            if any(equation.is_weak for equation in plan.equations) or (plan.plain and not is_row):
+            if plan.plain and not is_row:
                 continue
             facts = tuple(hypothesis.fact for hypothesis in hypotheses)
             assert isinstance(prepared, Relation)
             search = slips.Search(prepared, Context(facts), around)
             if cases := [equation for equation in plan.equations if equation.is_special]:
                 is_at_hand = all(equation.display >= self.known.display - 1 for equation in cases)
-                if is_at_hand and len(cases) < len(plan.equations) and (found := search.miscalculation()):
+                if not is_at_hand or len(cases) == len(plan.equations):
+                    continue
+                if found := search.miscalculation():
                     return found
-                continue
-            if self.memory.glance(prepared, hypotheses) is not False:
+            if (
+                any(equation.is_weak for equation in plan.equations)
+                or self.memory.glance(prepared, hypotheses) is not False
+            ):
                 continue
             if search.is_hopeful and (searches := searches + 1) <= _MOST_SEARCHES:
                 found = self.memory.recall(("slip", prepared, facts, around), search.run)

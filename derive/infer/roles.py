@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from derive.document.sites import Site
 from derive.infer.equations import Equation, Equations, symbols
 from derive.infer.reading import Line
-from derive.terms import Gaussian, Relation, Term, subject, variables_of
+from derive.read import Node
+from derive.terms import Claim, Gaussian, Relation, Term, subject, variables_of
 
 _PREMISES = ("definition", "premise", "condition", "lemma")
 _ATOMS = ("symbol", "apply", "entry")
@@ -18,6 +19,18 @@ def atom_head(side: Term) -> Term | None:
     if side.op == "transpose" or (side.op == "power" and side.args[1].op == "number"):
         side = side.args[0]
     return head if side.op in _ATOMS and (head := subject(side)).op == "symbol" else None
+
+
+def is_special_case(claim: Claim) -> bool:
+    """Whether this gives a letter a plain value, as V = I does."""
+    if not isinstance(claim, Relation) or claim.sign != "=" or atom_head(claim.lhs) is None:
+        return False
+    return (not claim.rhs.free and claim.rhs.op != "block") or claim.rhs.op in ("identity", "zeros", "ones")
+
+
+def _is_out_of_scope(side: Node) -> bool:
+    """An integral or a maximum is an atom to us, but no name that an equation could define."""
+    return any(part.kind in ("opaque", "operator", "derivative") for part in side.walk())
 
 
 class Role:
@@ -37,11 +50,17 @@ class Role:
         if not isinstance(claim, Relation) or claim.sign != "=":
             return []
         fixed = {letter.term for letter in declared.names.values()} if declared else set()
+        fixed |= {
+            side.args[0] if side.args else side for side, node in self._sides(claim) if _is_out_of_scope(node)
+        }
         return [
             (side, head)
             for side, other in ((claim.lhs, claim.rhs), (claim.rhs, claim.lhs))
             if (head := atom_head(side)) is not None and head not in fixed and head not in other.free
         ]
+
+    def _sides(self, claim: Relation) -> tuple[tuple[Term, Node], ...]:
+        return (claim.lhs, self.line.site.left.node), (claim.rhs, self.line.site.right.node)
 
     @property
     def _is_to_be_checked(self) -> bool:
@@ -88,7 +107,24 @@ class Role:
             return is_set_to_zero or self.names_something
         if isinstance(claim, Gaussian):
             return cue != "consequence"
-        return cue in _PREMISES or (self.names_something and not self.follows_on and cue != "consequence")
+        return (
+            cue in _PREMISES
+            or is_special_case(claim)
+            or (self.names_something and not self.follows_on and cue != "consequence")
+        )
+
+    @property
+    def may_define(self) -> bool:
+        """Whether this could be saying what something is, however it was introduced."""
+        if self.follows_on or self.line.passage.is_goal:
+            return False
+        claim = self.line.claims[0]
+        if self.names_something or self.line.site.before is not None or not isinstance(claim, Relation):
+            return self.names_something
+        is_call = claim.lhs.op == "apply" and claim.lhs.style == "call"
+        return is_call and all(
+            e.relation.lhs is not claim.lhs for e in self.known.mentioning(claim.lhs.args[0])
+        )
 
     @property
     def is_claim(self) -> bool:

@@ -48,6 +48,7 @@ _MOST_VARIANTS = 120
 
 class Circumstances(NamedTuple):
     is_goal: bool  # so that it must agree, letter for letter, with what the proof has reached
+    is_opening: bool  # it continues nothing, so a letter of one side only may be its subject
     strangers: frozenset[Term]  # the symbols that no other relation has
     transposed: frozenset[str]  # the letters that the author takes the trouble to transpose
     opaque: frozenset[Term]  # integrals and the like, which may have any value
@@ -70,7 +71,13 @@ class Search:
     def is_hopeful(self) -> bool:
         """Whether all that the step speaks of is known well enough for a failure to mean something."""
         is_vague = any(symbol.name in _VAGUE for symbol in symbols(subterms(*terms_of(self.claim))))
-        return not is_vague and len(self.lone) <= _MOST_LONE and self.lone.isdisjoint(self.around.opaque)
+        differing = changed(self.claim.lhs, self.claim.rhs)
+        # A letter in the place of an expression may have been defined in words.
+        is_naming = any(
+            atom_head(a) in self.lone and not atom_head(b) for a, b in (differing, differing[::-1])
+        )
+        is_clear = len(self.lone) <= _MOST_LONE and self.lone.isdisjoint(self.around.opaque)
+        return is_clear and not is_vague and not is_naming
 
     def run(self) -> Repair | None:
         """The edit that shows a slip; or the hypothesis that the step lacks, as a repair with `hypothesis`."""
@@ -149,6 +156,13 @@ class Search:
             arg in heads for part in subterms(*terms_of(mended)) for arg in part.args[part.op == "apply" :]
         ):
             return False
+        if (
+            self.around.is_opening
+            and not self.around.is_goal
+            and old in self.claim.lhs.free
+            and (old in self.lone or atom_head(self.claim.lhs) is old)
+        ):
+            return False
         side, after = next(
             p for p in zip(terms_of(self.claim), terms_of(mended), strict=True) if p[0] is not p[1]
         )
@@ -194,7 +208,10 @@ class Search:
 
     def _could_replace(self, old: Term, new: Term) -> bool:
         touched = {*self.context.unfold(old).free, *self.context.unfold(new).free}
-        return old is not new and old.shape == new.shape and self.lone <= touched
+        is_flattened = (
+            bool(old.args) and not new.args and not self.lone
+        )  # many sums hold if their terms are alike
+        return old is not new and old.shape == new.shape and self.lone <= touched and not is_flattened
 
     def _other_derivatives(self, term: Term) -> Iterator[Term]:
         if term.op != "derivative" or term.args[0].op != "apply":

@@ -36,6 +36,9 @@ class Survey:
         self.words: set[str] = set()
         self.averaged: set[str] = set()  # the subscripts of E
         self.members: set[tuple[str, str]] = set()  # each base with each letter of its subscripts
+        self.listed: set[str] = (
+            set()
+        )  # the members that are written beside dots, such as the last of x₁, …, xₙ
         self.marks: set[str] = set()  # the spellings of a transpose
         chains = [each for chain in chains for each in (chain, *chain.conditions)]
         self.lexicon = Lexicon(side for chain in chains for side in chain.sides)
@@ -92,6 +95,8 @@ class Survey:
         return len(word) == len(letters) > 2 and letters[-1].kind == "sub"
 
     def _visit(self, node: Node, is_squared: bool = False) -> None:
+        if node.kind == "matrix" and any(cell.kind == "dots" for row in node.args for cell in row.args):
+            self.listed.update(spell(part) for part in node.walk() if part.kind == "sub")
         if nodes.is_name(node):
             self._name(bare(node), is_squared)
         elif node.kind == "product":
