@@ -5,10 +5,13 @@ from __future__ import annotations
 import os
 import re
 import shutil
+import signal
 import subprocess
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
+
+from derive.export.files import OutputError
 
 HOW_TO_GET_TEX = (
     "no PDF, since pdflatex is not on the path: install TeX Live (https://tug.org/texlive), "
@@ -60,6 +63,8 @@ def _run(folder: Path, name: str) -> str:
     except (subprocess.TimeoutExpired, OSError) as error:
         raise TexError(f"pdflatex failed on {name}.tex: {error}") from error
     log = run.stdout.decode(errors="replace")
+    if run.returncode < 0:  # no fault of the .tex
+        raise OutputError(f"pdflatex was stopped: {signal.strsignal(-run.returncode)}")
     if run.returncode:
         raise _failure(name, log)
     return log

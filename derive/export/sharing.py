@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import pickle
 import sys
@@ -30,6 +31,7 @@ def ahead(jobs: Sequence[Callable[[], Any]], shared: Iterable[object]) -> Iterat
             return objects[address]
 
     def work(position: str) -> bytes:
+        gc.freeze()  # the collector would otherwise copy, page by page, all that the fork shares
         buffer = io.BytesIO()
         try:
             Sender(buffer).dump(jobs[int(position)]())

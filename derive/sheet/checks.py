@@ -72,18 +72,24 @@ class Report:
 
 def check_exercise(exercise: Exercise) -> Report:
     report = Report()
-    for part, block in in_parts(exercise):
-        if isinstance(block, Premise) and block.kind != "declaration":
+    for part, block in _in_parts(exercise):
+        if isinstance(block, Premise) and block.kind not in ("declaration", "range"):
             said = CITED + block.source if block.source else block.kind
             report.steps.append(Checked(block.place, block.latex, Outcome(Verdict.STATED, said), part))
         elif isinstance(block, Chain):
             _check_chain(block, part, report)
-        elif isinstance(block, Simulation | Experiment | Listing):
+        elif isinstance(block, Experiment) or (
+            isinstance(block, Simulation | Listing) and _fits(block.result)
+        ):
             report.trials.append(replace(run_trial(block), part=part))
     return report
 
 
-def in_parts(exercise: Exercise) -> Iterator[tuple[str, Block]]:
+def _fits(chain: Chain) -> bool:
+    return not any(isinstance(step.claim, ShapeError) for step in chain.steps)
+
+
+def _in_parts(exercise: Exercise) -> Iterator[tuple[str, Block]]:
     part = ""
     for block in exercise.draft.blocks:
         if isinstance(block, Paragraph) and block.label:

@@ -13,7 +13,7 @@ from derive import typeset
 from derive.sheet.blocks import Directive, Experiment, Figure, Listing, Paragraph, Simulation, compose
 from derive.sheet.errors import SheetError, here
 from derive.sheet.premises import Premises, Subject
-from derive.sheet.statements import Chain, Expr, Mode, Premise, Side, Step
+from derive.sheet.statements import LAW, Chain, Expr, Mode, Premise, Side, Step
 from derive.terms import Claim, ShapeError, Sign, UnsupportedError, build, gaussian, relate
 
 
@@ -139,7 +139,7 @@ class Draft(Premises):
     def add_law(self, chain: Chain, mean: Expr, variance: Expr, by: object) -> Chain:
         subject, first, second = chain.end, self._side(mean), self._side(variance)
         law = rf"N\left({first.latex}, {second.latex}\right)"
-        return self._extend(chain, r"\sim", law, lambda: gaussian(subject.term, first.term, second.term), by)
+        return self._extend(chain, LAW, law, lambda: gaussian(subject.term, first.term, second.term), by)
 
     def _chain(self, mode: Mode, start: Expr) -> Chain:
         side = self._side(start)
@@ -184,7 +184,7 @@ class Draft(Premises):
 
 
 def _result(result: object) -> Chain:
-    if not isinstance(result, Chain) or result.mode not in ("show", "goal") or result.relation.sign != "=":
+    if not isinstance(result, Chain) or result.mode not in ("show", "goal") or result.sign != "=":
         raise SheetError("this needs an equation that `show` has derived")
     return result
 

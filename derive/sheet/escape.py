@@ -22,13 +22,15 @@ _SYMBOLS = {
 }  # fmt: skip
 _GREEK = re.compile(r"GREEK (SMALL|CAPITAL) LETTER (\w+)")
 _SCRIPTS = {"<super>": "^", "<sub>": "_"}
+_ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0305": "bar", "\u0307": "dot"}
+_LETTER = re.compile(f"(.)([{''.join(_ACCENTS)}]?)")
 _LIGATURE = re.compile(r"([-,'])(?=\1)")
 
 
 def escape(text: str) -> str:
     """Line breaks become spaces, so that text can neither end a table row nor start a directive."""
     text = re.sub(r"[^\S\N{NO-BREAK SPACE}]+", " ", unicodedata.normalize("NFC", text))
-    return _LIGATURE.sub(r"\1{}", "".join(map(_in_text, text)))
+    return _LIGATURE.sub(r"\1{}", _LETTER.sub(lambda found: _in_text(*found.groups()), text))
 
 
 def escape_formula(latex: str) -> str:
@@ -37,7 +39,9 @@ def escape_formula(latex: str) -> str:
     return "".join(f"{_symbol(c)} " if _symbol(c) else c for c in " ".join(latex.split()))
 
 
-def _in_text(character: str) -> str:
+def _in_text(character: str, accent: str) -> str:
+    if accent and character.isalpha():  # β̂ has no character of its own
+        return rf"\ensuremath{{\{_ACCENTS[accent]}{{{_symbol(character) or character}}}}}"
     if character in _TEXT:
         return _TEXT[character]
     if symbol := _symbol(character):

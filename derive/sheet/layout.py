@@ -27,7 +27,13 @@ from derive.verify import Outcome, Verdict
 if TYPE_CHECKING:
     from derive.sheet.sheet import Exercise
 
-_LABELS = {"declaration": "Let", "definition": "Let", "assumption": "Assume", "citation": "Cited"}
+_LABELS = {
+    "declaration": "Let",
+    "range": "For",
+    "definition": "Let",
+    "assumption": "Assume",
+    "citation": "Cited",
+}
 _MARKS = {Verdict.TESTED: "tested, not proved", Verdict.UNKNOWN: "not checked"}
 
 

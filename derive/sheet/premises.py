@@ -6,12 +6,12 @@ import inspect
 from collections.abc import Sequence
 from dataclasses import replace
 from types import FrameType
-from typing import TYPE_CHECKING, Any, Literal, cast, get_args
+from typing import TYPE_CHECKING, Any, cast, get_args
 
 from derive import notation, typeset
 from derive.sheet.blocks import Block, as_variable
 from derive.sheet.errors import SheetError, here
-from derive.sheet.statements import Expr, Premise, Relating, Side
+from derive.sheet.statements import Expr, Kind, Premise, Relating, Side
 from derive.terms import (
     BINDERS,
     Context,
@@ -60,7 +60,7 @@ class Premises:
         index = notation.index(name)
         if size is not None:
             bound = relate(as_variable(index), "≤", self._term(size))
-            self._state(bound, "declaration", rf"1 \le {typeset.latex(bound)}")
+            self._state(bound, "range", rf"1 \le {typeset.latex(bound)}")
         return index
 
     def scalar(self, name: str, **properties: bool) -> Expr:
@@ -139,7 +139,7 @@ class Premises:
     def _state(
         self,
         fact: Fact,
-        kind: Literal["declaration", "definition", "assumption", "citation"],
+        kind: Kind,
         shown: str = "",
     ) -> Premise:
         place = here()
@@ -270,4 +270,4 @@ class Subject(Relating[Premise]):
             premise.source = self._source
             return premise
         is_range = isinstance(fact, Relation) and is_restriction(fact)
-        return self._draft._state(fact, "declaration" if is_range else "assumption")
+        return self._draft._state(fact, "range" if is_range else "assumption")

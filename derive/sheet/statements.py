@@ -10,7 +10,6 @@ from derive import notation, typeset
 from derive.sheet.errors import SheetError
 from derive.terms import (
     Claim,
-    Gaussian,
     Hypothesis,
     Place,
     Relation,
@@ -26,6 +25,8 @@ if TYPE_CHECKING:
 
 Expr = Any  # a SymPy expression or a number
 Mode = Literal["show", "goal", "wrong", "skip"]
+LAW = r"\sim"
+Kind = Literal["declaration", "range", "definition", "assumption", "citation"]
 Made = TypeVar("Made")
 _ORDERS: tuple[tuple[Sign, Sign], ...] = (("≤", "<"), ("≥", ">"), ("⪯", "≺"), ("⪰", "≻"))
 
@@ -104,7 +105,7 @@ class Premise(Formula, Relating["Chain"]):
     """A declaration, a definition, an assumption or a cited fact: accepted, and not checked."""
 
     draft: Draft
-    kind: Literal["declaration", "definition", "assumption", "citation"]
+    kind: Kind
     shown: str
     place: Place
     hypotheses: tuple[Hypothesis, ...] = ()
@@ -205,11 +206,21 @@ class Chain(Formula, Relating["Chain"]):
 
     @property
     def latex(self) -> str:
-        return typeset.latex(self.claim)
+        if [step.sign for step in self.steps if step.sign != "="] == [LAW] == [self.steps[-1].sign]:
+            return f"{self.start.latex} {LAW} {self.steps[-1].right}"
+        return f"{self.start.latex} {typeset.SIGNS[self.sign]} {self.end.latex}"
+
+    @property
+    def sign(self) -> Sign:
+        """The relation between its two ends."""
+        signs = {latex: sign for sign, latex in typeset.SIGNS.items()}
+        if not self.steps or any(step.sign == LAW for step in self.steps):
+            raise SheetError("this chain is not a relation between two sides")
+        return _composed([signs[step.sign] for step in self.steps])
 
     def check(self) -> notation.Result:
         """What `derive.check` says of its two ends, under its hypotheses."""
-        return notation.check(self.lhs, self.rhs, given=self, relation=self.relation.sign)
+        return notation.check(self.lhs, self.rhs, given=self, relation=self.sign)
 
     def subs(self, *replacements: Any) -> notation.Result:
         """The verdict on a special case: `subs(m, p)` or `subs({rho: 0.5})`."""
@@ -225,9 +236,7 @@ class Chain(Formula, Relating["Chain"]):
 
     @property
     def relation(self) -> Relation:
-        if not isinstance(claim := self.claim, Relation):
-            raise SheetError("this chain ends in a law, and is not a relation between two sides")
-        return claim
+        return relate(self.start.term, self.sign, self.end.term)
 
     @property
     def rests_on(self) -> tuple[Premise, ...]:
@@ -240,21 +249,6 @@ class Chain(Formula, Relating["Chain"]):
         return tuple(
             p for reason in step.by for p in (reason.rests_on if isinstance(reason, Chain) else [reason])
         )
-
-    @property
-    def claim(self) -> Claim:
-        relations: list[Relation] = []
-        for step in self.steps:
-            if isinstance(step.claim, Exception):
-                raise step.claim
-            if isinstance(step.claim, Gaussian) and all(r.sign == "=" for r in relations):
-                subject = relations[0].lhs if relations else step.claim.term
-                return Gaussian(subject, step.claim.mean, step.claim.variance)
-            if isinstance(step.claim, Relation):
-                relations.append(step.claim)
-        if not relations or len(relations) < len(self.steps):
-            raise SheetError("this chain says nothing about its two ends")
-        return relate(relations[0].lhs, _composed([r.sign for r in relations]), relations[-1].rhs)
 
     def _hypotheses_(self) -> tuple[Hypothesis, ...]:
         return tuple(hypothesis for premise in self.premises for hypothesis in premise.hypotheses)

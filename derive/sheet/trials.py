@@ -13,7 +13,7 @@ import numpy as np
 from derive import witness
 from derive.sheet.blocks import Experiment, Listing, Simulation
 from derive.sheet.errors import SheetError, authors_code
-from derive.terms import UNIT, Context, Place, Term
+from derive.terms import UNIT, Context, Place, Term, UnsupportedError
 
 TOLERANCE = 4  # standard errors
 _DRAWS = 20_000
@@ -49,7 +49,7 @@ def run_trial(block: Simulation | Experiment | Listing) -> Trial:
         if isinstance(block, Simulation):
             return _simulation(block)
         return _experiment(block) if isinstance(block, Experiment) else _listing(block)
-    except witness.NoValueError as error:
+    except (witness.NoValueError, UnsupportedError) as error:
         return Trial(block, False, f"it has no numerical value: {error}")
 
 

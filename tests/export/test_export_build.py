@@ -159,6 +159,13 @@ def test_prose_comes_out_of_tex_as_typed(tmp_path):
     assert "".join(text.split()).count("".join(PROSE.split())) == 3
 
 
+@needs_tex
+def test_the_letters_of_statistics_compile_in_a_sheet_with_an_accented_name(tmp_path):
+    made = sheet("β̂, x̄, ȳ, σ², XᵀX, λ₁ ≥ 0, “Erdős” – Łoś", draw=partial(line, 1))
+    made.name = "Übung 1.2_a"
+    assert not build([made], tmp_path).tex_errors and (tmp_path / "Übung 1.2_a.pdf").exists()
+
+
 def test_prose_cannot_start_a_directive(tmp_path):
     build([sheet("So\n% derive: skip\n")], tmp_path, pdf=False)
     assert [str(step.verdict) for step in check_file(tmp_path / "demo.tex").steps] == ["proved"]
@@ -241,3 +248,29 @@ def test_the_tutorial_builds_strictly_and_its_tex_is_proved_again(tmp_path):
     (tmp_path / "ridge.py").write_text(source.replace("-lam", "lam"))
     (failure,) = build(load(tmp_path / "ridge.py"), tmp_path).failures
     assert "-lam" in source.splitlines()[failure.place.line - 1]
+
+
+def test_a_tex_run_that_is_killed_leaves_the_earlier_output_whole(
+    tmp_path, tmp_path_factory, earlier, monkeypatch
+):
+    fake = tmp_path_factory.mktemp("bin") / "pdflatex"
+    fake.write_text("#!/bin/sh\nkill -KILL $$\n")
+    fake.chmod(0o755)
+    monkeypatch.setenv("PATH", str(fake.parent))
+    with pytest.raises(OutputError, match="pdflatex was stopped"):
+        build([sheet()], tmp_path)
+    assert contents(tmp_path) == earlier
+
+
+def test_a_build_on_several_cores_writes_what_one_core_does_even_if_a_worker_dies(tmp_path, monkeypatch):
+    def fragile(figure):
+        if os.getpid() != parent:
+            os._exit(1)
+        line(1, figure)
+
+    parent = os.getpid()
+    monkeypatch.setattr("derive.export.sharing.threading.active_count", lambda: 1)
+    for cores in (1, 2):
+        monkeypatch.setattr("derive.export.sharing.cores", lambda cores=cores: cores)
+        build([sheet(draw=fragile)], tmp_path / str(cores), pdf=False)
+    assert contents(tmp_path / "1") == contents(tmp_path / "2")

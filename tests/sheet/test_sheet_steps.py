@@ -6,12 +6,18 @@ from sympy import Ne
 
 import derive
 from derive import Cov, E, Var, identity, norm, summation
+from derive.document import check_text
 from derive.sheet import SheetError, exercise
 
 
 def verdicts(write):
-    report = exercise("An exercise")(write).verify()
-    return [str(step.outcome.verdict) for step in report.steps if step.outcome.verdict != "stated"]
+    """The verdicts of the steps, which its LaTeX alone must give too, although that has no `by`."""
+    made = exercise("An exercise")(write)
+    found = [str(step.outcome.verdict) for step in made.verify().steps if step.outcome.verdict != "stated"]
+    again = check_text(derive.latex(made), "handout.tex")
+    assert not again.errors
+    assert [str(step.verdict) for step in again.steps] == [v.replace("tested", "proved") for v in found]
+    return found
 
 
 def square(ex, names="AB", **properties):
@@ -42,7 +48,7 @@ def test_the_variance_bound_is_proved_step_by_step():
         )
 
     assert verdicts(variance_bound) == ["proved"] * 6
-    assert exercise("Bound")(variance_bound).result.relation.sign == "≤"
+    assert exercise("Bound")(variance_bound).result.sign == "≤"
 
 
 def test_one_slip_gives_one_failure_with_its_line_both_sides_and_a_counterexample():
@@ -66,7 +72,9 @@ def test_a_shape_error_names_both_shapes():
     def clash(ex):
         n, p = ex.size("n"), ex.size("p")
         X, b = ex.matrix("X", p, n), ex.vector("b", p)
-        ex.show(X * b).eq(X.T * b)
+        result = ex.show(X * b).eq(X.T * b)
+        ex.say("So {}.", result)
+        ex.simulate(result)
 
     (failure,) = clash.verify().failures()
     assert failure.outcome.verdict == "ill-formed"
@@ -91,6 +99,7 @@ def test_citing_a_false_result_does_not_make_it_a_hypothesis():
     def write(ex):
         A, B = square(ex)
         slip = ex.show(A * B).eq(B * A)
+        ex.say("Therefore")
         ex.show(A * B * B).eq(B * B * A, by=slip)
 
     assert verdicts(write) == ["refuted", "refuted"]
@@ -148,6 +157,27 @@ def test_families_guards_and_independence_say_what_the_directives_say():
         ex.show(Cov(x, y)).eq(0, by=ex.independent(x, y))
 
     assert verdicts(write) == ["proved", "refuted", "refuted", "proved"]
+
+
+def test_a_conditional_law_and_a_dependence_reach_the_proof():
+    def write(ex):
+        x, e, g = ex.scalar("x", random=True), ex.scalar("e"), ex.scalar("g")
+        ex.function_of(x, g)
+        ex.assume(e).normal(0, 1, given=[x])
+        ex.show(E(g * e**2, given=x)).eq(g)
+        ex.show(E(g * e**2)).eq(g)
+
+    assert verdicts(write) == ["proved", "refuted"]
+
+
+def test_a_sheet_can_be_written_in_plain_sympy():
+    def write(ex):
+        n = sympy.Symbol("n", integer=True, positive=True)
+        X = sympy.MatrixSymbol("X", n, 2)
+        ex.show(sympy.Trace(X * X.T) / n).eq(sympy.Trace(X.T * X) / n).ge(0)
+        ex.show(1 / n).le(1).lt(1)
+
+    assert verdicts(write) == ["proved", "proved", "proved", "refuted"]
 
 
 def test_plain_sympy_symbols_keep_their_assumptions():

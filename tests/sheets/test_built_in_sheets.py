@@ -263,3 +263,17 @@ def test_the_headline_answers_agree_with_plain_numpy(p, m, n):
     assert np.allclose(np.ravel(s.expectation.function(s.U, s.beta, s.m)(U, beta, m)), mean)
     mse = s.mse.function(s.U, s.D, s.beta, s.sigma, s.n, s.m)(U, np.diag(d), beta, sigma, n, m)
     assert np.isclose(mse, np.sum((mean - beta) ** 2) + sigma**2 * np.sum(estimator**2))
+
+
+def test_no_formula_in_the_exercises_prose_is_retyped():
+    for file in Path(derive.sheets.__file__).parent.glob("*/ex[0-9]*.py"):
+        assert "$" not in file.read_text(encoding="utf-8"), file
+
+
+def test_changing_the_premise_changes_the_answers():
+    source = Path(pca.ex2_two_variables.__file__).read_text(encoding="utf-8")
+    changed = {}
+    exec(source.replace("[[1, rho], [rho, 1]]", "[[1, rho / 2], [rho / 2, 1]]"), changed)
+    halved = changed["two_variables"]
+    assert derive.check(halved.plus, 1 + halved.rho / 2)
+    assert derive.check(halved.noise.rhs, 1 - halved.rho**2 / 4) and halved.noise.check()

@@ -13,6 +13,5 @@ sheet = Sheet(
     "Covariance matrices and their eigenvectors",
     [covariance_matrix, projection, eigenvectors, errata],
     preface="All numbers are real, vectors are columns, and a relation with a free index holds for every "
-    "value of it. The margin gives the assumptions and earlier results that a step needs. The "
-    "appendix corrects an earlier version of these notes.",
+    "value of it.",
 )

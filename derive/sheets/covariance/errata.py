@@ -7,8 +7,8 @@ from derive.sheet import Draft, exercise
 @exercise("Errata", appendix=True)
 def errata(ex: Draft) -> None:
     ex.say(
-        "Each entry gives the equation of the earlier notes, what it printed, the evidence against that, "
-        "and the correction."
+        "These notes replace an earlier version. Each entry gives the equation of the earlier notes, what "
+        "it printed, the evidence against that, and the correction."
     )
     d, n = ex.size("d"), ex.size("n")
     i, j, one = ex.index("i"), ex.index("j"), ones(n)

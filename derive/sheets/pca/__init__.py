@@ -15,6 +15,5 @@ sheet = Sheet(
     "Principal component analysis",
     [data_matrix, two_variables, three_variables, least_squares, pcr, *errata.APPENDICES],
     preface="All numbers are real, vectors are columns, and a relation with a free index holds for every "
-    "value of it. The margin gives the assumptions and earlier results that a step needs. The "
-    "appendices correct an earlier, handwritten set of solutions.",
+    "value of it.",
 )

@@ -10,8 +10,9 @@ from derive.sheets.pca.ex2_two_variables import two_variables
 @exercise("Errata of exercises 1 to 3", appendix=True)
 def errata_of_components(ex: Draft) -> None:
     ex.say(
-        "Each entry gives the part, what the earlier solutions printed, the evidence against that, and the "
-        "correction. E10, E27, E31 and E37 probably came in when the handwriting was transcribed."
+        "This sheet replaces a handwritten one. Each entry gives the part, what the earlier solutions "
+        "printed, the evidence against that, and the correction. E10, E27, E31 and E37 probably came in "
+        "when the handwriting was transcribed."
     )
     p, n = ex.size("p"), ex.size("n")
     i, j = ex.index("i"), ex.index("j")

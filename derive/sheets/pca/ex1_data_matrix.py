@@ -51,8 +51,8 @@ def data_matrix(ex: Draft) -> None:
     ex.part(
         "The weights are eigenvectors of the sample covariance. Show that the rows of {} are orthogonal.", Z
     )
-    D = ex.matrix("D", p, p, diagonal=True)
     ex.say("Such weights exist, because {} is symmetric.", C_hat)
+    D = ex.matrix("D", p, p, diagonal=True)
     spectral = ex.cite("the spectral theorem", C_hat).eq(U * D * U.T)
     with ex.scope():
         ex.assume(i).ne(j)

@@ -49,16 +49,16 @@ def least_squares(ex: Draft) -> None:
 
     with ex.scope():
         ex.part("What does the estimate tend to as the sample grows?")
+        ex.say(
+            "Both {} and {} in {} are averages over the observations.", C_hat, 1 / n * X * y, estimator.number
+        )
         C, C_XY = ex.matrix("C", p, p, positive_definite=True), ex.vector("C_{XY}", p)
         ex.say(
-            "Both {} and {} are averages over the observations. If those are independent copies with mean "
-            "zero, the averages tend to the covariance {} of the inputs, and to their covariance {} with "
-            "the response. Inversion is continuous, so the estimate {} converges too.",
-            C_hat,
-            1 / n * X * y,
+            "If those are independent copies with mean zero, the averages tend to the covariance {} of the "
+            "inputs, and to their covariance {} with the response. Inversion is continuous, so the estimate "
+            "converges too.",
             C,
             C_XY,
-            estimator.number,
         )
         consistent = ex.cite("the law of large numbers", beta_hat).tends_to(C.I * C_XY, n)
         ex.experiment(
