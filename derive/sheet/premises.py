@@ -9,11 +9,13 @@ from types import FrameType
 from typing import TYPE_CHECKING, Any, cast, get_args
 
 from derive import notation, typeset
+from derive.document import check_randomness
 from derive.sheet.blocks import Block, as_variable
 from derive.sheet.errors import SheetError, here
 from derive.sheet.statements import Expr, Kind, Premise, Relating, Side
 from derive.terms import (
     BINDERS,
+    Claim,
     Context,
     Definition,
     Fact,
@@ -231,7 +233,7 @@ class Subject(Relating[Premise]):
     def _relate(self, sign: Sign, rhs: Expr, by: object) -> Premise:
         if by is not None:
             raise SheetError("a hypothesis has no `by`")
-        fact: Fact = relate(self._term, sign, self._draft._term(rhs))
+        fact: Claim = relate(self._term, sign, self._draft._term(rhs))
         if is_restriction(fact):  # i - 1 ≠ j - 1 is to read i ≠ j
             fact = self._draft._bridge(self._subject, rhs).relation(self._subject, sign, rhs)
         premise = self._finish(fact)
@@ -261,10 +263,11 @@ class Subject(Relating[Premise]):
         draft = cast("Draft", self._draft)
         return draft._enter(Premise(draft, "citation", shown, here(), source=self._source))
 
-    def _finish(self, fact: Fact) -> Premise:
+    def _finish(self, fact: Claim) -> Premise:
         if self in self._draft._unfinished:
             self._draft._unfinished.remove(self)
         fact = replace(fact, where=self._where)
+        check_randomness(fact, Context(self._draft._hypotheses_()))
         if self._source:
             premise = self._draft._state(fact, "citation")
             premise.source = self._source
