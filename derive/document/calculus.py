@@ -94,6 +94,8 @@ def _once(read: Resolver, body: Expr, variable: Node | None, node: Node) -> Expr
         if len(letters) != 1:
             return read.out_of_scope(node, "a gradient that does not name its variable")
         letter = named(next(iter(letters)))
+        if body.op == "letter":  # ∇J is not the gradient of J in J
+            return read.out_of_scope(node, "a gradient that does not name its variable")
         return read.derivative(body, letter, letter, node)
     position = next((at for at, each in enumerate(parameters) if each.name == spell(variable)), None)
     if position is not None and not _has(body, spell(variable)):

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
-from derive import typeset
 from derive.document import defining, directives, nodes, statements
 from derive.document.expr import Expr, Letter, NotationError, UndeclaredError
 from derive.document.judge import Judge, Memory, best_reading, unknown, unread
@@ -85,7 +84,7 @@ class DeclaredSteps:
         except UndeclaredError:
             pass
         except ShapeError as clash:
-            site.outcome = replace(ill_formed(clash), message=typeset.shape_error(clash))
+            site.outcome = ill_formed(clash, self.scope.hypotheses)
         except (NotationError, UnsupportedError, RecursionError) as error:
             site.outcome = None if self.scope.is_empty else unread(error)
         except InternalError as error:
@@ -115,7 +114,9 @@ class DeclaredSteps:
             *(self._hypothesis(c, site) for c in extra if not is_restriction(c)),
         )
         self._premises[site] = local
-        reading, outcome = best_reading(readings, lambda claim: self.judge.decide(claim, local))
+        reading, outcome = best_reading(
+            readings, lambda claim: self.judge.decide(claim, local), self.scope.hypotheses
+        )
         site.claims = reading.claims
         if outcome.verdict is Verdict.PROVED:
             outcome = self._with_converse(site, outcome)

@@ -44,6 +44,7 @@ MARKS = ("given", "goal", "wrong", "skip")
 WORDS = ("let", "assume", "begin", "end", "reset", *MARKS)
 QUALITIES: tuple[Quality, ...] = get_args(Quality)
 _AFTER = (*QUALITIES, "independent", "functions of", "function of")
+_POSITIVE = ("", "+", "*", ">0", "> 0", "1")  # the scripts that ℕ may have
 _STARTS = {phrase.split()[0] for phrase in _AFTER} | {"for", "is", "are", "mutually", "non", "iid"}
 _FILLERS = re.compile(r"\b(is|are|and|mutually|an?)\b|[,.;$]")
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|[{}]|(?<=[\s,])[a-z]{2,}(?=$|[\s,.;-])")
@@ -258,6 +259,8 @@ class _Directive:
 
     def _member_of(self, name: Name, space: Node) -> list[Term]:
         if nodes.core(space).text in nodes.NATURALS and name.style is None:
+            if re.sub(r"[_^{}]", "", spell(space).removeprefix(nodes.core(space).text)) not in _POSITIVE:
+                raise NotationError(f"`{spell(space)}` is out of scope: sizes are positive integers")
             self.scope.introduce(name.text, Letter.of(build.size(name.text)), name.stem)
             return [build.size(name.text)]
         if (shape := shape_of_space(self.read, space)) is None:

@@ -103,12 +103,14 @@ def together(outcomes: Sequence[Outcome]) -> Outcome:
     )
 
 
-def best_reading(readings: Iterable[Reading], decide: Callable[[Claim], Outcome]) -> tuple[Reading, Outcome]:
+def best_reading(
+    readings: Iterable[Reading], decide: Callable[[Claim], Outcome], hypotheses: Iterable[Hypothesis] = ()
+) -> tuple[Reading, Outcome]:
     """A step is proved if one of its readings is, and false only if all of them are."""
     found: list[tuple[Reading, Outcome]] = []
     for reading in readings:
         if reading.clash is not None:
-            outcome = replace(ill_formed(reading.clash), message=typeset.shape_error(reading.clash))
+            outcome = ill_formed(reading.clash, hypotheses)
         else:
             outcome = together([decide(claim) for claim in reading.claims])
         if found and reading.claims and outcome.verdict in (Verdict.PROVED, Verdict.TESTED):
@@ -127,7 +129,7 @@ class Judge:
         try:
             return self._decide(claim, local)
         except ShapeError as clash:
-            return replace(ill_formed(clash), message=typeset.shape_error(clash))
+            return ill_formed(clash, self.scope.hypotheses)
 
     def _decide(self, claim: Claim, local: Sequence[Hypothesis]) -> Outcome:
         scope, memory = self.scope, self.memory

@@ -45,6 +45,7 @@ class Equation:
     is_proved: bool = False
     is_joined: bool = False  # from the first side of a chain to a later one
     slip: int = 0  # the line of the flagged step that it comes from
+    is_trusted: bool = True  # if not, only the next row may follow from it
     is_weak: bool = False  # it may not mean what it seems to, so nothing is flagged on its word
     display: int = -1
     is_special: bool = False  # it may hold in one case only, as V = I does
@@ -106,7 +107,7 @@ def _indices(term: Term) -> tuple[Term, ...]:
     return tuple(variable for variable in term.free if variable.op == "index")
 
 
-def rules_of(equation: Equation, overloaded: set[Term]) -> Iterator[Rule]:
+def rules_of(equation: Equation, overloaded: frozenset[Term]) -> Iterator[Rule]:
     relation = equation.relation
     if relation.sign != "=" or relation.where:
         return
@@ -133,7 +134,9 @@ def _solved(side: Term, value: Term) -> tuple[Term, Term] | None:
     return (name, build.function("exp", value)) if (side.op, side.data) == ("function", "log") else None
 
 
-def _definition(side: Term, value: Term, parts: frozenset[Term], overloaded: set[Term]) -> Definition | None:
+def _definition(
+    side: Term, value: Term, parts: frozenset[Term], overloaded: frozenset[Term]
+) -> Definition | None:
     if side.op == "symbol":
         return Definition(side, value)
     if side.op == "transpose" and side.args[0].op == "symbol" and side.args[0] not in parts:
@@ -164,7 +167,7 @@ class Equations:
         self._rules: dict[Term, list[Rule]] = {}
         self._mentions: dict[Term, list[Equation]] = {}
 
-    def add(self, equation: Equation, labels: Iterable[str], overloaded: set[Term]) -> None:
+    def add(self, equation: Equation, labels: Iterable[str], overloaded: frozenset[Term]) -> None:
         equation.rules = list(rules_of(equation, overloaded))
         for rule in equation.rules:
             rules = self._rules.setdefault(rule.key, [])

@@ -56,7 +56,9 @@ class Attempt(NamedTuple):
 
 
 class Knowledge:
-    def __init__(self, section: Section, reader: Reader, parent: Knowledge | None) -> None:
+    def __init__(
+        self, section: Section, reader: Reader, parent: Knowledge | None, overloaded: frozenset[Term]
+    ) -> None:
         self.parent = parent
         self.equations = Equations(parent.equations if parent else None)
         self.random = background.random_symbols(section, reader, parent.random if parent else {})
@@ -64,11 +66,11 @@ class Knowledge:
         self.remarked: set[Fact] = parent.remarked if parent else set()  # facts that no formula states
         self.has_slip: bool = parent.has_slip if parent else False
         self.display: int = parent.display if parent else -1
-        self._overloaded = section.letters.opaque
+        self._overloaded = overloaded
         self._facts: dict[Term, list[Hypothesis]] = {}
 
     def _add(self, equation: Equation, labels: tuple[str, ...] = ()) -> None:
-        self.equations.add(equation, labels, {letter.term for letter in self._overloaded if letter.term})
+        self.equations.add(equation, labels, self._overloaded)
 
     def learn(self, fact: Fact, place: Place | None) -> None:
         if isinstance(fact, Relation | Independent):
@@ -144,6 +146,7 @@ class Knowledge:
             link.basis, link.conditions = outcome.uses, outcome.conditions
             link.unchecked = max((equation.unchecked for equation in used), default=0)
             link.is_special = any(equation.is_special for equation in used)
+            link.is_trusted = all(equation.is_trusted for equation in used)
             link.is_weak = any(equation.is_weak for equation in used)
             return link
         link.is_weak = site.before is not None and atom_head(claim.rhs) is not None
@@ -166,8 +169,13 @@ class Knowledge:
         if not (link.is_proved or link.unchecked or link.slip or link.is_special) and site.before is None:
             self._supersede(claim.lhs, is_forced=site.sign.op == ":=" or line.passage.is_inline)
         earlier = self.results.get(site.before) if site.before else None
-        is_trusted = link.is_proved or link.slip or line.passage.cue == "premise" or not _is_balanced(claim)
-        result = self.results[site] = _joined(earlier, link) if earlier and is_trusted else link
+        is_trusted = (
+            link.is_trusted if link.is_proved else link.slip or not link.unchecked or not _is_balanced(claim)
+        )
+        result = self.results[site] = (
+            _joined(earlier, link) if earlier and earlier.is_trusted and is_trusted else link
+        )
+        link.is_trusted = bool(is_trusted)
         if earlier is not None and not is_trusted:
             earlier.is_weak = True  # the chain went on, to something else
         is_worked_out = not claim.rhs.free and any(
@@ -234,9 +242,7 @@ def _joined(first: Equation, second: Equation) -> Equation:
 
 def _is_balanced(claim: Relation) -> bool:
     """Whether this looks like an identity, which tells nothing if it is true and misleads if it is not."""
-    opaque = ("expect", "var", "cov", "derivative")
-    parts = subterms(claim.lhs, claim.rhs)
-    is_plain = not any(part.op in opaque or (part.op == "apply" and part.style == "call") for part in parts)
+    is_plain = not any(part.op == "apply" and part.style == "call" for part in subterms(claim.lhs, claim.rhs))
     return is_plain and symbols(claim.lhs.free) == symbols(claim.rhs.free)
 
 

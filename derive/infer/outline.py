@@ -67,6 +67,7 @@ class _Outline:
         self.sites, self.inline = sites, inline
         self.root = self.part = Part()
         self.cue: Cue = ""
+        self.is_led_to = False  # whether the words that gave the cue stand right before the next display
         self.is_announcing = False  # within the statement of a theorem
         self.has_conclusion = False  # which has come to its "then"
         self.last_display: int | None = (
@@ -85,9 +86,9 @@ class _Outline:
             self.last_display = len(self.part.entries)
             if labels := [*_labels(item.formula)]:
                 self.part.entries.append(Passage(item.formula, labels, "consequence", declared, True))
-            self.part.entries.append(
-                Passage(item.formula, sites, self.cue, declared, False, is_goal, item.labels)
-            )
+            cue = self.cue if self.is_led_to or self.cue in ("goal", "definition") else ""
+            self.part.entries.append(Passage(item.formula, sites, cue, declared, False, is_goal, item.labels))
+            self.is_led_to = False
 
     def _is_goal(self, cue: Cue) -> bool:
         if cue == "goal" or not self.is_announcing:
@@ -117,7 +118,7 @@ class _Outline:
         at = len(self.part.entries) if self.last_display is None else self.last_display
         self.part.entries[at:at] = early
         self.part.entries += late
-        self.last_display = None
+        self.last_display, self.is_led_to = None, True
         if reading.cue != "same":
             is_gloss = reading.looks_back or (_starts_with(prose, "and") and self.cue == "definition")
             self.cue = reading.cue or ("definition" if is_gloss and not _ends_sentence(prose) else "")

@@ -88,6 +88,7 @@ class Reader:
         shapes.settle()
         self.lower = Settling(shapes, self._taken)
         self._lower(self.root)
+        self.opaque = frozenset(letter.term for letter in self.root.letters.opaque if letter.term)
 
     def _section(self, part: Part, parent: Letters | None) -> Section:
         hints = [entry.hint for entry in part.entries if isinstance(entry, Said)]
@@ -114,6 +115,7 @@ class Reader:
     def _lemma(self, passage: Passage, outer: Letters) -> Section:
         letters = Letters(Survey(passage.formula.chains))
         letters.shapes, letters.tags, letters.declared = outer.shapes, outer.tags, outer.declared
+        letters.opaque = outer.opaque
         self._shapes_said[letters] = []
         return Section(Part(name="lemma"), letters, list(self._lines(passage, letters)))
 
@@ -229,7 +231,7 @@ class Reader:
         survey.called, survey.words, survey.averaged = around.called, around.words, around.averaged
         survey.marks, survey.indices = around.marks, around.indices
         letters = Letters(survey)
-        letters.tags = line.letters.tags
+        letters.tags, letters.opaque = line.letters.tags, line.letters.opaque
         letters.declared, letters.ranges = line.letters.declared, dict(line.letters.ranges)
         for hint in hints:
             with suppress(*UNREADABLE, ShapeError):

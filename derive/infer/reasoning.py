@@ -22,9 +22,11 @@ from derive.read import spell
 from derive.terms import (
     Claim,
     Context,
+    Gaussian,
     Relation,
     ShapeError,
     UnsupportedError,
+    build,
     relate,
     terms_of,
     variables_of,
@@ -47,7 +49,9 @@ class Reasoner:
         outer: Knowledge | None = None,
     ) -> None:
         self.section, self.reader, self.memory, self.warnings = section, reader, memory, warnings
-        self.known = Knowledge(section, reader, None if section.part.name == "lemma" else outer)
+        self.known = Knowledge(
+            section, reader, None if section.part.name == "lemma" else outer, reader.opaque
+        )
         self.lines = {line.site: line for line in section.lines}
         pairs = {
             (line.passage, v) for line in section.lines for claim in line.claims for v in variables_of(claim)
@@ -55,13 +59,15 @@ class Reasoner:
         self.passages_with = Counter(variable for _, variable in pairs)
         clashes = {(line.passage, line.clash.operands) for line in section.lines if line.clash}
         self._clashes = Counter(operands for _, operands in clashes)
+        self._transposed = frozenset(section.letters.survey.transposed)
+        self._repeats = 0  # the line of an unchecked claim that the step at hand only repeats
         self._inner: list[Reasoner] = []
         self._used: list[Equation] = []
         self._has_held = False  # whether the step at hand held numerically, under some reading and context
 
     def suggestions(self, outer: Suggestions | None = None) -> Iterator[Notice]:
         """To be asked for after `run`."""
-        own = Suggestions(self.section, self.known, outer)
+        own = Suggestions(self.section, self.known, self.reader.opaque, outer)
         inner = iter(self._inner)
         for entry in self.section.entries:
             if isinstance(entry, Section):
@@ -95,7 +101,7 @@ class Reasoner:
         site = line.site
         if site.outcome is not None:
             return
-        self._used, self._has_held = [], False
+        self._used, self._has_held, self._repeats = [], False, 0
         try:
             site.outcome = self._decide(line, Role(line, self.known.equations, self.known.results))
         except (ShapeError, UnsupportedError, RecursionError):
@@ -124,20 +130,22 @@ class Reasoner:
         if self.known.has_slip and self._prove_all(line.claims, line, role, after_slip=True):
             origin = max(equation.slip for equation in self._used)
             return unknown(f"it carries on the slip of line {origin}", line.claims[0])
-        failing = [c for c in line.claims if len(line.claims) == 1 or not self._prove(c, line, role)]
+        parts = [part for claim in line.claims for part in _equations(claim)]
+        failing = [part for part in parts if len(parts) == 1 or not self._prove(part, line, role)]
         self._used = []
-        is_failure = len(failing) == 1 and (not has_held or len(line.claims) > 1)
+        is_failure = len(failing) == 1 and (not has_held or len(parts) > 1)
         found = self._slip(failing[0], line, role) if is_failure else None
         if found is not None and found.hypothesis is None:
             return self._suspect(line, role, found)
         if clash := self._clash(line, role):
             return clash
-        claim = failing[0] if failing else line.claims[0]
+        claim = failing[0] if failing and len(line.claims) > 1 else line.claims[0]
         why = (
             "it held on an instance, but no proof was found"
             if has_held and not is_failure
             else self._lack(claim)
         )
+        why = f"it rests on line {self._repeats}, which is not checked" if self._repeats else why
         return premise if role.is_premise else replace(unknown(why, claim), repair=found)
 
     def _suspect(self, line: Line, role: Role, found: Repair) -> Outcome:
@@ -213,6 +221,7 @@ class Reasoner:
             if trusted and (
                 line.passage.is_goal or (not trusted.is_proved and _is_same(claim, trusted.relation))
             ):
+                self._repeats = trusted.unchecked
                 return None
             self._used += used
             uses = [hypothesis for hypothesis in outcome.uses if hypothesis not in origins]
@@ -240,8 +249,8 @@ class Reasoner:
             line.passage.is_goal,
             line.site.before is None and not role.follows_on,
             frozenset(variable for variable in variables_of(claim) if self.passages_with[variable] == 1),
-            frozenset(line.letters.survey.transposed),
-            frozenset(letter.term for letter in line.letters.opaque if letter.term),
+            self._transposed,
+            self.reader.opaque,
         )
         searches = 0
         for plan, prepared, hypotheses, _ in self.known.attempts(claim, line, role.above):
@@ -253,7 +262,7 @@ class Reasoner:
             search = slips.Search(prepared, Context(facts), around)
             if cases := [equation for equation in plan.equations if equation.is_special]:
                 is_at_hand = all(equation.display >= self.known.display - 1 for equation in cases)
-                if not is_at_hand or len(cases) == len(plan.equations):
+                if not is_at_hand or (len(cases) == len(plan.equations) and role.atoms):
                     continue
                 if found := search.miscalculation():
                     return found
@@ -277,6 +286,14 @@ class Reasoner:
         if 0 < len(names) <= _MOST_NAMED:
             return f"only one side has {', '.join(dict.fromkeys(names))}, and no earlier equation removes it"
         return "it could not be proved from what the document has said"
+
+
+def _equations(claim: Claim) -> tuple[Claim, ...]:
+    """A normal law says two things."""
+    if not isinstance(claim, Gaussian):
+        return (claim,)
+    mean, variance = build.expect(claim.term, claim.given), build.var(claim.term, claim.given)
+    return relate(mean, "=", claim.mean), relate(variance, "=", claim.variance)
 
 
 def _is_same(claim: Claim, relation: Relation) -> bool:

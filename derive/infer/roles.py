@@ -42,6 +42,8 @@ class Role:
         self.is_row = site.before is None and (site.is_implied or site.chain.link == "row")
         is_next = self.is_row or cue in ("consequence", "condition", "")
         self.above = results.get(site.above) if site.before is None and site.above and is_next else None
+        if self.above is not None and not self.above.is_trusted and not self.is_row:
+            self.above = None
         self.atoms = self._atoms()
 
     def _atoms(self) -> list[tuple[Term, Term]]:

@@ -227,6 +227,10 @@ class Search:
     def _excuse(self) -> Repair | None:
         for _, fact in zip(range(_MOST_HYPOTHESES), self._usual_hypotheses(), strict=False):
             extended = self.context.extended(fact)
+            if fact == self.claim:
+                return Repair(
+                    "if this is a premise, `derive: given` above the display says so", fact, hypothesis=fact
+                )
             if glance(self.claim, extended):
                 is_proved = establish(self.claim, extended) is not None
                 advice = f"this step {'is' if is_proved else 'may be'} true if {typeset.text(fact)}"

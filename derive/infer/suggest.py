@@ -30,9 +30,11 @@ from derive.verify import Verdict
 class Suggestions:
     """Each directive goes above the first display that needs it."""
 
-    def __init__(self, section: Section, known: Knowledge, outer: Suggestions | None) -> None:
+    def __init__(
+        self, section: Section, known: Knowledge, opaque: frozenset[Term], outer: Suggestions | None
+    ) -> None:
         self.known = known
-        self.opaque = {letter.term for letter in section.letters.opaque}
+        self.opaque = opaque
         self.declared: set[Term] = set(outer.declared) if outer else set()
         self.used: set[Fact] = {
             hypothesis.fact
