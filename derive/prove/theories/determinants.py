@@ -1,22 +1,16 @@
-"""Determinants. Each becomes a product of those of the simplest matrices that a few moves can reach.
-
-The moves take out a factor, multiply an inverse away, transpose, and swap two factors by Sylvester's
-identity. Together they give the determinant lemma, Schur's formula and their relatives.
-"""
+"""Determinants. Each becomes a product of those of the simplest matrices that a few moves can reach."""
 
 from __future__ import annotations
 
-import heapq
 from collections.abc import Iterator
 from itertools import accumulate, product
-from typing import NamedTuple
 
 from derive.kernel.algebra.invariants import adjugate, det
-from derive.kernel.algebra.matrices import block, inverse, selectors
+from derive.kernel.algebra.matrices import inverse, selectors
 from derive.kernel.algebra.ring import Atom, Poly
 from derive.kernel.laws import core, determinants, inverses, order
+from derive.prove.determinant_moves import Move, by_equation, orbit, swap_factors, thin_splits, without_factor
 from derive.prove.factoring import (
-    after,
     applied,
     blocks,
     common_scalar,
@@ -35,123 +29,21 @@ from derive.prove.theories.diagonals import entries
 from derive.prove.theories.selections import cuts
 from derive.prove.theories.signs import multiple
 from derive.prove.theory import notice, reaction, rewrite, tactic
-from derive.terms import UNIT, Shape, Size
+from derive.terms import UNIT, Size
 
-MOST_VISITED = 12
 MOST_INVERTED = 4
-
-
-class Move(NamedTuple):
-    """The lemma is det(start) - factor · det(matrix) = 0."""
-
-    lemma: Lemma
-    factor: Poly
-    matrix: Poly
-
-    def then(self, search: Search, other: Move) -> Move:
-        lemma = added(self.lemma, search.times(self.factor, other.lemma))
-        return Move(lemma, self.factor * other.factor, other.matrix)
-
-
-def _equal(search: Search, matrix: Poly, equation: Lemma) -> Move:
-    return Move(applied(search, det, matrix, equation), search.ring.one, matrix - equation.poly)
-
-
-def _reduced(search: Search, move: Move) -> Move:
-    reduction = search.reduce(move.matrix)
-    return move.then(search, _equal(search, move.matrix, reduction.lemma)) if reduction.trail else move
-
-
-def _without(search: Search, factor: Poly, rest: Poly, on_left: bool = True) -> Move:
-    lemma = search.infer(determinants.det_product, *((factor, rest) if on_left else (rest, factor)))
-    return Move(
-        lemma, determinants.raised(factor, rest.shape.rows) if factor.is_scalar else det(factor), rest
-    )
-
-
-def _times(search: Search, matrix: Poly, nonsingular: Lemma, on_left: bool) -> Move:
-    rest, equation = multiplied(search, matrix, nonsingular, on_left)
-    return _equal(search, matrix, equation).then(
-        search, _without(search, inverse(nonsingular.poly), rest, on_left)
-    )
-
-
-def _clearings(search: Search, matrix: Poly) -> Iterator[Move]:
-    """Multiplies by what is inverted in a coefficient, or at an end of a term."""
-    places = dict.fromkeys((atom, True) for _, scalars in matrix.terms for atom in scalars)
-    places |= dict.fromkeys((word[end], end == 0) for word, _ in matrix.terms if word for end in (0, -1))
-    for place, on_left in places:
-        atom = search.ring.atoms[place]
-        if atom.kind == "inverse" and (nonsingular := search.invertible(atom.args[0])):
-            yield _times(search, matrix, nonsingular, on_left)
-
-
-def _thin_splits(poly: Poly) -> list[tuple[Poly, Poly]]:
-    """Products, and for a sum of outer products the columns side by side."""
-    ring = poly.ring
-    columns = dict.fromkeys(word[: ring.column_end(word) or 0] for word, _ in poly.terms)
-    if splits(poly) or () in columns or not 1 < len(columns) < 5:
-        return sorted(splits(poly), key=lambda pair: pair[0].shape.cols != UNIT)
-    rows, count = poly.shape.rows, Size.of(len(columns))
-    left = block([[ring.word(column) for column in columns]], Shape(rows, count))
-    return [(left, block([[after(poly, column)] for column in columns], Shape(count, rows)))]
-
-
-def _swap(search: Search, c: Poly, left: Poly, right: Poly) -> Move | None:
-    n, m = left.shape
-    nonzero = [] if search.holds(search.ring.size(n.minus(m))) else [search.invertible(c)]
-    lemma = search.attempt(determinants.det_sylvester, c, left, right, *nonzero)
-    swapped = c * search.ring.identity(m) + right * left
-    return _reduced(search, Move(lemma, determinants.raised(c, n.minus(m)), swapped)) if lemma else None
-
-
-def _exchange(search: Search, nonsingular: Lemma, left: Poly, right: Poly) -> Move | None:
-    """det(D + VU) = det D · det(I + U D⁻¹V)."""
-    pivot = nonsingular.poly
-    cancels = search.times(None, search.infer(inverses.inverse_cancels, nonsingular, False), -left * right)
-    move = _equal(search, pivot + left * right, cancels)
-    move = move.then(search, _without(search, pivot, inverse(pivot) * left * right + 1))
-    swap = _swap(search, search.ring.one, inverse(pivot) * left, right)
-    return swap and move.then(search, swap)
-
-
-def _pivots(search: Search, matrix: Poly) -> Iterator[Poly]:
-    """Parts to keep: all but the outer products; and where a term has an inverse, all but that term."""
-    ring = search.ring
-
-    def lacking(kinds: list[bool]) -> Poly:
-        return Poly(
-            ring, matrix.shape, {m: c for (m, c), k in zip(matrix.terms.items(), kinds, strict=True) if not k}
-        )
-
-    yield lacking([ring.column_end(word) is not None for word, _ in matrix.terms])
-    for atom in matrix.atoms():
-        if atom.kind == "inverse" and not atom.poly.is_scalar:
-            yield lacking([atom.id in word for word, _ in matrix.terms])
-
-
-def _moves(search: Search, matrix: Poly) -> Iterator[Move | None]:
-    c, rest = scalar_part(matrix)
-    for left, right in _thin_splits(rest):
-        yield _swap(search, c, left, right)
-    yield from _clearings(search, matrix)
-    for pivot in _pivots(search, matrix):
-        pairs = _thin_splits(matrix - pivot) if pivot and scalar_part(pivot)[1] else []
-        if pairs and (nonsingular := search.invertible(pivot)):
-            yield from (_exchange(search, nonsingular, *pair) for pair in pairs[:3])
-    yield _reduced(search, Move(search.infer(determinants.det_transpose, matrix), search.ring.one, matrix.T))
 
 
 def _factored(search: Search, matrix: Poly) -> Lemma | None:
     """The determinant by those of plainly smaller matrices."""
     scalar, rest = common_scalar(matrix) if matrix else (search.ring.zero, matrix + 1)
     if scalar.constant != 1:
-        return _without(search, scalar, rest).lemma
+        return without_factor(search, scalar, rest).lemma
     if (atom := matrix.atom) and atom.kind == "inverse":
         return search.infer(determinants.det_inverse, atom.args[0])
     for left, right in splits(matrix):
         if left.shape.is_square:
-            return _without(search, left, right).lemma
+            return without_factor(search, left, right).lemma
     if (pair := kron_factors(matrix)) and pair[0].shape.is_square and pair[1].shape.is_square:
         return search.infer(determinants.det_kron, *pair)
     return None
@@ -180,7 +72,7 @@ def _sheared(search: Search, matrix: Poly, shear: Poly, halves: list[Poly], on_l
     one = unit and search.zero(det(shear + 1) - 1 - unit.poly)
     if not unit or not one:
         return None
-    move = _without(search, shear + 1, matrix, on_left)
+    move = without_factor(search, shear + 1, matrix, on_left)
     lemma = linear((-1, move.lemma), (-1, search.times(det(matrix), added(unit, one))))
     return Move(lemma, search.ring.one, (shear + 1) * matrix if on_left else matrix * (shear + 1))
 
@@ -217,22 +109,6 @@ def _eliminations(search: Search, matrix: Poly, halves: list[Poly]) -> Iterator[
             yield back and move.then(search, back)
 
 
-def orbit(search: Search, matrix: Poly) -> Iterator[Move]:
-    """The matrices that the moves reach. The simplest are followed first."""
-    seen = {matrix}
-    frontier = [(complexity(matrix), 0, _equal(search, matrix, search.reduce(matrix * 0).lemma))]
-    for _ in range(MOST_VISITED):
-        if not frontier:
-            return
-        path = heapq.heappop(frontier)[2]
-        for move in _moves(search, path.matrix):
-            if move and move.matrix not in seen:
-                seen.add(move.matrix)
-                yield (longer := path.then(search, move))
-                if not move.matrix.is_scalar:
-                    heapq.heappush(frontier, (complexity(move.matrix), len(seen), longer))
-
-
 @rewrite("det")
 def simplest_form(search: Search, atom: Atom) -> Lemma | None:
     matrix = atom.args[0]
@@ -241,9 +117,13 @@ def simplest_form(search: Search, atom: Atom) -> Lemma | None:
     if blocks(search, matrix):
         return None
     c, rest = scalar_part(matrix)
-    for left, right in _thin_splits(rest):
+    for left, right in thin_splits(rest):
         # This swap cannot be undone, so the smaller size has to win.
-        if not left.shape.is_square and not search.invertible(c) and (move := _swap(search, c, left, right)):
+        if (
+            not left.shape.is_square
+            and not search.invertible(c)
+            and (move := swap_factors(search, c, left, right))
+        ):
             return move.lemma
     least = complexity(matrix)
     return next((move.lemma for move in orbit(search, matrix) if complexity(move.matrix) < least), None)
@@ -274,7 +154,7 @@ def related_determinants(search: Search, poly: Poly) -> Lemma | None:
         if left.shape == right.shape:
             _learn_product(search, left, right, matrices)
             if left != right and (c := ratio(left, right)) is not None:
-                search.learn(_without(search, search.ring.number(c), right).lemma)
+                search.learn(without_factor(search, search.ring.number(c), right).lemma)
     for matrix in matrices:
         _null_vectors(search, matrix)
         lengths = cuts(search, poly.atoms_within(), matrix.shape.rows)
@@ -310,7 +190,7 @@ def sign_of_determinant(search: Search, poly: Poly) -> Lemma | None:
             search.learn(search.infer(inverses.inverse_cancels, factor, False))
             rest, equation = multiplied(search, matrix, search.infer(order.signed_inverse, factor), True)
             signs = (search.attempt(determinants.det_sign, own) for own in (factor, search.signed(rest)))
-            move = _equal(search, matrix, equation).then(search, _without(search, first, rest))
+            move = by_equation(search, matrix, equation).then(search, without_factor(search, first, rest))
             if found := search.about(
                 poly, search.attempt(core.transport, multiple(search, *signs), negated(move.lemma))
             ):
