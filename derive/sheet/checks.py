@@ -116,7 +116,7 @@ def _decide(chain: Chain, step: Step, context: Context, known: dict[Step, Outcom
     if chain.mode == "skip":
         return Outcome(Verdict.UNKNOWN, "skipped by the author")
     if isinstance(step.claim, ShapeError):
-        return ill_formed(step.claim)
+        return ill_formed(step.claim, context.hypotheses)
     if isinstance(step.claim, UnsupportedError):
         return Outcome(Verdict.UNKNOWN, f"out of scope: {step.claim}")
     optional = {h for premise in chain.premises if premise.needs_citing for h in premise.hypotheses}

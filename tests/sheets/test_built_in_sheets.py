@@ -277,3 +277,12 @@ def test_changing_the_premise_changes_the_answers():
     halved = changed["two_variables"]
     assert derive.check(halved.plus, 1 + halved.rho / 2)
     assert derive.check(halved.noise.rhs, 1 - halved.rho**2 / 4) and halved.noise.check()
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs TeX")
+def test_an_exercise_and_a_chain_paste_into_a_handout_that_has_only_amsmath_and_amssymb(tmp_path):
+    body = derive.latex(covariance.eigenvectors) + derive.latex(pca.pcr.expectation)
+    preamble = r"\documentclass{article}\usepackage{amsmath,amssymb}\begin{document}"
+    (tmp_path / "handout.tex").write_text(f"{preamble}\n{body}\\end{{document}}\n", encoding="utf-8")
+    subprocess.check_output(["pdflatex", "-draftmode", "-interaction=nonstopmode", "handout"], cwd=tmp_path)
+    assert {str(step.verdict) for step in check_file(tmp_path / "handout.tex").steps} == {"proved"}
