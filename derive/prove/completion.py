@@ -144,7 +144,9 @@ class Completion:
             isinstance(fact, Gaussian | Independent) and head in variables_of(fact) for fact in context.facts
         )
         rank = {"cov": 2, "expect": 1}.get(atom.kind, 0)
-        return False, not kept, rank, random, not described, head is None, size, atom.id
+        # In p = 1 - exp(-x), p is what is being defined.
+        elementary = atom.kind in ("function", "root", "power") and atom.poly.is_scalar
+        return False, not kept, rank, random, not described, not elementary, head is None, size, atom.id
 
     def _divided(self, lemma: Lemma, factor: Poly, lead: Poly) -> Lemma | None:
         """`factor · lead + rest = 0` as `lead + rest / factor = 0`, if the factor is known not to be 0."""

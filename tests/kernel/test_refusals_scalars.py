@@ -107,7 +107,9 @@ CASES = [
     (limits.same_sequence, lambda w: (w.up_to_m("zero"), w.a, w.i)),
     (cases.suppose, lambda w: ("definite", w("a + x"))),
     (cases.suppose, lambda w: ("invertible", w.a)),
-    (cases.empty_case, lambda w: (w.said("semidefinite", "0", w.a), "zero", w.one)),
+    (cases.by_cases, lambda w: (w.a, w.said("semidefinite", "0"), w.said("zero", "b"))),
+    (inequalities.signed_sine, lambda w: (w.said("definite", "a"), w.said("definite", r"2 \pi - a"))),
+    (limits.limit_of_sum, lambda w: (*w.range, w(r"\lim_{t \to \infty} t"), 2)),
     (cases.by_cases, lambda w: (w.a, w.said("zero", "b", w.a))),
     (cases.by_cases, lambda w: (w.a, w.said("zero", "b"), w.said("zero", "t"))),
 ]

@@ -111,7 +111,7 @@ class Expansion:
 
     def _taylor(self, function: Callable[[Poly], Poly], point: Poly, small: Series) -> Series:
         """The caller knows the function to be analytic at the point."""
-        name = next(unused(self.ring, function(point).free | point.free, "symbol"))
+        name = next(unused(self.ring, point.free, "symbol"))
         slope, differentiate = function(name.poly), Differential(name, self.ring.one)
         coefficients = []
         for k in range(self.order):
@@ -213,6 +213,12 @@ class Expansion:
     def _power(self, base: Poly, exponent: Poly) -> Series:
         """A whole power."""
         count, value = self.trimmed(self(exponent)), self(base)
+        if (
+            self.variable not in exponent.free
+            and self.ring.evident(exponent)
+            and (value.size or CONSTANT) <= CONSTANT
+        ):
+            return self._taylor(lambda y: functions.power(y, exponent, True), *self._settled(value))
         if self.variable not in base.free and self._is("definite", -base * base + 1):
             top = max(count.terms, default=CONSTANT)
             if top > LOGARITHM and self.sign(count.terms[top]) > 0:

@@ -9,11 +9,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import reduce
+from math import factorial
 
-from flint import fmpq, fmpz
+from flint import fmpq
 
 from derive.kernel.algebra.matrices import content, inverse
-from derive.kernel.algebra.rebuild import CONSTRUCTORS
+from derive.kernel.algebra.rebuild import CONSTRUCTORS, rebuild
 from derive.kernel.algebra.ring import Atom, Coefficient, Poly, Refusal, Ring, positive_first
 
 HALF = fmpq(1, 2)
@@ -101,8 +102,8 @@ def power(base: Poly, exponent: Poly, whole: bool) -> Poly:
         return integer_power(base, int(exponent.constant))
     if base.constant == 1:
         return base
-    if base.is_scalar and (atom := base.atom) is not None and atom.kind == "inverse":
-        return inverse(power(atom.args[0], exponent, whole))
+    if base.is_scalar and (atom := base.atom) is not None and atom.kind in ("inverse", "root"):
+        return rebuild(atom, (power(atom.args[0], exponent, whole),))
     return base.ring.atom("power", whole, (base, exponent), base.shape).poly
 
 
@@ -158,7 +159,7 @@ def gamma(value: Poly) -> Poly:
     point = value.constant
     if point is None or point != int(point) or point > LARGEST_EXPONENT:
         return _plain("gamma", value)
-    return value.ring.number(int(fmpz.fac_ui(int(point) - 1)) if point > 0 else 0)
+    return value.ring.number(factorial(int(point) - 1) if point > 0 else 0)
 
 
 def binomial(top: Poly, bottom: Poly) -> Poly:

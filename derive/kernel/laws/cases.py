@@ -32,16 +32,12 @@ def suppose(scope: Scope, kind: Kind, poly: Poly) -> Conclusion:
     return kind, poly
 
 
-@law()
-def empty_case(scope: Scope, premise: Statement, kind: Kind, poly: Poly) -> Conclusion:
-    need(premise.guards and premise.of("definite") == scope.ring.zero, "a case in which 0 > 0")
-    return kind, poly
-
-
 @law("by cases on a sign")
 def by_cases(scope: Scope, poly: Poly, *branches: Statement) -> Conclusion:
+    """A branch that concludes 0 > 0 shows that its case does not arise."""
     scope.guards.clear()
     for case, branch in zip(cases(scalar(poly), len(branches)), branches, strict=True):
-        need(branch.of(branches[0].kind) == branches[0].poly, "the same conclusion in each case")
         scope.guards.update(branch.guards - {guard_of(*case)})
-    return branches[0].kind, branches[0].poly
+    reached = [(b.kind, b.poly) for b in branches if (b.kind, b.poly) != ("definite", scope.ring.zero)]
+    need(reached and all(other == reached[0] for other in reached), "the same conclusion in each case")
+    return reached[0]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from derive.kernel.algebra.functions import absolute, exp, function, gamma, root
+from derive.kernel.algebra.functions import absolute, exp, function, gamma, pi, root, sin
 from derive.kernel.algebra.ring import Poly
 from derive.kernel.intervals import enclosure
 from derive.kernel.laws.elementary import NONZERO, scalar, whole_power
@@ -44,6 +44,12 @@ def positive_exponential(scope: Scope, value: Poly) -> Conclusion:
 @law()
 def positive_gamma(scope: Scope, premise: Statement) -> Conclusion:
     return "definite", gamma(scalar(premise.of("definite")))
+
+
+@law("the sine is positive between 0 and π")
+def signed_sine(scope: Scope, above: Statement, below: Statement) -> Conclusion:
+    need(above.of(*SIGNED) + below.of(*SIGNED) == pi(scope.ring), "an angle between 0 and π")
+    return strict_if(above.kind == below.kind == "definite"), sin(above.poly)
 
 
 @law("1 + x ≤ exp x, and log x ≤ x - 1")

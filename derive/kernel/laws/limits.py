@@ -5,8 +5,11 @@ from __future__ import annotations
 from derive.kernel.algebra.expansions import CONSTANT, Expansion, Known, Series, term
 from derive.kernel.algebra.functions import constant
 from derive.kernel.algebra.limits import limit
+from derive.kernel.algebra.rebuild import BINDERS
 from derive.kernel.algebra.ring import Atom, Poly
+from derive.kernel.algebra.sums import summation
 from derive.kernel.laws.core import atom_of
+from derive.kernel.laws.indices import bind
 from derive.kernel.replay import Conclusion, law, need
 from derive.kernel.scope import CLAIM, Scope
 from derive.kernel.statements import Statement
@@ -51,15 +54,32 @@ def _is_bare(side: Term) -> bool:
     )
 
 
+def _expanded(subject: Poly, order: int, premises: tuple[Statement, ...]) -> Poly:
+    stated = [(premise.kind, premise.poly) for premise in premises]
+    return value_of(atom_of(subject, "limit"), order, lambda kind, poly: (kind, poly) in stated)
+
+
 @law("by the leading terms of an expansion")
 def limit_by_expansion(scope: Scope, subject: Poly, order: int, *premises: Statement) -> Conclusion:
-    stated = [(premise.kind, premise.poly) for premise in premises]
-    value = value_of(atom_of(subject, "limit"), order, lambda kind, poly: (kind, poly) in stated)
+    value = _expanded(subject, order, premises)
     if _is_infinite(value):
         claim = scope.fact(CLAIM)
         equation = isinstance(claim, Relation) and claim.sign == "="
         need(equation and all(map(_is_bare, terms_of(claim))), "a claim that only compares limits")
     return "zero", subject - value
+
+
+@law("the limit of a finite sum is the sum of the limits")
+def limit_of_sum(
+    scope: Scope, index: Poly, first: Poly, last: Poly, subject: Poly, order: int, *premises: Statement
+) -> Conclusion:
+    """The subject is the limit of one term."""
+    value, own, atom = _expanded(subject, order, premises), bind(scope, index, first, last), atom_of(subject)
+    body, target, side = atom.args
+    apart = own.index not in target.free and atom.data[0] not in (own.index, *own.depends_on)
+    need(apart and not _is_infinite(value), "finite limits, over a range that does not move")
+    whole = BINDERS["limit"](atom.data, (summation(body, own), target, side))
+    return "zero", whole - summation(value, own)
 
 
 @law("sequences that agree have the same limit")

@@ -51,6 +51,15 @@ def evident(search: Search, poly: Poly) -> Lemma | None:
 
 
 def signed(search: Search, poly: Poly, strict: bool, hard: bool = True) -> Lemma | None:
+    """Inside a sum of entries, the theories of matrices have nothing to add to a hard search."""
+    atoms = poly.atoms()
+    if (
+        hard
+        and not poly.free.isdisjoint(search.ranges)
+        and all(a.kind != "trace" or len(a.data) < 3 for a in atoms)
+    ):
+        aim = "definite term" if strict else "semidefinite term"
+        return signed(search, poly, strict, hard=False) or search.ask(aim, poly)
     return search.definite(poly, hard) if strict else search.signed(poly, hard)
 
 

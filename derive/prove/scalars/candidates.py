@@ -11,8 +11,8 @@ from flint import fmpq
 from derive.kernel.algebra.functions import is_function
 from derive.kernel.algebra.rebuild import substitute
 from derive.kernel.algebra.ring import Atom, Poly, Scalars, reciprocal
-from derive.kernel.laws import inequalities, order
-from derive.prove.lemmas import Lemma
+from derive.kernel.laws import core, indices, inequalities, order
+from derive.prove.lemmas import Lemma, linear
 from derive.prove.rewriting import quotient
 from derive.prove.scalars.bounds import plain_square, relevant, times
 from derive.prove.scalars.parts import exponent_of
@@ -185,12 +185,24 @@ def other_terms(search: Search, poly: Poly) -> Iterator[Lemma | None]:
     for place in islice(dict.fromkeys(places), MOST_TRIPLED):
         for total in (atom for atom in search.ring.atoms[:] if _is_nearby_sum(search, atom, poly)):
             for whole, rest in islice(as_sums(search, total.poly), 1):
-                parts = []
-                for first, last in ((whole.first, place - 1), (place + 1, whole.last)):
-                    index = search.index(first, last, whole.body)
-                    body = substitute(whole.body, {min(whole.index.free): index})
-                    parts.append(Opened(body, index, first, last).total(search, search.signed(body)))
-                yield None if rest else search.attempt(order.signed_sum, *parts)
+                yield None if rest else _without_term(search, whole, place)
+
+
+def _without_term(search: Search, whole: Opened, place: Poly) -> Lemma | None:
+    first, last = whole.first, whole.last
+    index = search.index(first, last, place, whole.index)
+    body = substitute(whole.body, {min(whole.index.free): index})
+    head = search.attempt(indices.split_sum, body, index, first, place - 1, last)
+    tail = search.attempt(indices.split_sum, body, index, place, place, last)
+    if head is None or tail is None:
+        return None
+    parts = []
+    for start, stop in ((first, place - 1), (place + 1, last)):
+        own = search.index(start, stop, body)
+        term = substitute(body, {min(index.free): own})
+        parts.append(Opened(term, own, start, stop).total(search, search.signed(term)))
+    others = search.attempt(order.signed_sum, *parts)
+    return search.attempt(core.transport, others, linear((-1, head), (-1, tail)))
 
 
 def _is_nearby_sum(search: Search, atom: Atom, poly: Poly) -> bool:

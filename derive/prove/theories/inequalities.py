@@ -9,7 +9,7 @@ from flint import fmpq
 from derive.kernel.algebra.functions import exp, log
 from derive.kernel.algebra.rebuild import substitute
 from derive.kernel.algebra.ring import Poly
-from derive.kernel.laws import inequalities, order
+from derive.kernel.laws import inequalities, inverses, order
 from derive.prove.lemmas import Lemma
 from derive.prove.scalars import candidates
 from derive.prove.scalars.bounds import (
@@ -23,7 +23,13 @@ from derive.prove.scalars.bounds import (
 )
 from derive.prove.scalars.parts import by_powers, grouped, has_exponential, has_logarithm, is_radical, sides
 from derive.prove.search import Search
-from derive.prove.theories.scalar_signs import by_exponentials, by_factors, by_logarithms, by_numerator
+from derive.prove.theories.scalar_signs import (
+    by_exponentials,
+    by_factors,
+    by_logarithms,
+    by_numerator,
+    either_sign,
+)
 from derive.prove.theories.signs import square
 from derive.prove.theories.sums import Opened, under_one_sum
 from derive.prove.theory import tactic
@@ -34,12 +40,12 @@ MOST_TERMS = 120
 Method = Callable[[Search, Poly, bool], Lemma | None]
 
 
-@tactic("semidefinite, harder")
+@tactic("semidefinite, harder", "semidefinite term")
 def nonnegative(search: Search, poly: Poly) -> Lemma | None:
     return _attack(search, poly, False)
 
 
-@tactic("definite")
+@tactic("definite", "definite term")
 def positive(search: Search, poly: Poly) -> Lemma | None:
     return _attack(search, poly, True)
 
@@ -103,16 +109,23 @@ def _linear(search: Search, poly: Poly, strict: bool) -> Lemma | None:
     return combined(search, poly, with_monomials(search, poly, facts), strict)
 
 
+def _first_multiples(search: Search, poly: Poly) -> list[Lemma]:
+    known, bounds = relevant(search, poly, written_squares(search)), _bounds(search, poly)
+    weighted = candidates.reduced(search, candidates.weighted(search, poly, bounds))
+    return [*known, *bounds, *weighted, *candidates.multiples(search, poly, [*known, *bounds])]
+
+
+def _by_multiples(search: Search, poly: Poly, strict: bool) -> Lemma | None:
+    return combined(search, poly, with_monomials(search, poly, _first_multiples(search, poly)), strict)
+
+
 def _polynomial(search: Search, poly: Poly, strict: bool) -> Lemma | None:
     """A Positivstellensatz certificate of low degree, by linear programming."""
-    facts, bounds = relevant(search, poly, written_squares(search)), _bounds(search, poly)
-    lemmas = [*facts, *bounds, *candidates.reduced(search, candidates.weighted(search, poly, bounds))]
-    lemmas += candidates.multiples(search, poly, [*facts, *bounds])
-    if found := combined(search, poly, with_monomials(search, poly, lemmas), strict):
-        return found
+    facts = relevant(search, poly, written_squares(search))
     small = [fact for fact in facts if len(fact.poly.terms) <= 4]
-    more = (*lemmas, *candidates.products(search, small), *candidates.squares(search, poly, facts))
-    return combined(search, poly, with_monomials(search, poly, []) + candidates.reduced(search, more), strict)
+    more = (*candidates.products(search, small), *candidates.squares(search, poly, facts))
+    lemmas = candidates.reduced(search, (*_first_multiples(search, poly), *more))
+    return combined(search, poly, with_monomials(search, poly, []) + lemmas, strict)
 
 
 def _complete_square(search: Search, poly: Poly, strict: bool) -> Lemma | None:
@@ -204,7 +217,7 @@ def _pairwise(search: Search, outer: Opened) -> Lemma | None:
     for inner, rest in under_one_sum(search, outer.body, (outer.first, outer.last)):
         if not rest and (inner.first, inner.last) == (outer.first, outer.last) and inner.index != outer.index:
             swap = {min(inner.index.free): outer.index, min(outer.index.free): inner.index}
-            both = search.signed((inner.body + substitute(inner.body, swap)) * fmpq(1, 2), hard=True)
+            both = signed(search, (inner.body + substitute(inner.body, swap)) * fmpq(1, 2), False)
             return outer.total(search, inner.total(search, both))
     return None
 
@@ -213,6 +226,7 @@ _METHODS: tuple[Method, ...] = (
     _linear,
     by_factors,
     by_numerator,
+    _by_multiples,
     _by_both_signs,
     _by_squaring,
     _term_by_term,
@@ -229,3 +243,22 @@ def strictly_signed(search: Search, poly: Poly) -> Lemma | None:
     if not poly.is_scalar or len(poly.terms) < 2 or search.signed(poly) is None:
         return None
     return combined(search, poly, with_monomials(search, poly, relevant(search, poly)), strict=True)
+
+
+@tactic("invertible, harder")
+def nonzero(search: Search, poly: Poly) -> Lemma | None:
+    if not poly.is_scalar:
+        return None
+    high, low = sides(poly)
+    if has_exponential(search, poly) and len(poly.terms) == 2:
+        apart = search.attempt(
+            inequalities.exp_increasing, search.invertible(log(high) - log(low)), log(high), log(low)
+        )
+        if found := search.about(poly, apart):
+            return found
+    sign = either_sign(search, poly, strict=True, hard=True)
+    if sign is None or sign.poly == poly:
+        return sign
+    return search.infer(
+        inverses.invertible_product, search.infer(inverses.invertible_number, -search.ring.one), sign
+    )

@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from derive.kernel.algebra.functions import constant
-from derive.kernel.algebra.rebuild import substitute
+from derive.kernel.algebra.rebuild import BINDERS, substitute
 from derive.kernel.algebra.ring import Atom, Poly, Refusal
 from derive.kernel.laws import limits, order
 from derive.kernel.statements import Kind
 from derive.prove.lemmas import Lemma
 from derive.prove.search import Search
+from derive.prove.theories.sums import replacing, under_one_sum
 from derive.prove.theory import rewrite
 
 ORDERS = (1, 2, 3, 5, 7)
 FIRST_SEQUENCE_INDEX = 10_000  # past those of `Search.index`
 
 
-@rewrite("limit")
-def by_expansion(search: Search, atom: Atom) -> Lemma | None:
+def _expansion(search: Search, atom: Atom) -> tuple[Any, ...] | None:
+    """The arguments with which the kernel finds this limit."""
     premises: dict[tuple[Kind, Poly], Lemma] = {}
 
     def known(kind: Kind, poly: Poly) -> bool:
@@ -30,7 +33,23 @@ def by_expansion(search: Search, atom: Atom) -> Lemma | None:
             limits.value_of(atom, terms, known)
         except Refusal:
             continue
-        return search.attempt(limits.limit_by_expansion, atom.poly, terms, *premises.values())
+        return atom.poly, terms, *premises.values()
+    return None
+
+
+@rewrite("limit")
+def by_expansion(search: Search, atom: Atom) -> Lemma | None:
+    arguments = _expansion(search, atom)
+    return search.attempt(limits.limit_by_expansion, *arguments) if arguments else None
+
+
+@rewrite("limit")
+def term_by_term(search: Search, atom: Atom) -> Lemma | None:
+    body, *approach = atom.args
+    for opened, rest in under_one_sum(search, body):
+        one = BINDERS["limit"](atom.data, (opened.body, *approach)).atoms()[0]
+        if not rest and atom.data[0] not in opened.last.free and (arguments := _expansion(search, one)):
+            return replacing(atom, search.attempt(limits.limit_of_sum, *opened[1:], *arguments))
     return None
 
 

@@ -7,8 +7,8 @@ from flint import fmpq
 from derive.kernel.algebra.functions import HALF, is_function
 from derive.kernel.algebra.ring import Atom, Poly
 from derive.kernel.laws import elementary, inequalities
-from derive.prove.lemmas import Lemma, linear
-from derive.prove.scalars.parts import install, split, through
+from derive.prove.lemmas import Lemma, added, linear
+from derive.prove.scalars.parts import install, negated, split, through
 from derive.prove.search import Search
 from derive.prove.theory import notice, rewrite, tactic
 
@@ -67,12 +67,24 @@ def by_exponent(search: Search, atom: Atom) -> Lemma | None:
     return None
 
 
+@rewrite("root")
+def size_of_power(search: Search, atom: Atom) -> Lemma | None:
+    """|bⁿ| = exp(n log|b|)."""
+    if not _is_power(atom.args[0].atom):
+        return None
+    lemma = search.attempt(elementary.exp_of_log, search.invertible(atom.args[0]), 1, atom.data)
+    return lemma and negated(lemma)
+
+
 @notice("power")
-def alternating(search: Search, atom: Atom) -> bool:
-    base, exponent = atom.args
-    if base.constant == -1 and (lemma := search.attempt(elementary.power_of_product, exponent, base, base)):
-        install(search, lemma, atom.poly**2)
-    return True
+def even_power(search: Search, atom: Atom) -> bool:
+    """(bⁿ)² is an exponential, whatever the sign of b."""
+    size = (
+        search.attempt(elementary.exp_of_log, search.invertible(atom.poly), 2, 1) if _is_power(atom) else None
+    )
+    if size:
+        install(search, added(size, search.infer(elementary.square_of_absolute, atom.poly)), atom.poly**2)
+    return size is not None
 
 
 @tactic("semidefinite")

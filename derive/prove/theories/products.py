@@ -12,7 +12,7 @@ from derive.prove.lemmas import Lemma, added, linear
 from derive.prove.scalars.bounds import indices_beyond
 from derive.prove.scalars.parts import split
 from derive.prove.search import Search
-from derive.prove.theories.sums import PEELED, Opened
+from derive.prove.theories.sums import PEELED, Opened, replacing
 from derive.prove.theory import rewrite, tactic
 
 
@@ -27,17 +27,13 @@ def reduce_factors(search: Search, atom: Atom) -> Lemma | None:
     opened = _opened(search, atom)
     reduction = search.reduce(opened.body)
     if reduction.trail:
-        return _for(atom, search.attempt(series.multiplied, reduction.lemma, *opened))
+        return replacing(atom, search.attempt(series.multiplied, reduction.lemma, *opened))
     parts, equation = split(search, opened.body) if opened.body else ([], None)
     if sum(part.constant is None for part in parts) < 2:
         return None
     apart = search.attempt(series.product_of_products, *opened[1:], *parts)
     together = equation and search.attempt(series.multiplied, equation, *opened)
-    return _for(atom, added(together, apart) if together and apart else apart)
-
-
-def _for(atom: Atom, lemma: Lemma | None) -> Lemma | None:
-    return lemma if lemma and lemma.poly.terms.get(next(iter(atom.poly.terms))) == 1 else None
+    return replacing(atom, added(together, apart) if together and apart else apart)
 
 
 @rewrite("product")
@@ -46,7 +42,9 @@ def standard_range(search: Search, atom: Atom) -> Lemma | None:
     body, index, first, last = _opened(search, atom)
     excess = last.terms.get(((), ()), 0)
     if first.constant is not None and -PEELED < first.constant < 1:
-        return _for(atom, search.attempt(series.split_product, body, index, first, search.ring.zero, last))
+        return replacing(
+            atom, search.attempt(series.split_product, body, index, first, search.ring.zero, last)
+        )
     foreign = indices_beyond(search, atom.poly)
     for other in list(search.ring.atoms):
         if other.kind == "product" and other.args[0] == atom.args[0] and foreign.isdisjoint(other.free):
@@ -54,9 +52,9 @@ def standard_range(search: Search, atom: Atom) -> Lemma | None:
             middle = end if start == first else start - 1
             inside = (start == first) != (end == last) and search.holds(middle - first + 1)
             if inside and search.holds(last - middle):
-                return _for(atom, search.attempt(series.split_product, body, index, first, middle, last))
+                return replacing(atom, search.attempt(series.split_product, body, index, first, middle, last))
     if last.constant is None and 0 < excess <= PEELED:
-        return _for(atom, search.attempt(series.split_product, body, index, first, last - excess, last))
+        return replacing(atom, search.attempt(series.split_product, body, index, first, last - excess, last))
     return None
 
 
@@ -70,7 +68,7 @@ def log_of_product(search: Search, atom: Atom) -> Lemma | None:
         series.nonzero_factor, search.invertible(inner.poly), body, *limits
     )
     search.learn(nonzero)
-    return _for(atom, search.attempt(series.log_of_indexed_product, nonzero, *limits))
+    return replacing(atom, search.attempt(series.log_of_indexed_product, nonzero, *limits))
 
 
 @rewrite("function")
@@ -94,7 +92,7 @@ def exp_of_logs(search: Search, atom: Atom) -> Lemma | None:
     undone = search.attempt(elementary.exp_of_log, whole, int(fmpq(c).p), int(fmpq(c).q))
     if as_sum is None or undone is None:
         return None
-    return _for(atom, added(search.infer(core.congruence, atom.poly, 0, linear((-c, as_sum))), undone))
+    return replacing(atom, added(search.infer(core.congruence, atom.poly, 0, linear((-c, as_sum))), undone))
 
 
 @tactic("semidefinite")

@@ -185,16 +185,11 @@ def _simpler(search: Search, lemma: Lemma) -> list[Lemma]:
     if len(parts) < 2:
         return []
     for at, part in enumerate(parts):
-        if part in parts[at + 1 :]:
-            factor, others = square(search, part), parts[at + 1 :]
+        others = parts[:at] + parts[at + 1 :]
+        factor = square(search, part) if part in others else either_sign(search, part, True)
+        if part in others:
             others.remove(part)
-            rest = search.ring.product(parts[:at] + others) * scale
-        else:
-            factor, rest = (
-                either_sign(search, part, True),
-                search.ring.product(parts[:at] + parts[at + 1 :]) * scale,
-            )
-            rest = -rest if factor and factor.poly != part else rest
+        rest = search.ring.product(others) * (-scale if factor and factor.poly == -part else scale)
         if factor and factor.kind == "definite":
             return [search.infer(inequalities.positive_factor_cancels, factor, rest, lemma)]
     return _between_roots(search, lemma, parts[0], parts[1] * scale) if len(parts) == 2 else []

@@ -138,7 +138,7 @@ def _inducted(search: Search, claim: Poly) -> Lemma | None:
             return None
     if not rest or count.id not in rest.free:
         return None
-    if len(weighted) == 1:
+    if len(weighted) == 1 and (binders[0].kind == "product" or count.id in weighted[0][0].free):
         rest, weighted = rest * inverse(weighted[0][0]), [(ring.one, weighted[0][1])]
     body = ring.total(claim.shape, (weight * part for weight, part in weighted))
     partial = substitute(-rest, {count.id: index + count.poly - last})

@@ -120,8 +120,8 @@ def _in_case(search: Search, case: tuple[Kind, Poly], kind: Kind, poly: Poly) ->
         if fact.poly.free & case[1].free:
             opposite = inner.signed(-fact.poly)
             absurd = inner.attempt(order.signed_sum, fact, opposite)
-            if found := inner.attempt(cases.empty_case, absurd, kind, poly):
-                return found
+            if absurd and absurd.kind == "definite":
+                return absurd
     return inner.prove(kind, poly)
 
 

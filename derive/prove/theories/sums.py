@@ -42,7 +42,7 @@ def openings(search: Search, atom: Atom, *avoid: Poly) -> Iterator[Opened]:
             yield Opened(summation(rename(body), *others), index, own.first, own.last)
 
 
-def _for(atom: Atom, lemma: Lemma | None) -> Lemma | None:
+def replacing(atom: Atom, lemma: Lemma | None) -> Lemma | None:
     """The lemma, if closing the sum gave back the atom that was opened."""
     (monomial,) = atom.poly.terms
     return lemma if lemma and lemma.poly.terms.get(monomial) == 1 else None
@@ -52,7 +52,7 @@ def _for(atom: Atom, lemma: Lemma | None) -> Lemma | None:
 def reduce_terms(search: Search, atom: Atom) -> Lemma | None:
     for opened in openings(search, atom):
         reduction = search.reduce(opened.body)
-        if reduction.trail and (lemma := _for(atom, opened.total(search, reduction.lemma))):
+        if reduction.trail and (lemma := replacing(atom, opened.total(search, reduction.lemma))):
             return lemma
     return None
 
@@ -70,7 +70,7 @@ def pick_by_delta(search: Search, atom: Atom) -> Lemma | None:
                     picked = search.attempt(
                         indices.sum_over_delta, ring.atoms[scalar].poly, rest, *opened[1:]
                     )
-                    if _for(atom, picked):
+                    if replacing(atom, picked):
                         return picked
     return None
 
@@ -85,7 +85,7 @@ def split_at_a_slice(search: Search, atom: Atom) -> Lemma | None:
                 for edge in (-step, length - step) if step.free.isdisjoint(index.free) else ():
                     inside = edge not in (first - 1, last) and search.holds(edge - first + 1)
                     if inside and search.holds(last - edge):
-                        return _for(atom, search.attempt(indices.split_sum, body, index, first, edge, last))
+                        return replacing(atom, search.attempt(indices.split_sum, body, index, first, edge, last))
     return None
 
 
@@ -105,7 +105,7 @@ def standard_range(search: Search, atom: Atom) -> Lemma | None:
             lemma = search.attempt(indices.split_sum, body, index, first, last - excess, last)
         elif first == one and last.constant is None and -PEELED <= excess < 0:
             lemma = _negated(search.attempt(indices.split_sum, body, index, first, last, last - excess))
-        lemma = _for(atom, lemma) or _unshifted(search, atom, Opened(body, index, first, last))
+        lemma = replacing(atom, lemma) or _unshifted(search, atom, Opened(body, index, first, last))
         if lemma:
             return lemma
     return None
@@ -126,7 +126,7 @@ def _unshifted(search: Search, atom: Atom, opened: Opened) -> Lemma | None:
     if not steps or None in steps or not min(steps):
         return None
     try:
-        return _for(atom, search.infer(indices.shift_sum, *opened, search.ring.number(-min(steps))))
+        return replacing(atom, search.infer(indices.shift_sum, *opened, search.ring.number(-min(steps))))
     except Refusal:
         return None
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 from flint import fmpq
 
 from derive.kernel.algebra.functions import HALF, cos, is_function, pi, sin
-from derive.kernel.algebra.ring import Atom, Poly
+from derive.kernel.algebra.ring import Atom, Coefficient, Poly
 from derive.kernel.intervals import enclosure
-from derive.kernel.laws import core, elementary
+from derive.kernel.laws import core, elementary, inequalities
 from derive.prove.fractions import ratio
 from derive.prove.lemmas import Lemma, added
 from derive.prove.scalars.parts import common_unit, install
 from derive.prove.search import Search
-from derive.prove.theory import notice, rewrite
+from derive.prove.theory import notice, rewrite, tactic
 
 EXACT = 60  # multiples of π/60 have a value in square roots
 _DENOMINATORS = (4, 3, 5)
@@ -44,7 +44,7 @@ def angle_by_terms(search: Search, atom: Atom) -> Lemma | None:
     return search.infer(elementary.angle_sum, sine, monomial * step, monomial * (c - step)) if step else None
 
 
-def _part_of_turn(search: Search, c: fmpq) -> fmpq:
+def _part_of_turn(search: Search, c: fmpq) -> Coefficient:
     """A multiple of π to split off c π, such that both parts are simpler. 0 if there is none."""
     if c.q == 1:
         return fmpq(c.p // 2)
@@ -76,6 +76,23 @@ def pythagoras(search: Search, atom: Atom) -> bool:
         if turns is not None and fmpq(turns).q % 8 == 0:  # half of an angle whose cosine may be known
             search.learn(search.infer(elementary.angle_sum, False, angle, angle))
     return True
+
+
+@tactic("semidefinite")
+def by_quadrant(search: Search, poly: Poly) -> Lemma | None:
+    """±sin and ±cos are the sine of the angle turned by a multiple of π/2."""
+    atom = poly.atom or (-poly).atom
+    if atom is None or not is_function(atom, "sin", "cos") or not atom.free or not search.facts:
+        return None
+    half_turn = pi(search.ring)
+    shift = (HALF if atom.data == "cos" else 0) + (0 if poly.atom else 1)
+    for angle in (atom.args[0] + half_turn * turns for turns in (shift, shift - 2)):
+        above = search.signed(angle)
+        if found := above and search.attempt(
+            inequalities.signed_sine, above, search.signed(half_turn - angle)
+        ):
+            return search.about(poly, found)
+    return None
 
 
 @rewrite("function")
