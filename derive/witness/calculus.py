@@ -10,13 +10,14 @@ from flint import arb, fmpq
 
 from derive.terms import Term, build, fresh, subterms
 from derive.witness import matrices, scalars
-from derive.witness.finding import BeyondError, NoValueError, UndefinedError
+from derive.witness.finding import BeyondError, LimitError, NoValueError, UndefinedError
 from derive.witness.matrices import Value, entries, matrix
 from derive.witness.patterns import MOMENTS, bare, has_op, hidden
 from derive.witness.scalars import HALF, ONE, ZERO, Real
 from derive.witness.scope import Scope
 from derive.witness.tangents import tangent
 
+MAX_ORDER = 6
 CONVENTIONS = ("independent entries", "symmetrised", "tied entries")
 _JUMPS = ("sign", "rank", "delta", "limit", "derivative", "binomial", "apply")
 _RATIONAL = frozenset(
@@ -24,9 +25,16 @@ _RATIONAL = frozenset(
 )
 
 
+@lru_cache(maxsize=4096)
+def _order(term: Term) -> int:
+    return (term.op == "derivative") + max(map(_order, term.args), default=0)
+
+
 @lru_cache(maxsize=1024)
 def _rate(term: Term) -> tuple[Term, Term]:
     body, variable, _ = term.args
+    if _order(term) > MAX_ORDER:
+        raise LimitError(f"a derivative passes the limit of order {MAX_ORDER}")
     direction = fresh(hidden("direction", variable.shape), {*body.free, variable})
     return tangent(body, variable, direction), direction
 

@@ -12,7 +12,7 @@ from derive.terms import UNIT, Relation, Term, build
 from derive.witness import matrices, scalars, solving, truth
 from derive.witness.draws import SYMMETRIC
 from derive.witness.finding import OutOfRangeError, UndefinedError
-from derive.witness.matrices import Mat, Value, as_matrix, diagonal_matrix, identity, is_zero, scale
+from derive.witness.matrices import Mat, Value, as_matrix, diagonal_matrix, identity, scale
 from derive.witness.patterns import bare, degree, factors, head, is_transpose, isolated, symbols_of
 from derive.witness.scalars import ZERO, sign
 from derive.witness.scope import Scope
@@ -62,6 +62,8 @@ def _rules(
         return
     if head(side) is symbol and symbol not in symbols_of(side.args[1:]):
         yield (20 if is_structured else min(len(own), 3)), (symbol,), partial(_assign, side, other)
+    if (inner := _unwrapped(symbol, side, other)) is not None:
+        yield from ((cost + 1, unknowns, rule) for cost, unknowns, rule in _rules(symbol, *inner, traits))
     if side.op == "rank" and bare(side.args[0]) is symbol and not symbol.is_scalar:
         yield 7, (symbol,), partial(_of_rank, symbol, other)
     if side.op == "det" and bare(side.args[0]) is symbol and build.is_zero(other) and not symbol.is_scalar:
@@ -80,6 +82,18 @@ def _rules(
         for is_flipped, (first, last) in ((False, chain[::2]), (True, chain[::-2])):
             if first is symbol and is_transpose(last, symbol) and symbol.shape.is_square:
                 yield 5, (symbol, chain[1]), partial(_diagonalise, symbol, chain[1], target, is_flipped)
+
+
+def _unwrapped(symbol: Term, side: Term, other: Term) -> tuple[Term, Term] | None:
+    """The equation with the outermost function of the side undone."""
+    if side.op == "function" and side.is_scalar and side.data in ("log", "exp", "sqrt"):
+        undone = (
+            build.mul(other, other)
+            if side.data == "sqrt"
+            else build.function("exp" if side.data == "log" else "log", other)
+        )
+        return bare(side.args[0]), undone
+    return (bare(side.args[0]), build.neg(other)) if side.op == "neg" else None
 
 
 def _gram_form(symbol: Term, side: Term, other: Term) -> bool | None:
@@ -217,9 +231,7 @@ def _spectrum(instance: Instance, step: Step, attempt: int) -> None:
     traits = instance.plan.system.traits.get(symbol, frozenset())
     for make in _solutions(instance, order, roots, traits):
         if is_solved_by(make, step.equations):
-            instance.is_degenerate |= all(
-                is_zero(m - scale(identity(order), m[0, 0])) for m in values.values() if order
-            )
+            instance.is_degenerate |= all(map(matrices.is_trivial, values.values()))
             return
 
 

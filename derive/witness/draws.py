@@ -30,6 +30,7 @@ class Flavour:
     scalars: tuple[Real, ...]
     twist: str = ""
     is_simple: bool = False  # fit to be checked by hand
+    scales: tuple[Real, ...] = _SCALES
 
 
 _DIGITS = _pool("1 2 3 4 5 6 7 -1 -2 -3 -4 -5 -6 -7")
@@ -50,7 +51,9 @@ SMALL = Flavour(_pool("1/4 1/5 1/10 1/8 -1/4 -1/5 -1/10 -1/8"), _PROPER + tuple(
 SINGULAR = Flavour(_pool("1 2 -1 -2 3"), _HALVES, "singular", is_simple=True)
 ALIGNED = Flavour(_pool("1 2 3 -1 -2 4"), _HALVES, "aligned")
 TIED = Flavour(_pool("1 2 -1 -2 3"), _HALVES, "tied", is_simple=True)
+TRIANGULAR = Flavour(_pool("1 1 2 -1"), _HALVES, "triangular", is_simple=True)
 SCALED = Flavour(_DIGITS, _FRACTIONS, "scaled")
+EXTREME = Flavour(_DIGITS, _FRACTIONS, "scaled", scales=tuple(fmpq(10) ** k for k in (-30, -8, 0, 8, 30)))
 UNEVEN = Flavour(
     _pool("1 -1 10 -10 1/10 -1/10 0 30 2"), _pool("1/100 1/10 1 10 100 -1/100 -1/10 -10 -100 20")
 )
@@ -58,6 +61,11 @@ NEARLY_TIED = Flavour(_pool("1 1 9/10 11/10"), _pool("1 9/10 11/10 99/100 101/10
 WIDE = Flavour(
     tuple(fmpq(k * k * k + 17 * k + 5) for k in range(-300, 300)), tuple(map(fmpq, range(11, 2000)))
 )
+
+
+def may_clash(traits: frozenset[str]) -> bool:
+    """Whether a matrix that is drawn with these properties must be checked for them."""
+    return len(traits) > 1 and not traits.isdisjoint(("positive", "nonnegative", "integer"))
 
 
 class Drawer:
@@ -83,7 +91,7 @@ class Drawer:
             return fmpq(rng.randint(1, 2 if self.flavour.is_simple else 3))
         x = rng.choice(self.flavour.scalars)
         if twist == "scaled":
-            x *= rng.choice(_SCALES)
+            x *= rng.choice(self.flavour.scales)
         elif twist == "tied":
             x = self._tied.setdefault((0, 0), x)
         elif self._landmarks and rng.random() < 0.5:
@@ -144,7 +152,7 @@ class Drawer:
         if "orthogonal" in traits:
             return m
         if self.flavour.twist == "scaled" and "integer" not in traits:
-            m *= self.rng.choice(_SCALES)
+            m *= self.rng.choice(self.flavour.scales)
         if not traits:
             return m
         if "integer" in traits:
@@ -184,6 +192,14 @@ class Drawer:
         twist = self.flavour.twist
         if twist == "aligned" and cols == 1 and rows:
             return self.axes(rows, 1) * self.scalar()
+        if twist == "triangular":
+            on_diagonal = self.rng.choice((ZERO, ZERO, ONE))
+            cells = enumerate(self.numbers(rows * cols))
+            return fmpq_mat(
+                rows,
+                cols,
+                [x if k // cols < k % cols else on_diagonal * (k // cols == k % cols) for k, x in cells],
+            )
         if twist == "tied":
             shared: Mat = self._tied.setdefault((rows, cols), self.dense(rows, cols))
             return shared * self.rng.choice((1, 1, -1, 2))

@@ -19,6 +19,7 @@ _RATIONAL = frozenset((
     "transpose", "group", "trace", "det", "diag", "diagonal", "vec", "kron", "hadamard", "block", "table",
     "entry", "slice", "sum", "product",
 ))  # fmt: skip
+_PARTIAL = ("log", "sqrt", "arcsin", "arccos")
 _OPEN_QUALITIES = ("symmetric", "diagonal", "positive definite", "positive semidefinite")
 
 
@@ -55,18 +56,25 @@ def _may_be_regular(operand: Term, system: System) -> bool:
         return True
     orders = chain(product((2, 3, 101), repeat=len(names)), permutations(_FAR_APART, len(names)))
     assignments = (dict(zip(names, order, strict=True)) for order in orders)
-    return any(
-        0 <= operand.shape.rows.value(sizes) <= rank_bound(operand, sizes) for sizes in assignments
-    )
+    return any(0 <= operand.shape.rows.value(sizes) <= rank_bound(operand, sizes) for sizes in assignments)
 
 
 def never_defined(problem: Problem) -> Term | None:
     """For a claim that had no value on any instance: the innermost subterm that can have none."""
     for part in reversed(_evaluated(problem)):
-        is_partial = inverted(part) is not None or part.op in ("function", "power")
-        if is_partial and (_is_outside_domain(part, problem.system) or _fails_in_general(part, problem)):
+        if _restricted(part) is not None and (
+            _is_outside_domain(part, problem.system) or _fails_in_general(part, problem)
+        ):
             return part
     return None
+
+
+def _restricted(part: Term) -> Term | None:
+    """The operand, if every reader agrees on where the operation exists. On a cube root they do not."""
+    if part.op == "power":
+        exponent = constant_value(part.args[1])
+        return part.args[0] if exponent is not None and exponent.denominator <= 2 else None
+    return part.args[0] if part.op == "function" and part.data in _PARTIAL else inverted(part)
 
 
 def _is_outside_domain(part: Term, system: System) -> bool:
@@ -135,8 +143,6 @@ def _fails_in_general(part: Term, problem: Problem) -> bool:
             result = trials.run(alone, trials.Trial(number, sizes, draws.WIDE))
         if not isinstance(result.error, UndefinedError):
             return False
-        if pattern == (large,) or not names:
-            values = result.instance.root.values
-            if not all(arg in values for arg in part.args if arg is inverted(part) or part.op == "function"):
-                return False
+        if (pattern == (large,) or not names) and _restricted(part) not in result.instance.root.values:
+            return False
     return True

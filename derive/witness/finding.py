@@ -37,7 +37,9 @@ class Finding:
     doubtful: bool = False  # it failed on an instance that could not be confirmed
     impossible: Term | None = None  # a subterm of the claim that never exists
     reason: str = ""  # why there is no instance, or no value
-    satisfiable: bool = False  # the hypotheses have an instance, whether or not the claim had a value there
+    satisfiable: bool = (
+        False  # the hypotheses have an instance, though the claim may be beyond computing there
+    )
 
 
 class NoValueError(Exception):

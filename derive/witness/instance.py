@@ -10,14 +10,15 @@ from flint import fmpq
 from derive.terms import Shape, Term
 from derive.witness import scalars
 from derive.witness.calculus import CONVENTIONS
-from derive.witness.draws import Drawer
-from derive.witness.finding import BeyondError, LimitError, OutOfRangeError, UndefinedError
+from derive.witness.draws import EXTREME, Drawer, may_clash
+from derive.witness.finding import BeyondError, LimitError, NoValueError, OutOfRangeError, UndefinedError
 from derive.witness.laws import Chance, Member
 from derive.witness.matrices import Value, entries
 from derive.witness.operations import OPERATIONS
 from derive.witness.ranges import Sizes
 from derive.witness.scalars import Real
 from derive.witness.scope import Scope
+from derive.witness.truth import has_quality
 
 if TYPE_CHECKING:
     from derive.witness.plan import Plan
@@ -26,6 +27,7 @@ Key = tuple[Member, Any]  # which member of a family, and at which outcome
 
 MAX_WORK = 40_000
 MAX_ENTRIES = 4_096
+_REDRAWS = 10
 _NO_TRAITS = frozenset[str]()
 
 
@@ -42,6 +44,7 @@ class Instance:
         self.convention = CONVENTIONS[0]
         self.guessed = False  # a decision rested on taking a narrow interval for 0
         self.is_approximate = False  # the hypotheses are met, but not beyond doubt
+        self.is_extreme = drawer.flavour is EXTREME  # a difference may be too small for the precision
         self.is_degenerate = False  # a hypothesis was met by making a symbol vanish
         self.depends = self.layout.depends if self.layout.sources else _free
         self._dimensions: dict[Shape, tuple[int, int]] = {}
@@ -65,6 +68,8 @@ class Instance:
     def sign(self, x: Real) -> int:
         side = scalars.sign(x)
         if not side and not scalars.is_exact(x):
+            if self.is_extreme:
+                raise NoValueError("a difference is too small to decide")
             self.guessed = True
         return side
 
@@ -102,8 +107,12 @@ class Instance:
         if symbol.is_scalar:
             return self.drawer.scalar(traits)
         rows, cols = self.dimensions(symbol.shape)
-        self.spend(4 + rows * cols // 4)
-        return self.drawer.matrix(rows, cols, traits)
+        for _ in range(_REDRAWS):
+            self.spend(4 + rows * cols // 4)
+            value = self.drawer.matrix(rows, cols, traits)
+            if not may_clash(traits) or all(has_quality(self, value, trait) for trait in sorted(traits)):
+                return value
+        raise UndefinedError(f"no value of {symbol.name} was found with all its properties")
 
     def put(self, scope: Scope, term: Term, value: Value) -> None:
         self.store.setdefault(term.args[0] if term.args else term, {})[self.key(scope, term)] = value

@@ -169,7 +169,9 @@ class Layout:
         """Whether the symbols of the claims are dependent wherever the hypotheses let them be."""
         symbols = self.randomness.roots([term for claim in self.system.claims for term in terms_of(claim)])
         apart, groups = self.randomness.apart, self.randomness.mutual
-        if not all(pair in apart or self._share(*pair) for pair in combinations(symbols, 2)):
+        if self.randomness.is_narrowed or not all(
+            pair in apart or self._share(*pair) for pair in combinations(symbols, 2)
+        ):
             return False
         # Here, what is independent of each of two symbols is independent of the pair, which need not be so.
         moments = [p for claim in self.system.claims for p in subterms(*terms_of(claim)) if p.op in MOMENTS]

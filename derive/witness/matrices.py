@@ -79,6 +79,11 @@ def is_diagonal(m: Mat) -> bool:
     return is_zero(m - diagonal_matrix(diagonal(m)))
 
 
+def is_trivial(m: Mat) -> bool:
+    """Zero, or a multiple of an identity matrix that is no scalar."""
+    return is_zero(m - scale(identity(m.nrows()), m[0, 0]) if m.nrows() == m.ncols() > 1 else m)
+
+
 def within_limit(m: Mat) -> Mat:
     if type(m) is fmpq_mat and (cells := m.entries()):
         bounded(max(cells, key=fmpq.height_bits))

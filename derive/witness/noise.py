@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import combinations_with_replacement, count, product
+from itertools import combinations_with_replacement, count, islice, product
 from math import comb, factorial, isqrt, prod
 
 from flint import arb, fmpq, fmpq_mat
@@ -41,6 +41,10 @@ def finite_points(outcomes: int, drawer: Drawer) -> list[Point]:
         if drawer.flavour.is_simple and drawer.rng.random() < 0.5
         else drawer.rng.choice(choices[1:])
     )
+    if drawer.flavour.twist == "scaled" and 2 < outcomes < 7:
+        # One rare outcome lies far out. An odd sum of squares s is completed to a square by (s - 1) / 2.
+        start = (1, *(2 * drawer.rng.randint(1, 6) for _ in range(outcomes - 2)))
+        weights, noise = _whitening((*start, sum(x * x for x in start) // 2))
     if not drawer.flavour.is_simple:
         noise = noise * drawer.orthogonal(outcomes - 1)
     return [
@@ -63,20 +67,22 @@ def independent_points(factors: Sequence[Sequence[Point]]) -> list[Point]:
 
 @lru_cache(maxsize=64)
 def _whitenings(outcomes: int) -> list[tuple[list[Real], Mat]]:
-    """The rows of a reflection with first column q, divided by q, are white under the weights q²."""
     if outcomes == 2:
         return [
             ([fmpq(1, 1 + k * k), fmpq(k * k, 1 + k * k)], fmpq_mat(2, 1, [k, fmpq(-1, k)]))
             for k in (1, 2, -2, 3)
         ]
-    found = []
-    for vector, _ in zip(_square_sums(outcomes), range(3), strict=False):
-        length = isqrt(sum(x * x for x in vector))
-        axis = fmpq_mat(outcomes, 1, [vector[0] - length, *vector[1:]])
-        rows = (identity(outcomes) - axis * axis.transpose() * 2 / (axis.transpose() * axis)[0, 0]).tolist()
-        noise = fmpq_mat(outcomes, outcomes - 1, [x / row[0] for row in rows for x in row[1:]])
-        found.append(([row[0] ** 2 for row in rows], noise))
-    return found
+    return [_whitening(vector) for vector in islice(_square_sums(outcomes), 3)]
+
+
+def _whitening(vector: Sequence[int]) -> tuple[list[Real], Mat]:
+    """The rows of a reflection with first column q, divided by q, are white under the weights q²."""
+    outcomes, length = len(vector), isqrt(sum(x * x for x in vector))
+    axis = fmpq_mat(outcomes, 1, [vector[0] - length, *vector[1:]])
+    rows = (identity(outcomes) - axis * axis.transpose() * 2 / (axis.transpose() * axis)[0, 0]).tolist()
+    return [row[0] ** 2 for row in rows], fmpq_mat(
+        outcomes, outcomes - 1, [x / row[0] for row in rows for x in row[1:]]
+    )
 
 
 def _square_sums(length: int) -> Iterator[tuple[int, ...]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from flint import arb, fmpq, fmpq_mat
 
@@ -16,6 +16,7 @@ from derive.witness.scalars import ONE, ZERO, Real, bounded, integer, sign
 from derive.witness.scope import Operation, Scope
 
 MAX_SUMMANDS = 10_000
+_STEEP = 20  # past this exponent, 1 + exp(-x) may be too near to 1 to tell them apart
 
 
 def _first(scope: Scope, term: Term) -> Value:
@@ -88,8 +89,9 @@ def _power(scope: Scope, term: Term) -> Value:
         return scalars.integer_power(matrices.dot(cells, cells), square[1])
     exponent, kind = scope.value(term.args[1]), _kind_of_exponent(term.args[1])
     if term.args[0] is build.EULER:
-        return scalars.FUNCTIONS["exp"](exponent)
+        return _steep(scope, "exp", exponent)
     base = _first(scope, term)
+    scope.instance.is_extreme |= abs(exponent) > _STEEP
     if kind == "integer":
         return (scalars if term.is_scalar else matrices).integer_power(base, integer(exponent))
 
@@ -224,9 +226,16 @@ def _delta(scope: Scope, term: Term) -> Real:
     return ZERO if scope.instance.sign(_first(scope, term) - scope.value(term.args[1])) else ONE
 
 
+def _steep(scope: Scope, name: str, x: Real) -> Real:
+    scope.instance.is_extreme |= abs(x) > _STEEP
+    return scalars.FUNCTIONS[name](x)
+
+
 def _function(scope: Scope, term: Term) -> Value:
     if term.data == "sign":
         return matrices.entrywise(lambda x: fmpq(scope.instance.sign(x)), _first(scope, term))
+    if term.data in ("exp", "tanh", "sinh", "cosh", "gamma"):
+        return matrices.entrywise(partial(_steep, scope, term.data), _first(scope, term))
     function = scalars.FUNCTIONS[term.data]
     if term.is_scalar:
         return function(*map(scope.value, term.args))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from math import inf
 
-from derive.terms import SCALAR, Relation, Shape, Term, build, constant_value, subterms
+from derive.terms import SCALAR, Relation, Shape, Term, build, constant_value, rebuild, subterms
 
 MOMENTS = ("expect", "var", "cov")
 _LINEAR = frozenset(
@@ -90,6 +90,14 @@ def isolated(relation: Relation) -> Iterator[tuple[Term, Term]]:
             reversed(list(enumerate(side.args))) if side.op == "add" and len(side.args) < 8 else ()
         ):
             yield summand, build.sub(other, build.add(*side.args[:k], *side.args[k + 1 :]))
+
+
+def replaced(term: Term, old: Term, new: Term) -> Term:
+    """For an `old` that has no variable that is bound in the term."""
+    if term is old:
+        return new
+    is_near = all(variable in term.free for variable in old.free)
+    return rebuild(term, [replaced(arg, old, new) for arg in term.args]) if is_near else term
 
 
 def is_transpose(term: Term, of: Term) -> bool:

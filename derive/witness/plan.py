@@ -6,17 +6,38 @@ The plan is made backwards: the symbol for which all its hypotheses are easiest 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from heapq import heappop, heappush
 from random import Random
+from typing import cast
 
-from derive.terms import Condition, Property, Relation, Term, build, terms_of, variables_of
+from derive.terms import (
+    Condition,
+    Property,
+    Relation,
+    Term,
+    build,
+    map_fact,
+    substitute,
+    terms_of,
+    variables_of,
+)
 from derive.witness import constructions, inequalities, newton, solving, truth
-from derive.witness.draws import GENERIC, POSITIVE, SINGULAR, SMALL, SPARSE, SYMMETRIC, UNIT_INTERVAL
+from derive.witness.draws import (
+    GENERIC,
+    POSITIVE,
+    SINGULAR,
+    SMALL,
+    SPARSE,
+    SYMMETRIC,
+    UNIT_INTERVAL,
+    may_clash,
+)
 from derive.witness.finding import OutOfRangeError, UndefinedError
 from derive.witness.instance import Instance
 from derive.witness.layout import Layout, Style
-from derive.witness.matrices import is_zero
-from derive.witness.patterns import degree, is_hidden, symbols_of
+from derive.witness.matrices import is_trivial
+from derive.witness.patterns import degree, has_op, is_hidden, symbols_of
 from derive.witness.step import Step
 from derive.witness.system import System
 
@@ -34,13 +55,12 @@ class Plan:
         self.steps: list[Step] = []
         specs = [spec.fact for spec in system.randomness.specs]
         self.checks: list[Condition] = [] if style == "tabled" else [*specs]
-        self._rng = Random(seed) if seed > 0 else None
+        self._rng = Random(seed) if seed > 1 else None
         self._is_joint = seed == JOINT
         self._on: dict[Term, dict[Condition, None]] = {}
         self._unknowns: dict[Condition, list[Term]] = {}
-        for fact in dict.fromkeys(
-            (*system.constraints, *specs * (style == "tabled"), *self._traits_of_laws())
-        ):
+        constraints = _substituted(system) if seed % 2 else system.constraints
+        for fact in dict.fromkeys((*constraints, *specs * (style == "tabled"), *self._traits_of_laws())):
             symbols = self.layout.closure(v for v in variables_of(fact) if v.op == "symbol")
             self._unknowns[fact] = [symbol for symbol in symbols if symbol not in self.layout.laws]
             for symbol in self._unknowns[fact]:
@@ -124,7 +144,7 @@ class Plan:
                     together.update(dict.fromkeys(more))
             yield (4 if self._is_joint else 10), Step(newton.solve_jointly, tuple(together), tries=2)
         shortage = 10 if _count(symbol, bool(traits & SYMMETRIC)) < needed / 2 else 0
-        tight = 3 if _count(symbol, False) <= needed else 0
+        tight = 3 * (_count(symbol, False) <= needed) + (len(equations) - 1) / 2
         awkward = (
             40
             if "orthogonal" in traits
@@ -155,10 +175,8 @@ class Plan:
         for step in self.steps:
             self._perform(instance, step)
         for symbol, traits in self.system.traits.items():
-            if len(traits) > 1 and symbol not in self.layout.laws:
-                instance.stored(symbol, ((), ()) if symbol not in self.layout.sources_of else ((), None))
-                if not self._has_traits(instance, symbol):
-                    raise UndefinedError(f"no value of {symbol.name} was found with all its properties")
+            if may_clash(traits) and symbol not in instance.store:
+                instance.draw(symbol)
         if not all(truth.always_holds(instance, fact) for fact in self.checks):
             raise UndefinedError("no instance of the hypotheses was found")
         if not all(map(self.layout.has_law, self.system.randomness.normal_laws)):
@@ -198,14 +216,42 @@ class Plan:
             for fact in step.facts
         )
         if step.method in (solving.solve, newton.solve_jointly):
+            instance.is_approximate |= instance.is_extreme
             stored = (instance.store.get(unknown, {}) for unknown in step.unknowns if not unknown.is_scalar)
-            instance.is_degenerate |= any(all(map(is_zero, values.values())) for values in stored)
+            instance.is_degenerate |= any(all(map(is_trivial, values.values())) for values in stored)
         return True
 
     def _has_traits(self, instance: Instance, symbol: Term) -> bool:
         values = instance.store.get(symbol, {}).values()
         traits = sorted(self.system.traits.get(symbol, ()))
         return all(truth.has_quality(instance, value, trait) for value in values for trait in traits)
+
+
+def _substituted(system: System) -> list[Condition]:
+    """With X = U D Vᵀ, the other hypotheses on X as ones on U, D and V."""
+    facts = list(system.constraints)
+    if len(facts) > _CROWDED or has_op(
+        (t for f in facts for t in terms_of(f)), "derivative", "limit", "apply"
+    ):
+        return facts
+    for position in range(len(facts)):
+        fact = facts[position]
+        if (
+            isinstance(fact, Relation)
+            and fact.sign == "="
+            and not fact.where
+            and not truth.has_free_index(fact)
+        ):
+            for symbol, body in ((fact.lhs, fact.rhs), (fact.rhs, fact.lhs)):
+                if (
+                    symbol.op == "symbol"
+                    and symbol not in body.free
+                    and symbol not in system.randomness.symbols
+                ):
+                    change = partial(substitute, values={symbol: body})
+                    facts = [f if f is fact else cast(Condition, map_fact(f, change)) for f in facts]
+                    break
+    return facts
 
 
 def _count(term: Term, is_symmetric: bool) -> float:

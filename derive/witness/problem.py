@@ -11,14 +11,17 @@ from derive.terms import (
     Context,
     Definition,
     Fact,
+    Gaussian,
+    Independent,
     Relation,
     Term,
     is_restriction,
     variables_of,
 )
 from derive.witness.layout import Style
+from derive.witness.patterns import symbols_of
 from derive.witness.plan import JOINT, Plan
-from derive.witness.rewriting import hidden_definitions
+from derive.witness.rewriting import hidden_definitions, with_named_noise
 from derive.witness.system import System
 
 _MAX_LAYERS = 4
@@ -39,6 +42,8 @@ class Problem:
         mentioned: Sequence[Claim] = (),
     ) -> None:
         self.written = (*claims, *mentioned, *facts)
+        if random:
+            facts, random = with_named_noise(facts, random)
         self.hidden, facts = hidden_definitions(facts, (*claims, *mentioned), random)
         self.subjects = [cast(Claim, self.hidden.unfold_fact(claim)) for claim in (*claims, *mentioned)]
         self.claims = self.subjects[: len(claims)]
@@ -89,7 +94,10 @@ class Partition:
         self.context = context
         facts = [_unfolded(context, fact) for fact in context.facts if not isinstance(fact, Definition)]
         self.restrictions = tuple(f for f in facts if isinstance(f, Relation) and _is_restriction(f))
-        facts = [fact for fact in facts if not _is_restriction(fact)]
+        # Groups are independent by construction, so independence does not join them.
+        joint = [fact for fact in facts if isinstance(fact, Independent)]
+        facts = [fact for fact in facts if not _is_restriction(fact) and not isinstance(fact, Independent)]
+        facts += [Independent((member,), fact.where) for fact in joint for member in fact.members]
         on: dict[Term, list[int]] = {}
         for position, fact in enumerate(facts):
             for symbol in _symbols(fact):
@@ -108,6 +116,20 @@ class Partition:
                             members += [other for other in on[symbol] if other not in placed]
                             placed.update(on[symbol])
                 self.groups.append(tuple(facts[position] for position in sorted(members)))
+        self._members: list[dict[int, list[Term]]] = [{} for _ in self.groups] if joint else []
+        for serial, fact in enumerate(joint):
+            for member in fact.members:
+                for symbol in symbols_of([member])[:1]:
+                    self._members[self.group_of[symbol]].setdefault(serial, []).append(member)
+        self._whole = [self._facts([k]) for k in range(len(self.groups))] if joint else self.groups
+
+    def _facts(self, numbers: Sequence[int]) -> tuple[Fact, ...]:
+        members: dict[int, list[Term]] = {}
+        for number in numbers if self._members else ():
+            for serial, own in self._members[number].items():
+                members.setdefault(serial, []).extend(own)
+        together = (Independent(tuple(own)) for own in members.values() if len(own) > 1)
+        return (*(fact for number in numbers for fact in self.groups[number]), *together)
 
     def split(
         self, claims: Iterable[Claim], mentioned: Iterable[Claim] = ()
@@ -116,8 +138,8 @@ class Partition:
         judged, extra = (tuple(map(self.context.unfold_fact, some)) for some in (claims, mentioned))
         unfolded = (*judged, *extra)
         related = {self.group_of[s] for claim in unfolded for s in _symbols(claim) if s in self.group_of}
-        facts = tuple(fact for number in sorted(related) for fact in self.groups[number])
-        others = [group for number, group in enumerate(self.groups) if number not in related]
+        facts = self._facts(sorted(related))
+        others = [group for number, group in enumerate(self._whole) if number not in related]
         return _problem(facts, judged, self.restrictions, self.random_in((*facts, *unfolded)), extra), others
 
     def random_in(self, facts: Iterable[Fact]) -> frozenset[Term]:
@@ -136,4 +158,5 @@ def _symbols(fact: Fact) -> tuple[Term, ...]:
 
 
 def _unfolded(context: Context, fact: Fact) -> Fact:
-    return fact if context.definitions.keys().isdisjoint(_symbols(fact)) else context.unfold_fact(fact)
+    is_plain = context.definitions.keys().isdisjoint(_symbols(fact)) and not isinstance(fact, Gaussian)
+    return fact if is_plain else context.unfold_fact(fact)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 from derive.terms import (
     Context,
@@ -10,18 +11,20 @@ from derive.terms import (
     Fact,
     FunctionOf,
     Gaussian,
+    Independent,
     Property,
     Relation,
     Shape,
     Term,
     build,
+    map_fact,
     subject,
     subterms,
     terms_of,
 )
 from derive.terms.build import ONE, add, div, mul, transpose
 from derive.witness.finding import BeyondError
-from derive.witness.patterns import head, hidden, isolated
+from derive.witness.patterns import bare, head, hidden, isolated, replaced
 
 
 def hidden_definitions(
@@ -51,7 +54,32 @@ def hidden_definitions(
             if definition.term not in needs and moved.isdisjoint((*needs, definition.term)):
                 definitions[definition.term] = definition
                 remaining.remove(fact)
+    families = {symbol for symbol, definition in definitions.items() if definition.parameters}
+    remaining = [fact for fact in remaining if not (isinstance(fact, Property) and fact.term in families)]
     return Context(definitions.values()), remaining
+
+
+def with_named_noise(facts: Sequence[Fact], random: frozenset[Term]) -> tuple[list[Fact], frozenset[Term]]:
+    """Where y - X b has a law or is independent, it becomes a symbol of its own, and y is solved for."""
+    facts = list(facts)
+    spoken = [f.term for f in facts if isinstance(f, Gaussian)]
+    spoken += [member for f in facts if isinstance(f, Independent) for member in f.members]
+    taken = set(map(subject, spoken))
+    for term in dict.fromkeys(spoken):
+        summands = bare(term).args if bare(term).op == "add" else ()
+        solvable = [
+            s for s in summands if s in random and s not in taken and sum(s in t.free for t in summands) == 1
+        ]
+        if solvable and all(variable.op != "index" for variable in term.free):
+            noise = hidden(f"noise {len(random)}", term.shape)
+            facts = [map_fact(fact, partial(replaced, old=term, new=noise)) for fact in facts]
+            facts.append(
+                Relation(
+                    solvable[0], "=", build.sub(noise, add(*(s for s in summands if s is not solvable[0])))
+                )
+            )
+            random, taken = random | {noise}, taken | {solvable[0]}
+    return facts, random
 
 
 def _solved(relation: Relation, facts: Sequence[Fact], random: frozenset[Term]) -> Definition | None:

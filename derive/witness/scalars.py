@@ -149,6 +149,11 @@ def _analytic(method: Callable[[arb], arb], point: int, value: int) -> Callable[
     return lambda x: fmpq(value) if x == point else _finite(method(arb(x)))
 
 
+def _arcsin(x: Real) -> Real:
+    """By the half angle, which has a value on an interval that reaches past ±1."""
+    return ZERO if x == 0 else 2 * arb(x / (1 + sqrt(1 - x * x))).atan()
+
+
 def maximum(*xs: Real) -> Real:
     best = xs[0]
     for x in xs[1:]:
@@ -168,8 +173,8 @@ FUNCTIONS: dict[str, Callable[..., Real]] = {
     "sinh": _analytic(arb.sinh, 0, 0),
     "cosh": _analytic(arb.cosh, 0, 1),
     "tanh": _analytic(arb.tanh, 0, 0),
-    "arcsin": _analytic(arb.asin, 0, 0),
-    "arccos": _analytic(arb.acos, 1, 0),
+    "arcsin": _arcsin,
+    "arccos": lambda x: ZERO if x == 1 else arb.pi() / 2 - _arcsin(x),
     "arctan": _analytic(arb.atan, 0, 0),
     "log": _log,
     "sqrt": sqrt,

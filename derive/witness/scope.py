@@ -36,7 +36,7 @@ class Scope:
             if self.parent is not None and self.bound.isdisjoint(instance.depends(term)):
                 value = self.parent.value(term)
             else:
-                instance.work += 1
+                instance.spend(1)
                 value = instance.operations[term.op](self, term)
             self.values[term] = value
         return value

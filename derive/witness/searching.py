@@ -79,7 +79,11 @@ def _large(search: _Search, is_thorough: bool) -> Finding:
     rest = [fact for group in search.others for fact in group]
     for kept in (
         large.LARGE,
-        *(length for length in lengths[-2:-1] if large.LARGE < length < 4 * large.LARGE),
+        *(
+            length
+            for length in lengths[-2:-1]
+            if large.LARGE < length < min(4 * large.LARGE, lengths[-1] - 1)
+        ),
     ):
         with suppress(ShapeError, UnsupportedError):
             corners = large.Corners(cast(Claim, claim), facts, kept)
@@ -120,7 +124,7 @@ class _Search:
                 break
         for _, start in self.closest if isinstance(claim := self.problem.claims[0], Relation) else ():
             for result in climbing.climb(start, cast(Relation, claim)):
-                if (found := self._confirm(result)) is not None:
+                if result.is_sure and (found := self._confirm(result)) is not None:
                     return Finding(len(self.held), counterexample=found, satisfiable=True)
             self.work += start.instance.work
             if self.work > 2 * MAX_SEARCH_WORK:
@@ -233,4 +237,5 @@ class _Search:
             return Finding(doubtful=self.is_doubtful, reason=reason, satisfiable=True)
         distinct = tuple({tuple(sizes.items()): sizes for sizes in self.held}.values())
         reason = self.reason if self.is_doubtful or not self.held else ""
-        return Finding(len(self.held), distinct, None, self.is_doubtful, None, reason, self.is_satisfiable)
+        exists = self.is_satisfiable and bool(self.held or self.beyond or self.is_doubtful)
+        return Finding(len(self.held), distinct, None, self.is_doubtful, None, reason, exists)

@@ -37,7 +37,7 @@ class Sizing:
         self.tests += map(rank_test, regular)
         constants = [abs(c) for r in related if (s := _difference(r)) for m, c in s.parts if not m]
         written = [part.data for part in parts if part.op == "number" and part.data > 2]
-        self._written = [k for x in written[:3] for k in (int(x) + 1, int(x * x) + 1) if k > 7]
+        self._written = [k for x in written[:3] for k in (int(x) + 1, int(2 * x * x) + 1) if k > 7]
         self.marks = tuple(sorted({c + k for c in constants if c > 8 for k in (-1, 0, 1, 2)}))
 
     def near(self, pattern: Sequence[int], fixed: Sizes | None = None) -> Sizes | None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from flint import arb
 
 from derive.witness import matrices, scalars
+from derive.witness.draws import DEFINITE
 from derive.witness.finding import OutOfRangeError, UndefinedError
 from derive.witness.matrices import dot, entries, matrix
 from derive.witness.scalars import HALF, ONE, ZERO, Real, sign
@@ -44,6 +45,8 @@ def solve(instance: Instance, step: Step, attempt: int) -> None:
         return gaps_like(now, instance, equations)
 
     solver = _Solver(instance, residual, coordinates.get(), now, attempt)
+    if DEFINITE.intersection(instance.plan.system.traits.get(symbol, ())):
+        solver.weights = [ONE + (slot.row != slot.column) for slot in coordinates.slots]
     everything = range(len(coordinates.slots))
     if step.is_affine or len(now) == 1 or not (attempt % 2 or instance.drawer.rng.random() < 0.5):
         solver.solve(everything, range(len(now)), step.is_affine)
@@ -75,6 +78,7 @@ class _Solver:
             now,
             attempt,
         )
+        self.weights: Vector = []  # for a definite matrix, how often each coordinate occurs in it
 
     def _at(self, slots: Sequence[int], values: Sequence[Real]) -> Vector:
         vector = list(self.vector)
@@ -128,12 +132,15 @@ class _Solver:
         values = list(start)
         for row, pivot in zip(rows, pivots, strict=True):
             values[order[pivot]] -= row[-1]
-        if not needs_directions and self.attempt < 2:
+        is_definite = len(self.weights) == count
+        if not needs_directions and self.attempt < 2 and not is_definite:
             return values, []
         free = matrices.null_space(matrices.from_rows([row[:-1] for row in system], count))
-        if self.attempt >= 2 and self.attempt % 2 == 0:
+        if self.attempt % 2 == 0 and (is_definite or self.attempt):
             # The nearest solution keeps a definite matrix definite more often.
-            back = _project(free, [a - b for a, b in zip(start, values, strict=True)])
+            back = _project(
+                free, [a - b for a, b in zip(start, values, strict=True)], self.weights * is_definite
+            )
             values = [a + b for a, b in zip(values, back, strict=True)]
         return values, free
 
@@ -150,8 +157,11 @@ class _Solver:
         self.vector = point(root(lambda t: self.residual(point(t))[row], self.drawer.rng.random() < 0.5))
 
 
-def _project(basis: list[Vector], vector: Vector) -> Vector:
-    return entries(matrices.projector(basis, len(vector)) * matrix(len(vector), 1, vector))
+def _project(basis: list[Vector], vector: Vector, weights: Sequence[Real] = ()) -> Vector:
+    rows = matrices.from_rows(basis, len(vector))
+    weighted = rows * matrices.diagonal_matrix(weights) if weights else rows
+    shares = matrices.inverse(weighted * rows.transpose()) * (weighted * matrix(len(vector), 1, vector))
+    return entries(rows.transpose() * shares)
 
 
 def root(function: Callable[[Real], Real], is_lower: bool) -> Real:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import accumulate, combinations, pairwise, product
 from typing import Literal
 
 from derive.terms import (
@@ -16,6 +16,7 @@ from derive.terms import (
     Independent,
     Property,
     Relation,
+    Size,
     Term,
     build,
     rebuild,
@@ -46,8 +47,14 @@ class Randomness:
     def __init__(self, facts: Sequence[Fact], symbols: Sequence[Term], random: frozenset[Term]) -> None:
         self.symbols, self._random = tuple(symbols), random
         self.functions = {f.term: f.sources for f in facts if isinstance(f, FunctionOf)}
+        for fact in facts:
+            if isinstance(fact, FunctionOf) and not self._is_met(fact):
+                raise BeyondError("a function of two different things, or one that is also defined")
+        self.is_narrowed = False  # more is independent here than the hypotheses say
         self.normal_laws = [fact for fact in facts if isinstance(fact, Gaussian)]
-        self.gaussian = {subject(law.term) for law in self.normal_laws if self._is_part(law.term)}
+        self.gaussian = {
+            subject(part) for law in self.normal_laws for part in _stacked(law.term) if self._is_part(part)
+        }
         self.apart: set[tuple[Term, Term]] = set()
         self.mutual: list[set[Term]] = []
         self.split: dict[Term, Cell] = {}
@@ -99,6 +106,11 @@ class Randomness:
 
         return replace(fact, lhs=named(fact.lhs), rhs=named(fact.rhs))
 
+    def _is_met(self, fact: FunctionOf) -> bool:
+        if fact.term.op == "symbol":
+            return set(self.functions[fact.term]) <= set(fact.sources)
+        return all(symbol in fact.sources for symbol in self.roots([fact.term]))
+
     def roots(self, terms: Sequence[Term]) -> tuple[Term, ...]:
         """The random symbols in the terms, with each declared function replaced by its sources."""
         found = list(symbols_of(terms))
@@ -111,8 +123,11 @@ class Randomness:
         self.mutual.append({symbol for group in groups for symbol in group})
         for member, group in zip(members, groups, strict=True):
             is_repeated = any(sum(symbol in other for other in groups) > 1 for symbol in group)
-            if is_repeated or any(variable.op == "index" for variable in member.free):
+            is_indexed = any(variable.op == "index" for variable in member.free)
+            if is_repeated or is_indexed:
                 for part in self._parts_in(member):
+                    count = subject(part).shape.rows.times(subject(part).shape.cols).constant
+                    self.is_narrowed |= not is_indexed and part.op != "apply" and count != len(members)
                     cell = _cell(part)
                     self.split[subject(part)] = (
                         cell if self.split.get(subject(part), cell) == cell else "entry"
@@ -149,6 +164,10 @@ class Randomness:
     def _take(self, relation: Relation) -> None:
         if self.symbols and relation.sign == "=":
             for side, value in ((relation.lhs, relation.rhs), (relation.rhs, relation.lhs)):
+                if pieces := _by_blocks(bare(side), value, relation.where):
+                    for piece in pieces:
+                        self._take(piece)
+                    return
                 if spec := self._spec(bare(side), value, relation):
                     self.specs.append(spec)
                     return
@@ -189,6 +208,32 @@ def moments_of(law: Gaussian) -> tuple[Relation, Relation]:
         Relation(build.expect(law.term, law.given), "=", law.mean, law.where),
         Relation(build.var(law.term, law.given), "=", law.variance, law.where),
     )
+
+
+def _stacked(term: Term) -> tuple[Term, ...]:
+    term = bare(term)
+    if term.op == "transpose" and bare(term.args[0]).op == "block" and term.shape.cols == UNIT:
+        return bare(term.args[0]).args
+    return term.args if term.op == "block" and term.shape.cols == UNIT else (term,)
+
+
+def _by_blocks(moment: Term, value: Term, where: tuple[Relation, ...]) -> list[Relation]:
+    """The mean or the variance of a stacked column, as the moments of its blocks."""
+    if moment.op not in ("expect", "var") or len(parts := _stacked(moment.args[0])) < 2:
+        return []
+    columns = [part if part.shape.cols == UNIT else build.transpose(part) for part in parts]
+    ends = list(accumulate((column.shape.rows for column in columns), Size.plus, initial=Size.of(0)))
+    spans = [(build.size_term(before.plus(1)), build.size_term(end)) for before, end in pairwise(ends)]
+    blocks, given = list(zip(columns, spans, strict=True)), moment.args[1:]
+    if moment.op == "expect":
+        return [
+            Relation(build.expect(a, given), "=", build.submatrix(value, rows, None), where)
+            for a, rows in blocks
+        ]
+    return [
+        Relation(build.cov(a, b, given), "=", build.submatrix(value, rows, cols), where)
+        for (a, rows), (b, cols) in product(blocks, repeat=2)
+    ]
 
 
 def _outer_product(term: Term) -> tuple[Term, Term] | None:

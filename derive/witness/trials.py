@@ -25,11 +25,12 @@ _OPENING = (
     ((1,), draws.GENERIC), ((2,), draws.SIMPLE), ((3,), draws.ALIGNED), ((2,), draws.POSITIVE),
     ((3, 2), draws.SINGULAR), ((2,), draws.TIED), ((2, 3), draws.UNIT_INTERVAL), ((2,), draws.NEGATIVE),
     ((1, 2), draws.SPARSE), ((2,), draws.SINGULAR), ((3, 1), draws.SCALED), ((5, 3, 2), draws.FRACTIONAL),
+    ((4, 3), draws.TRIANGULAR), ((3,), draws.TRIANGULAR),
 )  # fmt: skip
 _FLAVOURS = (
     draws.GENERIC, draws.SIMPLE, draws.SPARSE, draws.SINGULAR, draws.SCALED, draws.UNEVEN, draws.ALIGNED,
     draws.FRACTIONAL, draws.TIED, draws.POSITIVE, draws.SMALL, draws.SINGULAR, draws.NEARLY_TIED,
-    draws.UNIT_INTERVAL, draws.NEGATIVE, draws.SCALED, draws.SPARSE,
+    draws.UNIT_INTERVAL, draws.NEGATIVE, draws.SCALED, draws.SPARSE, draws.TRIANGULAR, draws.GENERIC,
 )  # fmt: skip
 
 
@@ -52,7 +53,8 @@ class Result:
 def schedule(problem: Problem, count: int, fixed: Sizes | None = None) -> Iterator[Trial]:
     """General instances first, then each degenerate kind at many sizes."""
     sizing = problem.system.sizing
-    largest = 3 if problem.system.randomness.symbols else 7
+    random = problem.system.randomness.symbols
+    largest = 7 if not random else 3 if all(problem.system.families.get(s, 0) < 2 for s in random) else 2
     rng = None
     pattern: tuple[int, ...]
     for number in range(count):
@@ -66,11 +68,14 @@ def schedule(problem: Problem, count: int, fixed: Sizes | None = None) -> Iterat
                 )
             )
             flavour = _FLAVOURS[number % len(_FLAVOURS)]
-        sizes = sizing.near([min(size, largest + (number % 7 == 0)) for size in pattern], fixed)
+        sizes = sizing.near([min(size, largest + (number % 7 == 6)) for size in pattern], fixed)
         if sizes is None:
             return
-        if number >= len(_OPENING) and number % 5 == 0:
+        if number >= len(_OPENING) and number % 5 == 0 and not random:
             sizes = sizing.stretched(sizes, number // 5, fixed)
+            flavour = draws.NEARLY_TIED if number % 15 == 0 else flavour
+        elif flavour is draws.SCALED and number % 3 == 2 and not problem.has_equations:
+            flavour = draws.EXTREME
         yield Trial(number, sizes, flavour)
 
 

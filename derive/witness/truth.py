@@ -8,11 +8,11 @@ from fractions import Fraction
 from math import inf
 from typing import TYPE_CHECKING
 
-from flint import fmpq_mat
+from flint import arb, fmpq_mat
 
 from derive.terms import Condition, Property, Relation, Term, subterms, terms_of
 from derive.witness import calculus, matrices, moments
-from derive.witness.finding import BeyondError, OutOfRangeError
+from derive.witness.finding import BeyondError, NoValueError, OutOfRangeError
 from derive.witness.matrices import Value, as_matrix, entries, is_zero
 from derive.witness.patterns import bare
 from derive.witness.ranges import index_values
@@ -73,8 +73,18 @@ def holds(scope: Scope, fact: Condition) -> bool:
         return sign(rational(rounding(fact.rhs)) - abs(gap(scope, fact))) >= 0
     difference = _unbounded_gap(scope, fact) if scope.instance.plan.system.has_limits else gap(scope, fact)
     if fact.sign == "=":
-        return is_zero(difference)
+        return _are_equal(scope, fact, difference)
     return has_quality(scope.instance, difference, _GAP_IS[fact.sign])
+
+
+def _are_equal(scope: Scope, equation: Relation, difference: Value) -> bool:
+    try:
+        return is_zero(difference)
+    except NoValueError:
+        # Between huge numbers, an interval is wide however well they agree.
+        largest = max(arb(x).abs_lower() for x in entries(scope.value(equation.lhs)))
+        scope.instance.guessed = True
+        return is_zero(matrices.scale(difference, 1 / (1 + largest)))
 
 
 def _unbounded_gap(scope: Scope, relation: Relation) -> Value:
@@ -110,7 +120,7 @@ def has_quality(instance: Instance, value: Value, quality: str) -> bool:
         case "positive":
             return all(instance.sign(x) > 0 for x in entries(value))
         case "nonnegative":
-            return all(sign(x) >= 0 for x in entries(value))
+            return all((instance.sign if instance.is_extreme else sign)(x) >= 0 for x in entries(value))
         case "nonzero":
             return not is_zero(value) or any(map(instance.sign, entries(value)))
         case "integer":

@@ -1,4 +1,4 @@
-"""Audits many generated claims, and reports each wrong verdict, crash and hang. Run it by scripts/soundness."""
+"""Audits many generated claims, and reports each wrong verdict, crash and hang."""
 
 import argparse
 import signal
@@ -22,7 +22,7 @@ def _interrupt(*_):
 
 
 def examine(number, seed, patience):
-    """The number, whether the claim is true by construction, the verdict, the faults, the time and the claim."""
+    """The number, whether it is true by construction, the verdict, the faults, the time and the claim."""
     case = make_case(Random(f"{seed} {number}"))
     signal.signal(signal.SIGVTALRM, _interrupt)
     signal.setitimer(signal.ITIMER_VIRTUAL, patience)
@@ -64,9 +64,8 @@ def main():
             f"{title}: "
             + ", ".join(f"{count} {verdict}" for verdict, count in verdicts[is_true].most_common())
         )
-    print(
-        f"{options.claims} claims, seed {options.seed}: {findings} findings; claim {slowest[1]} took longest, {slowest[0]:.1f} s"
-    )
+    print(f"claim {slowest[1]} took longest, {slowest[0]:.1f} s")
+    print(f"{options.claims} claims, seed {options.seed}: {findings} findings")
     return bool(findings)
 
 

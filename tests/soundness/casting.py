@@ -53,22 +53,56 @@ def _idempotent(s):
 KINDS = {
     "any": (_is(), lambda d, r, c: d(r, c), ["any"]),
     "symmetric": (_is("symmetric"), lambda d, r, c: (x := d(r, c)) + x.T, ["any"]),
-    "skew": (lambda s: [relate(b.transpose(s), "=", b.neg(s))], lambda d, r, c: (x := d(r, c)) - x.T, ["any"]),
-    "definite": (_is("positive definite"), lambda d, r, c: _gram(d(r, c)) + np.eye(r) / 4, ["semidefinite", "symmetric", "invertible"]),
-    "semidefinite": (_is("positive semidefinite"), lambda d, r, c: _gram(d(r, c) * (d(1, c) > -0.5)), ["symmetric"]),
+    "skew": (
+        lambda s: [relate(b.transpose(s), "=", b.neg(s))],
+        lambda d, r, c: (x := d(r, c)) - x.T,
+        ["any"],
+    ),
+    "definite": (
+        _is("positive definite"),
+        lambda d, r, c: _gram(d(r, c)) + np.eye(r) / 4,
+        ["semidefinite", "symmetric", "invertible"],
+    ),
+    "semidefinite": (
+        _is("positive semidefinite"),
+        lambda d, r, c: _gram(d(r, c) * (d(1, c) > -0.5)),
+        ["symmetric"],
+    ),
     "invertible": (_is("invertible"), lambda d, r, c: d(r, c) + np.eye(r) / 3, ["any"]),
     "orthogonal": (_is("orthogonal"), lambda d, r, c: _frame(d, r), ["invertible", "any"]),
     "diagonal": (_is("diagonal"), lambda d, r, c: np.diag(d(1, r)[0]), ["symmetric"]),
-    "weights": (_is("diagonal", "positive definite"), lambda d, r, c: np.diag(np.abs(d(1, r)[0]) + 0.25), ["diagonal", "definite"]),
-    "projection": (lambda s: [qualify(s, "symmetric"), *_idempotent(s)], lambda d, r, c: _spectral(d, r, d(1, r) > 0), ["idempotent", "semidefinite"]),
+    "weights": (
+        _is("diagonal", "positive definite"),
+        lambda d, r, c: np.diag(np.abs(d(1, r)[0]) + 0.25),
+        ["diagonal", "definite"],
+    ),
+    "projection": (
+        lambda s: [qualify(s, "symmetric"), *_idempotent(s)],
+        lambda d, r, c: _spectral(d, r, d(1, r) > 0),
+        ["idempotent", "semidefinite"],
+    ),
     "idempotent": (_idempotent, lambda d, r, c: _oblique(d, r), ["any"]),
-    "orthonormal": (lambda s: [relate(b.mul(b.transpose(s), s), "=", b.identity(s.shape.cols) if s.shape.cols != UNIT else b.ONE)], lambda d, r, c: _frame(d, max(r, c))[:r, :c], ["any"]),
-    "centred": (lambda s: [relate(b.mul(b.transpose(s), b.ones(Shape(s.shape.rows, UNIT))), "=", b.ZERO)], lambda d, r, c: (x := d(r, c)) - x.mean(axis=0), ["any"]),
+    "orthonormal": (
+        lambda s: [
+            relate(b.mul(b.transpose(s), s), "=", b.identity(s.shape.cols) if s.shape.cols != UNIT else b.ONE)
+        ],
+        lambda d, r, c: _frame(d, max(r, c))[:r, :c],
+        ["any"],
+    ),
+    "centred": (
+        lambda s: [relate(b.mul(b.transpose(s), b.ones(Shape(s.shape.rows, UNIT))), "=", b.ZERO)],
+        lambda d, r, c: (x := d(r, c)) - x.mean(axis=0),
+        ["any"],
+    ),
     "positive": (_is("positive"), lambda d, r, c: np.abs(d(r, c)) + 0.125, ["nonnegative", "any"]),
     "nonnegative": (_is("nonnegative"), lambda d, r, c: np.abs(d(r, c)), ["any"]),
     "nonzero": (_is("nonzero"), lambda d, r, c: d(r, c), ["any"]),
-    "proper": (lambda s: [qualify(s, "positive"), relate(s, "<", b.ONE)], lambda d, r, c: 1 / (1.1 + d(r, c) ** 2), ["positive"]),
-}  # fmt: skip
+    "proper": (
+        lambda s: [qualify(s, "positive"), relate(s, "<", b.ONE)],
+        lambda d, r, c: 1 / (1.1 + d(r, c) ** 2),
+        ["positive"],
+    ),
+}
 
 
 class Cast:

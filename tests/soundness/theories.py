@@ -1,4 +1,4 @@
-"""Claims that are true by construction, over every theory. Each function makes several, of which one is built."""
+"""Claims that are true by construction, over every theory. Each yields several; one is built."""
 
 import numpy as np
 from casting import M, N, P
