@@ -204,6 +204,7 @@ class Completion:
     def _retire_stale(self) -> None:
         """Takes back the rules whose lead another rule now reduces."""
         rewriter = self.rewriter
+        self.ring.spend(len(rewriter.rules()))
         for atom in list(self._solved):
             # What now applies inside the atom gives it a second value.
             for lemma in rewriter.examine(atom):
@@ -249,10 +250,9 @@ class Completion:
 def _overlaps(first: Rule, second: Rule, once: bool) -> Iterator[tuple[Placed, Placed]]:
     """The least monomials that both rules reduce, with the end of `first` on the start of `second`."""
     a, b = first.word, second.word
-    mine, theirs = Counter(first.scalars), Counter(second.scalars)
-    lacking, spare = tuple(sorted((theirs - mine).elements())), tuple(sorted((mine - theirs).elements()))
+    lacking, spare = _beyond(second.scalars, first.scalars), _beyond(first.scalars, second.scalars)
     if not b:
-        if mine & theirs and first is not second and (a or once):
+        if lacking != second.scalars and first is not second and (a or once):
             yield (first, lacking, (), ()), (second, spare, a, ())
         return
     for shared in range(1, min(len(a), len(b))):
@@ -262,6 +262,10 @@ def _overlaps(first: Rule, second: Rule, once: bool) -> Iterator[tuple[Placed, P
         for at in range(len(a) - len(b) + 1):
             if a[at : at + len(b)] == b:
                 yield (first, lacking, (), ()), (second, spare, a[:at], a[at + len(b) :])
+
+
+def _beyond(scalars: Scalars, others: Scalars) -> Scalars:
+    return tuple((Counter(scalars) - Counter(others)).elements()) if scalars and others else scalars
 
 
 def _linear_in(poly: Poly, atom: Atom) -> tuple[Poly | None, Poly]:

@@ -37,6 +37,7 @@ class Search:
 
     def infer(self, law: Law, *arguments: Any) -> Lemma:
         """Applies a law. Raises `Refusal` where it does not apply."""
+        self.ring.spend(3)
         statement, _ = apply_law(self.scope, law, arguments)
         return Lemma(statement.kind, statement.poly, statement.guards, law, arguments)
 
@@ -176,6 +177,7 @@ class Search:
         return found
 
     def _examine(self, atom: Atom) -> Iterator[Lemma]:
+        self.ring.spend(4)
         if atom.kind not in BINDING:
             for position, arg in enumerate(atom.args):
                 if is_rewritable(atom, position) and (reduction := self.reduce(arg)).trail:

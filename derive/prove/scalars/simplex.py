@@ -43,7 +43,7 @@ def nonnegative_solution(
         basis[leaving] = entering
         for row in (*rows, shortfall):
             if row is not pivot and entering in row:
-                spend(1 + len(pivot) // 6)
+                spend(1 + len(pivot) // 3)
                 _subtract(row, pivot, row[entering])
     return {at: row[_VALUE] for at, row in zip(basis, rows, strict=True) if at >= 0 and _VALUE in row}
 
