@@ -146,7 +146,10 @@ class Judge:
         if outcome.verdict in (Verdict.TESTED, Verdict.UNKNOWN):
             return self._with_results(claim, hypotheses) or outcome
         if outcome.verdict is not Verdict.PROVED and len(binding := scope.binding(variables)) > len(linked):
-            return _about(memory.verify(claim, [*binding, *local]), claim, hypotheses)
+            whole = memory.verify(claim, [*binding, *local])
+            if whole.verdict is Verdict.UNKNOWN:
+                return unknown("it fails by itself, but no instance of the other hypotheses was found", claim)
+            return _about(whole, claim, hypotheses)
         return outcome
 
     def with_repair(self, outcome: Outcome, local: Sequence[Hypothesis] = ()) -> Outcome:

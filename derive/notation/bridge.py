@@ -131,7 +131,7 @@ class Bridge:
         """What a relation, a predicate or a formula with relation signs says."""
         if isinstance(statement, str):
             return self.strings.claims(statement)
-        return tuple(statements.facts(self._read, sympified(statement)))
+        return tuple(statements.claims(self._read, sympified(statement)))
 
     @cached_property
     def stated(self) -> list[Hypothesis]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any
 
@@ -12,8 +12,10 @@ from derive import typeset
 from derive.notation.bridge import Bridge
 from derive.notation.result import Result
 from derive.notation.statements import SIGNS
-from derive.terms import Claim, ShapeError, UnsupportedError, subterms
+from derive.terms import Claim, ShapeError, Term, UnsupportedError, subject
 from derive.verify import Outcome, Verdict, ill_formed, verify
+from derive.verify.doubts import vetted
+from derive.witness.finding import Counterexample, Number
 
 _COLLAPSED = "SymPy has already turned the claim into True, and both sides are lost; write check(lhs, rhs)"
 
@@ -34,9 +36,11 @@ def check(lhs: Any, rhs: Any = None, given: Any = (), relation: str = "=") -> Re
 
     def attempt() -> Result:
         bridge = Bridge(*([lhs] if rhs is None else [lhs, rhs]), given=given)
-        return decide(
-            bridge, bridge.claims(lhs) if rhs is None else (bridge.relation(lhs, SIGNS[relation], rhs),)
-        )
+        try:
+            claims = bridge.claims(lhs) if rhs is None else (bridge.relation(lhs, SIGNS[relation], rhs),)
+        except ShapeError as clash:
+            return Result(ill_formed(clash, bridge.stated))
+        return decide(bridge, claims)
 
     return guarded(attempt)
 
@@ -67,7 +71,9 @@ def _decide_formula(bridge: Bridge, formula: str) -> Result:
         steps = bridge.strings.readings(formula)
     except NotationError as error:
         return Result(Outcome(Verdict.UNKNOWN, str(error)))
-    chosen = [best_reading(readings, lambda claim: verify(claim, context)) for readings in steps]
+    chosen = [
+        best_reading(readings, lambda claim: verify(claim, context), context.hypotheses) for readings in steps
+    ]
     claims = tuple(claim for reading, _ in chosen for claim in reading.claims)
     return _result([outcome for _, outcome in chosen], bridge, claims)
 
@@ -82,25 +88,26 @@ def _result(outcomes: list[Outcome], bridge: Bridge, claims: tuple[Claim, ...]) 
 
 
 def _within_assumptions(outcome: Outcome, bridge: Bridge) -> Outcome:
-    """A counterexample counts only if it also meets assumptions, such as `even`, that terms cannot state."""
-    if outcome.verdict not in (Verdict.REFUTED, Verdict.ILL_FORMED):
+    """Terms cannot state that a symbol is an integer or even, so a verdict must not depend on it."""
+    variables, found = bridge.variables, outcome.counterexample
+    narrowed = variables.narrowed()
+    integers = [variables.terms[symbol] for symbol, known in narrowed.items() if known.get("integer")]
+    if integers and (vouched := vetted(outcome, bridge.context, integers)) is not outcome:
+        return vouched
+    if found is None:
         return outcome
-    found = outcome.counterexample
-    for symbol, assumptions in bridge.variables.narrowed().items():
-        term = bridge.variables.terms[symbol]
-        if found is None:
-            # (-1)^k does not exist for real k, but does for an integer.
-            if any(part.op == "power" and term in part.args[1].free for part in subterms(*outcome.operands)):
-                return Outcome(
-                    Verdict.UNKNOWN, f"derive cannot use that {symbol} is an integer", outcome.claim
-                )
-            continue
-        for values in (found.values, *(values for _, values in found.outcomes)):
-            if term in values:
-                value = values[term][0][0] - bridge.variables.offset(symbol)
-                number = sympy.Rational(value) if isinstance(value, Fraction | int) else sympy.Float(value)
-                for word, wanted in assumptions.items():
-                    if bool(getattr(number, f"is_{word}")) is not wanted:
-                        note = f"derive cannot use the assumption {word}={wanted} on {symbol}"
-                        return Outcome(Verdict.UNKNOWN, note, outcome.claim)
+    for symbol, assumptions in narrowed.items():
+        for value in _values_of(variables.terms[symbol], found):
+            value -= variables.offset(symbol)
+            number = sympy.Rational(value) if isinstance(value, Fraction | int) else sympy.Float(value)
+            for word, wanted in assumptions.items():
+                if bool(getattr(number, f"is_{word}")) is not wanted:
+                    note = f"derive cannot use the assumption {word}={wanted} on {symbol}"
+                    return Outcome(Verdict.UNKNOWN, note, outcome.claim)
     return outcome
+
+
+def _values_of(variable: Term, found: Counterexample) -> Iterator[Number]:
+    """Those of a scalar, or of the members of a family."""
+    for values in (found.values, *(values for _, values in found.outcomes)):
+        yield from (value[0][0] for term, value in values.items() if subject(term) is variable)

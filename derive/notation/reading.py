@@ -45,8 +45,9 @@ _EXPLANATIONS = {
 # Classes whose arguments are read as they stand.
 _BUILDERS: dict[str, Callable[..., Term]] = {
     "Transpose": build.transpose, "Adjoint": build.transpose, "transpose": build.transpose,
-    "Trace": build.trace, "Determinant": build.det, "DiagMatrix": build.diag, "DiagonalOf": build.diagonal,
-    "DiagonalMatrix": lambda matrix: build.diag(build.diagonal(matrix)),
+    "Trace": build.trace, "Determinant": build.det, "DiagMatrix": build.diag,
+    "DiagonalOf": lambda matrix: _diagonal(matrix),
+    "DiagonalMatrix": lambda matrix: build.diag(_diagonal(matrix)),
     "UnevaluatedExpr": lambda term: term, "conjugate": lambda term: term, "re": lambda term: term,
     "im": lambda term: build.zeros(term.shape),
     "DotProduct": lambda a, b: build.mul(build.transpose(_column(a)), _column(b)),
@@ -57,6 +58,12 @@ _BUILDERS: dict[str, Callable[..., Term]] = {
 
 def _column(vector: Term) -> Term:
     return vector if vector.shape.cols == UNIT else build.transpose(vector)
+
+
+def _diagonal(matrix: Term) -> Term:
+    if not matrix.shape.is_square:
+        raise UnsupportedError("derive does not support the diagonal of a matrix that is not square")
+    return build.diagonal(matrix)
 
 
 def _folded(combine: Callable[[Term, Term], Term], terms: Sequence[Term]) -> Term:

@@ -94,6 +94,15 @@ def facts(read: Reader, statement: Any) -> Iterator[Claim]:
         raise unsupported(statement)
 
 
+def claims(read: Reader, statement: Any) -> Iterator[Claim]:
+    """As `facts`, but a predicate that a hypothesis passes over, such as Q.real, cannot be claimed."""
+    for part in statement.args if isinstance(statement, sympy.And) else (statement,):
+        said = list(facts(read, part))
+        if not said and part is not sympy.true:
+            raise UnsupportedError(f"derive does not support {part} as a claim")
+        yield from said
+
+
 def _predicate(read: Reader, name: str, statement: Any) -> Iterator[Claim]:
     subject = statement.arguments[0]
     if name == "is_true":

@@ -107,6 +107,8 @@ class Variables:
             known = {**_assumptions(symbol), **({"integer": True} if symbol in self.roles.integers else {})}
             implied = ("integer", "rational") if term.op != "symbol" else ()
             extra = {word: True for word in _NARROWING if known.get(word) and word not in implied}
+            # What these say of a letter does not reach the members of its family.
+            extra.update({word: True for word in ("negative", "nonpositive", "zero") if known.get(word)})
             extra.update({word: False for word in ("integer", "zero") if known.get(word) is False})
             if extra:
                 found[symbol] = extra

@@ -8,6 +8,7 @@ from derive.terms.conditions import (
     constant_value,
     index_ranges,
     is_length,
+    own_conditions,
 )
 from derive.terms.context import Context, Hypothesis, Place, subject
 from derive.terms.facts import (
@@ -39,6 +40,7 @@ __all__ = [
     "BINDERS", "MIRRORED", "SCALAR", "UNIT", "Claim", "Condition", "Context", "Definition", "Fact",
     "FunctionOf", "Gaussian", "Hypothesis", "Independent", "Op", "Place", "Property", "Quality", "Relation",
     "Shape", "ShapeError", "Sign", "Size", "Term", "UnsupportedError", "bound_ranges", "build", "conditions",
-    "constant_value", "fresh", "gaussian", "index_ranges", "is_length", "is_restriction", "map_fact", "map_relation",
-    "qualify", "rebuild", "relate", "subject", "substitute", "subterms", "terms_of", "variables_of",
+    "constant_value", "fresh", "gaussian", "index_ranges", "is_length", "is_restriction", "map_fact",
+    "map_relation", "own_conditions", "qualify", "rebuild", "relate", "subject", "substitute", "subterms",
+    "terms_of", "variables_of",
 ]  # fmt: skip

@@ -73,6 +73,9 @@ def as_size(term: Term) -> Size | None:
             if len(parts) == len(term.args):
                 total = reduce(Size.times if term.op == "mul" else Size.plus, parts)
                 return total.times(-1) if term.op == "neg" else total
+        case "power" if term.args[1].op == "number" and term.args[1].data in (2, 3):
+            if term.free and (base := as_size(term.args[0])) is not None:
+                return reduce(Size.times, [base] * int(term.args[1].data))
     return None
 
 

@@ -34,7 +34,9 @@ def _conditions(term: Term, memo: dict[Term, tuple[Condition, ...]]) -> tuple[Co
         found = [c for arg in term.args[term.op in BINDERS :] for c in _conditions(arg, memo)]
         if term.op in BINDERS:
             found.extend(_under_binder(term, memo))
-        found.extend(c for c in _own(term) if terms_of(c)[0].free or not _is_plain_number(terms_of(c)[0]))
+        found.extend(
+            c for c in own_conditions(term) if terms_of(c)[0].free or not _is_plain_number(terms_of(c)[0])
+        )
         memo[term] = tuple(dict.fromkeys(found))
     return memo[term]
 
@@ -132,7 +134,8 @@ def _signed(term: Term, strict: bool) -> Condition:
     return Property(term, "positive" if strict else "nonnegative")
 
 
-def _own(term: Term) -> Iterator[Condition]:
+def own_conditions(term: Term) -> Iterator[Condition]:
+    """What the outermost operation needs of its arguments."""
     first = term.args[0]
     match term.op, term.data:
         case "inverse", _:
@@ -162,7 +165,10 @@ def _of_power(base: Term, exponent: Term) -> Iterator[Condition]:
     if value is not None and value.denominator == 1:
         if value < 0:
             yield _nonsingular(base)
-    elif build.as_size(exponent) is None:
+    elif (whole := build.as_size(exponent)) is not None:
+        if whole.parts and all(c < 0 for _, c in whole.parts) and all(v.op == "size" for v in exponent.free):
+            yield _nonsingular(base)
+    else:
         strict = value is None or value < 0
         if base.is_scalar:
             yield _signed(base, strict)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -90,7 +90,26 @@ class Context:
         return self._unfolded[term]
 
     def unfold_fact(self, fact: Fact) -> Fact:
-        return map_fact(fact, self.unfold) if self.definitions else fact
+        fact = map_fact(fact, self.unfold) if self.definitions else fact
+        return self._given_its_parameters(fact) if isinstance(fact, Gaussian) else fact
+
+    def _given_its_parameters(self, law: Gaussian) -> Gaussian:
+        """x ~ N(μ, 1) with a random μ is the law of x given μ."""
+        held = [*law.given, *(fact.term for fact in self.facts if isinstance(fact, FunctionOf) and law.given)]
+        parts = (part for side in (law.mean, law.variance) for part in self._random_parts(side, held))
+        more = tuple(dict.fromkeys(parts))
+        if any(part is law.term or not set(part.free) <= set(variables_of(law)) for part in more):
+            raise UnsupportedError("a normal law whose parameters are random in this way")
+        return replace(law, given=(*law.given, *more)) if more else law
+
+    def _random_parts(self, term: Term, held: list[Term]) -> Iterator[Term]:
+        if term in held or term.op in ("expect", "var", "cov") or self.random.isdisjoint(term.free):
+            return
+        if term in self.random or (term.op == "apply" and term.args[0] in self.random):
+            yield term
+            return
+        for arg in term.args:
+            yield from self._random_parts(arg, held)
 
     def _unfold(self, term: Term) -> Term:
         definition = self.definitions.get(term.args[0] if term.op == "apply" else term)
@@ -103,10 +122,11 @@ class Context:
             raise UnsupportedError(f"{definition.term.name} with arguments that its definition lacks")
         args = list(term.args)
         for position in BINDERS.get(term.op, ()):
-            # A bound variable hides a definition of the same symbol.
-            if args[position] in self.definitions:
-                renamed = fresh(args[position], {*self.definitions, *args[0].free})
-                args[0], args[position] = substitute(args[0], {args[position]: renamed}), renamed
+            # A bound variable hides a definition of the same symbol, also in the definitions that use it.
+            if (bound := args[position]) in self.definitions:
+                body = Context(d for d in self.definitions.values() if d.term is not bound).unfold(args[0])
+                args[position] = fresh(bound, {*self.definitions, *body.free})
+                args[0] = substitute(body, {bound: args[position]})
         return rebuild(term, [self.unfold(arg) for arg in args])
 
     def definitions_used(self, *facts: Fact) -> tuple[Definition, ...]:

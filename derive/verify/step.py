@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from derive import typeset, witness
 from derive.kernel import Theorem
@@ -25,19 +26,23 @@ from derive.terms import (
     variables_of,
 )
 from derive.verify.conventions import readings
+from derive.verify.corners import edges
+from derive.verify.doubts import equal_sizes, vetted
 from derive.verify.ranges import overrun
 from derive.verify.result import InternalError, Outcome, Reason, Verdict
 from derive.witness import Finding
 
 NO_INSTANCE = "no instance of the hypotheses was found, and contradictory hypotheses prove nothing"
+_MOST_EDGES = 4
 
 
 def verify(claim: Claim, context: Context, *, cited: Sequence[Hypothesis] | None = None) -> Outcome:
     """Decides a claim. A proof may use only `cited`, when given; a counterexample meets the whole context."""
     try:
-        return _decide(claim, context, context if cited is None else _allowed(context, cited))
+        outcome = _decide(claim, context, context if cited is None else _allowed(context, cited))
+        return vetted(outcome, context)
     except ShapeError as error:
-        return ill_formed(error)
+        return ill_formed(error, context.hypotheses)
     except UnsupportedError as error:
         return Outcome(Verdict.UNKNOWN, f"out of scope: {error}", claim)
 
@@ -50,12 +55,15 @@ def establish(claim: Claim, context: Context, budget: int = QUICK) -> Outcome | 
             return None
         attempt, convention = _prove(claim, context, budget)
         outcome = attempt.theorem and _accepted(claim, attempt.theorem, convention, context, found)
+        outcome = outcome and vetted(outcome, context)
     except (ShapeError, UnsupportedError):
         return None
     return outcome if outcome and outcome.verdict is Verdict.PROVED else None
 
 
-def ill_formed(error: ShapeError) -> Outcome:
+def ill_formed(error: ShapeError, hypotheses: Iterable[Hypothesis] = ()) -> Outcome:
+    if doubt := equal_sizes(error, Context(hypotheses)):
+        return Outcome(Verdict.UNKNOWN, doubt)
     return Outcome(Verdict.ILL_FORMED, typeset.shape_error(error), operands=error.operands)
 
 
@@ -94,6 +102,10 @@ def _decide(claim: Claim, context: Context, allowed: Context) -> Outcome:
             attempt, convention = _prove(claim, allowed, THOROUGH)
     if attempt.theorem is not None:
         return _accepted(claim, attempt.theorem, convention, context, found)
+    for edge in islice(edges(context.unfold_fact(claim)), _MOST_EDGES) if found.held else ():
+        there = witness.spot_check(claim, context.extended(edge))
+        if there.counterexample or there.doubtful:
+            return _failure(claim, context, there) or _unproved(claim, context, there, "")
     return _unproved(claim, context, found, attempt.obstacle)
 
 
@@ -138,11 +150,19 @@ def _accepted(claim: Claim, theorem: Theorem, convention: str, context: Context,
         return Outcome(
             Verdict.UNKNOWN, "a proof was found, but the numerical spot-check did not agree", claim
         )
-    if not found.held and not found.satisfiable:
+    if not found.held and not (found.satisfiable and _can_be_met(theorem, context)):
         return Outcome(Verdict.UNKNOWN, NO_INSTANCE + f" ({found.reason})" * bool(found.reason), claim)
     proof = tuple(_reason(why) for why in theorem.reasons) or (Reason("both sides expand to the same form"),)
     implied = (*theorem.conditions, *_size_conditions(claim, context))
     return Outcome(Verdict.PROVED, convention, claim, theorem.uses, implied, proof, found.held, found.sizes)
+
+
+def _can_be_met(theorem: Theorem, context: Context) -> bool:
+    """The conditions must have an instance too, even where the claim itself could not be evaluated."""
+    if not theorem.conditions:
+        return True
+    needed = _allowed(context, theorem.uses).extended(*theorem.conditions)
+    return witness.spot_check(theorem.conditions[0], needed).held > 0
 
 
 def _size_conditions(claim: Claim, context: Context) -> list[Relation]:

@@ -1,0 +1,28 @@
+"""Equations whose few solutions no draw would hit, and at which a claim may fail."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.terms import Fact, Relation, Term, build, constant_value, relate, subterms, terms_of, variables_of
+
+
+def edges(claim: Fact) -> Iterator[Relation]:
+    """Where the sides of a strict relation meet, and where a sign jumps."""
+    if isinstance(claim, Relation) and claim.sign in ("<", ">", "≠"):
+        is_sign = build.is_zero(claim.rhs)
+        yield relate(
+            _vanishing(claim.lhs) if is_sign else claim.lhs, "=", build.ZERO if is_sign else claim.rhs
+        )
+    free = set(variables_of(claim))
+    for part in subterms(*terms_of(claim)):
+        if (part.op, part.data) == ("function", "sign") and part.free and free.issuperset(part.free):
+            yield relate(_vanishing(part.args[0]), "=", build.ZERO)
+
+
+def _vanishing(term: Term) -> Term:
+    """What is 0 just where the term is, but with simple roots."""
+    is_power = term.op == "power" and term.is_scalar and (constant_value(term.args[1]) or 0) > 0
+    if is_power or term.op in ("group", "neg", "norm") or term.data in ("abs", "sqrt"):
+        return _vanishing(term.args[0])
+    return term

@@ -1,0 +1,116 @@
+"""No verdict rests on a meaning that is narrower than the author's, or on a corner that no draw hits."""
+
+import pytest
+import sympy
+
+import derive
+
+NOT_FLAGGED = ("proved", "tested", "unknown")
+
+
+def verdict(line):
+    declared, _, formula = line.replace(r"\in R", r"\in \mathbb{R}").rpartition("|-")
+    return derive.check(formula, given=[part for part in declared.split(";") if part.strip()]).verdict
+
+
+def table(*texts):
+    return [row.split(maxsplit=1) for text in texts for row in text.strip().splitlines()]
+
+
+DOMAINS = r"""
+unknown  |- \sqrt[3]{-8} = -2
+unknown  let x \in R |- \sqrt[3]{x^3} = |x|
+proved   let x \in R positive |- \sqrt[3]{x^3} = |x|
+refuted  let x \in R |- \sqrt[3]{x^3} = 2 x
+proved   let x \in R |- \sqrt{x}^2 = x
+unknown  let n \in \mathbb{N}; let x \in R |- x^{2^n} > 0
+refuted  let n \in \mathbb{N}; let x \in R |- x^{n^2} \ge 0
+proved   let n \in \mathbb{N}; let x \in R positive |- x^{2^n} > 0
+proved   let n \in \mathbb{N}; let x \in R |- x^{-n} x^n = 1
+unknown  let A \in R^{n \times n}; let x \in R^n |- x^T A x \le \lambda_{\max}(A) x^T x
+proved   let A \in R^{n \times n} symmetric; let x \in R^n |- x^T A x \le \lambda_{\max}(A) x^T x
+proved   let A \in R^{m \times n}; let x \in R^n |- x^T A^T A x \le \lambda_{\max}(A^T A) x^T x
+unknown  |- \tan(\pi/2) = 0
+"""
+LIMITS = r"""
+unknown  let x \in R |- \lim_{x \to 0^-} \sqrt{x} = 0
+proved   let x \in R |- \lim_{x \to 0^+} \sqrt{x} = 0
+unknown  let x \in R |- \lim_{x \to -\infty} \log x = \infty
+proved   let x \in R |- \lim_{x \to \infty} \log x = \infty
+proved   let x \in R |- \lim_{x \to 0} x \log x = 0
+unknown  |- \infty - \infty = 0
+unknown  let x \in R |- (\lim_{x \to \infty} x) + 1 > \lim_{x \to \infty} x
+proved   let x \in R |- (\lim_{x \to 0} \frac{\sin x}{x}) + 1 = 2
+"""
+DEPENDENCE = r"""
+unknown  let x, y \in R; assume y = x^2 |- \frac{dy}{dx} = 0
+unknown  let x, y \in R; assume y = x^2 |- \frac{dy}{dx} = 2x
+unknown  let x, y \in R; assume y = x^2 |- \frac{d}{dx} (x y) = 3 x^2
+refuted  let x, y \in R; assume y = x^2 |- \frac{d}{dx} (x y) = 5 x^2
+unknown  let x, y \in R; assume y = x^2 |- \lim_{x \to 0} y = 0
+proved   let x, c \in R |- \frac{dc}{dx} = 0
+unknown  let A \in R^{n \times n}; let t \in R |- \frac{d}{dt} A^{-1} = A^{-1} \frac{dA}{dt} A^{-1}
+unknown  let t, y \in R; assume \frac{dy}{dt} = y |- y = 0
+proved   let t \in R; let y = t^2; let z = y^2 |- \frac{dz}{dy} = 2y
+refuted  let t \in R; let y = t^2; let z = y^2 |- \frac{dz}{dy} = 0
+proved   let t \in R; let y = t^2; let z = y^2 |- \frac{dz}{dt} = \frac{dz}{dy} \frac{dy}{dt}
+unknown  let t \in R; let y = t^2 |- \frac{dt}{dy} = 0
+unknown  let x \in R^n; let J = x^T x |- \nabla J = 2x
+proved   let \mu \sim N(0, 1); let x \sim N(\mu, 1) |- \operatorname{Var}(x) = 2
+refuted  let \mu \sim N(0, 1); let x \sim N(\mu, 1) |- \operatorname{Var}(x) = 1
+"""
+RELATIONS = r"""
+unknown  let A, B \in R^{n \times n} |- AB \ne BA
+refuted  let A, B \in R^{n \times n} |- (AB)^T \ne B^T A^T
+refuted  let x \in R^n |- x^T x \ne 0
+unknown  |- 1234 \approx 1200
+refuted  |- 1334 \approx 1200
+unknown  |- 1024 \approx 10^3
+unknown  let n \in \mathbb{N} |- \frac{n}{n + 2} \approx 1
+refuted  |- \pi \approx 3.15
+unknown  let A \in R^{n \times n}; let x \in R^m; assume m = n |- (Ax)^T = x^T A^T
+ill-formed let A \in R^{n \times n}; let x \in R^p; assume m = n; let y \in R^m |- (Ax)^T = x^T A^T
+refuted  let a, b \in R |- \operatorname{sign}(a - b - 13)^2 = 1
+"""
+
+
+@pytest.mark.parametrize(("expected", "line"), table(DOMAINS, LIMITS, DEPENDENCE, RELATIONS))
+def test_a_doubtful_step_is_unknown_and_its_plain_neighbour_is_decided(expected, line):
+    assert verdict(line) == expected
+
+
+@pytest.mark.parametrize("claim", [r"a^2 \ne 2", r"(a^2 - 2)^2 > 0", r"a^3 + a \ne 7"])
+def test_a_claim_that_fails_only_at_a_root_does_not_pass(claim):
+    assert verdict(r"let a \in R |- " + claim) in ("refuted", "unknown")
+
+
+def test_naturals_with_zero_are_not_taken_for_sizes():
+    with pytest.raises(ValueError, match="sizes are positive"):
+        verdict(r"let k \in \mathbb{N}_0 |- k \ge 1")
+    assert verdict(r"let k \in \mathbb{N}^+ |- k \ge 1") == "proved"
+
+
+def test_an_integer_exponent_does_not_make_its_base_positive():
+    a, k = sympy.Symbol("a", real=True), sympy.Symbol("k", integer=True)
+    assert derive.check(a**k, 0, relation=">").verdict == "unknown"
+    assert derive.check(a**k, 0, relation=">", given=a > 0).verdict == "proved"
+
+
+def test_a_counterexample_meets_the_assumptions_on_a_family():
+    a, i = sympy.Symbol("a", real=True), sympy.Symbol("i", integer=True)
+    whole, negative = sympy.IndexedBase("w", integer=True), sympy.Function("f", negative=True)
+    assert derive.check(whole[i] ** 2, whole[i], relation=">=").verdict in NOT_FLAGGED
+    assert derive.check(negative(a) + a, a, relation="<").verdict in NOT_FLAGGED
+    assert derive.check(sympy.Function("f")(a) + a, a, relation="<").verdict == "refuted"
+
+
+def test_a_predicate_that_is_not_checked_is_not_dropped_from_a_claim():
+    a = sympy.Symbol("a", real=True)
+    assert derive.check(sympy.Q.integer(a) & sympy.Q.positive(a**2 + 1)).verdict == "unknown"
+    assert derive.check(sympy.Q.nonnegative(a**2) & sympy.Q.positive(a**2 + 1)).verdict == "proved"
+
+
+def test_an_equation_for_a_function_at_its_own_variable_may_be_a_definition():
+    a, f = sympy.Symbol("a", real=True), sympy.Function("f")
+    assert derive.check(f(a).diff(a), 2 * a, given=sympy.Eq(f(a), a**2)).verdict == "unknown"
+    assert derive.check(f(a + 1), 0, given=sympy.Eq(f(a), 0)).verdict == "refuted"
