@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -23,6 +25,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Our matrices are tiny: threads only slow the start, and make forking unsafe.
     for name in _BLAS_THREADS:
         os.environ.setdefault(name, "1")
+    # Imports and checks make many objects that last, and looking through them for cycles frees little.
+    gc.set_threshold(200_000, 50, 100)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from typing import Any, Literal
-from weakref import WeakValueDictionary
+from weakref import ref
 
 from derive.terms.sizes import SCALAR, Shape
 
@@ -27,7 +27,23 @@ BINDERS: dict[Op, tuple[int, ...]] = {
 }
 VARIABLES: frozenset[Op] = frozenset(("symbol", "size", "index"))
 
-_interned: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
+
+
+class _Interned(dict[tuple[Any, ...], "ref[Term]"]):
+    """Terms by weak reference. Dead ones are swept out, since a callback would swallow a Ctrl-C."""
+
+    room = 50_000
+
+    def sweep(self) -> None:
+        # Newest first: a dead entry's key is what keeps its arguments alive.
+        keys = list(self)
+        while keys:
+            if self[key := keys.pop()]() is None:
+                del self[key]
+        self.room = max(_Interned.room, 2 * len(self))
+
+
+_interned = _Interned()
 
 
 class Term:
@@ -53,12 +69,16 @@ class Term:
         cls, op: Op, args: tuple[Term, ...] = (), data: Any = None, shape: Shape = SCALAR, style: str = ""
     ) -> Term:
         identity = (op, args, data, shape, style)
-        term = _interned.get(identity)
+        known = _interned.get(identity)
+        term = None if known is None else known()
         if term is None:
-            term = _interned[identity] = object.__new__(cls)
+            if len(_interned) > _interned.room:
+                _interned.sweep()
+            term = object.__new__(cls)
             term.op, term.args, term.data, term.shape, term.style = identity
             term.is_scalar = shape == SCALAR
             term._free = term._key = None
+            _interned[identity] = ref(term)
         return term
 
     def __reduce__(self) -> tuple[Any, ...]:
