@@ -6,9 +6,9 @@ Verdicts rest on exact and interval arithmetic. NumPy is loaded only for `sample
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from derive.witness.examining import search, spot_check
 from derive.witness.finding import Counterexample, Finding, Matrix, NoValueError, Number
 from derive.witness.sampling import screen
-from derive.witness.searching import search, spot_check
 
 if TYPE_CHECKING:
     from derive.witness.floats import evaluate

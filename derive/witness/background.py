@@ -38,7 +38,7 @@ def complete(partition: Partition, groups: Sequence[tuple[Fact, ...]], sizes: Si
         values.update(
             (build.size(name), ((Fraction(found.sizes[name]),),))
             for name in found.sizes
-            if name not in sizes and name[0] != "("
+            if name not in sizes and not large.is_stand_in(name)
         )
         sizes.update(found.sizes)
         values.update(found.values)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from math import inf
 
 from flint import fmpq
@@ -36,8 +35,8 @@ def margin(instance: Instance, claim: Relation) -> float:
     return least
 
 
-def climb(start: Result, claim: Relation) -> Iterator[Result]:
-    """Changes one stored value at a time, keeps what narrows the margin, and yields any failure."""
+def climb(start: Result, claim: Relation) -> Result | None:
+    """Changes one stored value at a time, keeps what narrows the margin, and returns any failure."""
     instance = start.instance
     instance.work, best, stride = 0, margin(instance, claim), 1.0
     rng, traits = instance.drawer.rng, instance.plan.system.traits
@@ -56,8 +55,7 @@ def climb(start: Result, claim: Relation) -> Iterator[Result]:
             instance.plan.build(instance)
             trials.judge(claim, result)
             if result.failure:
-                yield result
-                return
+                return result
             now = margin(instance, claim)
         except NoValueError:
             now = inf
@@ -65,6 +63,7 @@ def climb(start: Result, claim: Relation) -> Iterator[Result]:
             best, stride = now, min(stride * 2, 1)
         else:
             instance.store, stride = before, stride * 0.8 if stride > 0.002 else 1
+    return None
 
 
 def _moved(instance: Instance, old: Value, direction: Value, stride: float) -> Value:

@@ -13,7 +13,7 @@ from derive.witness import matrices, scalars, solving, truth
 from derive.witness.draws import SYMMETRIC
 from derive.witness.finding import OutOfRangeError, UndefinedError
 from derive.witness.matrices import Mat, Value, as_matrix, diagonal_matrix, identity, scale
-from derive.witness.patterns import bare, degree, factors, head, is_transpose, isolated, symbols_of
+from derive.witness.patterns import bare, degree_in, factors, head, is_transpose, isolated, symbols_of
 from derive.witness.scalars import ZERO, sign
 from derive.witness.scope import Scope
 from derive.witness.step import Step, gaps
@@ -30,25 +30,37 @@ _ROOTS = tuple(map(fmpq, ("0", "1", "-1", "2", "-2", "3", "-3", "4", "1/2", "-1/
 def recognise(symbol: Term, equations: Sequence[Relation], traits: Traits) -> Iterator[Option]:
     """The constructions that may meet all the equations on the symbol."""
     own = traits.get(symbol, frozenset())
-    extra = 14 * (len(equations) - 1)  # the other equations are then met by luck, or follow from this one
     for equation in equations:
         rest = [other for other in equations if other is not equation]
         for position, (side, other) in enumerate(isolated(equation)):
             if symbol not in side.free:
                 continue
-            is_inner = _gram_form(symbol, side, other) if own.isdisjoint((*SYMMETRIC, "orthogonal")) else None
-            if is_inner is not None and not any(_is_curved(symbol, e) for e in rest):
-                yield 9, Step(partial(_rescale, equation, side, other, is_inner), (symbol,), tries=3)
+            # The other equations are met by luck, or follow from this one.
+            extra = 14 * len(rest) + 4 * (position > 1)
             for cost, unknowns, rule in _rules(symbol, side, other, traits):
-                is_drawn = rule.func is not _assign  # type: ignore[attr-defined]
-                step = Step(partial(_apply, equation, rule), unknowns, tries=4 if is_drawn else 1)
-                yield cost + extra + 4 * (position > 1), step
-            if len(equations) == 2 and (pair := _eigenpair(symbol, side, other)):
+                is_assignment = getattr(rule, "func", None) is _assign
+                tries = 1 if is_assignment else 4
+                yield (
+                    cost + extra,
+                    Step(partial(_apply, equation, rule), unknowns, (), False, tries, is_assignment),
+                )
+            if len(rest) == 1 and (pair := _eigenpair(symbol, side, other)):
                 yield 13, Step(partial(_apply, equation, pair[1]), pair[0], tries=3)
-    matrices_in = {s for e in equations for s in symbols_of([e.lhs, e.rhs]) if not s.is_scalar}
+            is_inner = _gram_form(symbol, side, other) if own.isdisjoint((*SYMMETRIC, "orthogonal")) else None
+            if is_inner is not None and all(_is_homogeneous(symbol, linear) for linear in rest):
+                yield 9, Step(partial(_rescale, equation, side, other, is_inner), (symbol,), tries=3)
     is_square = symbol.shape.is_square and not symbol.is_scalar
     if is_square and any(e.lhs.shape == symbol.shape and _is_curved(symbol, e) for e in equations):
-        yield 10 + 4 * (len(matrices_in) > 1) + 8 * ("orthogonal" in own), Step(_spectrum, (symbol,))
+        has_company = any(
+            not s.is_scalar and s is not symbol for e in equations for s in symbols_of([e.lhs, e.rhs])
+        )
+        yield 10 + 4 * has_company + 8 * ("orthogonal" in own), Step(_spectrum, (symbol,))
+
+
+def _is_homogeneous(symbol: Term, equation: Relation) -> bool:
+    if _is_curved(symbol, equation):
+        return False
+    return symbol.shape.cols == UNIT or build.is_zero(equation.lhs) or build.is_zero(equation.rhs)
 
 
 def _rules(
@@ -137,9 +149,7 @@ def _eigenpair(symbol: Term, side: Term, other: Term) -> tuple[tuple[Term, ...],
 
 
 def _is_curved(symbol: Term, equation: Relation) -> bool:
-    return any(
-        degree(side, lambda part: 1 if part is symbol else None) > 1 for side in (equation.lhs, equation.rhs)
-    )
+    return max(degree_in(equation.lhs, symbol), degree_in(equation.rhs, symbol)) > 1
 
 
 def _apply(equation: Relation, rule: Rule, instance: Instance, step: Step, attempt: int) -> None:

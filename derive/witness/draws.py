@@ -14,6 +14,7 @@ from derive.witness.scalars import ONE, ZERO, Real
 
 DEFINITE = frozenset(("positive definite", "positive semidefinite"))
 SYMMETRIC = DEFINITE | {"symmetric", "diagonal"}
+_DENSE_ORDER = 12  # past this, the entries of a general rational rotation are too long
 _SIGNS = (ONE, -ONE)
 _SCALES = tuple(fmpq(10) ** k for k in (-3, -2, -1, -1, 0, 0, 1, 1, 2, 3))
 
@@ -110,8 +111,9 @@ class Drawer:
 
     def orthogonal(self, order: int) -> Mat:
         """A Cayley transform with signed and shuffled rows, so that both determinants occur."""
-        unit = identity(order)
-        half = self.dense(order, order)
+        unit, half = identity(order), self.dense(order, order)
+        if order > _DENSE_ORDER:
+            half = fmpq_mat(order, order, [x * (k < order * 2) for k, x in enumerate(half.entries())])
         if self.flavour.is_simple:
             half = fmpq_mat(order, order)
             if order > 1 and self.rng.random() < 0.5:
@@ -131,9 +133,11 @@ class Drawer:
 
     def axes(self, length: int, count: int) -> Mat:
         """Orthonormal columns. In the aligned flavour, each call takes the next ones of the shared frame."""
-        rows = self.frame(length).transpose().tolist()
+        order = min(length, count + 2 * _DENSE_ORDER)
+        rows, padding = self.frame(order).transpose().tolist(), [ZERO] * (length - order)
         self._axes += count
-        return matrices.from_rows([rows[(self._axes + k) % length] for k in range(count)], length).transpose()
+        chosen = [rows[(self._axes + k) % order] + padding for k in range(count)]
+        return matrices.from_rows(chosen, length).transpose()
 
     def of_rank(self, rows: int, cols: int, rank: int, traits: Collection[str] = ()) -> Mat:
         if "diagonal" in traits:

@@ -48,6 +48,10 @@ def is_large(problem: Problem) -> bool:
     return any((side.constant or 0) > LARGE for side in problem.system.sizing.sides)
 
 
+def is_stand_in(name: str) -> bool:
+    return name.startswith("(")
+
+
 def _transform(change: Callable[[Term, list[Term]], Term]) -> Callable[[Term], Term]:
     done: dict[Term, Term] = {}
 

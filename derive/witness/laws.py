@@ -11,7 +11,7 @@ from derive.terms import Term, subject, subterms
 from derive.witness import matrices, truth
 from derive.witness.finding import BeyondError, OutOfRangeError, UndefinedError
 from derive.witness.layout import Law, Source
-from derive.witness.matrices import Mat, Value, entries, matrix
+from derive.witness.matrices import Mat, Value, dot, entries, matrix
 from derive.witness.noise import Point, finite_points, independent_points
 from derive.witness.patterns import head
 from derive.witness.scalars import HALF, ONE, ZERO, Real, sign, sqrt
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 Member = tuple[Any, ...]
 Coordinate = tuple[Term, Member, int]  # one entry of one member of a symbol
 Column = tuple[Source, int]  # one white variable of a source
+Means = dict[Coordinate, Real]
+Row = dict[Column, Real]  # the loadings of one coordinate
 _DAMPINGS = (ONE, fmpq(1, 2), fmpq(1, 8), fmpq(1, 64), fmpq(1, 4096), ZERO)
 
 
@@ -121,7 +123,8 @@ class _Moments:
         self.finite_given = [scope.value(source.name) for source in self.given if not source.is_normal]
         self.columns: dict[Coordinate, Column] = {}
         self.cell: dict[Coordinate, int] = {}
-        for source in dict.fromkeys(self.layout.own[symbol] for symbol in law.symbols):
+        self.owned = dict.fromkeys(self.layout.own[symbol] for symbol in law.symbols)
+        for source in self.owned:
             cells = chance.cells(source)
             self.cell.update((c, k) for k, cell in enumerate(cells) for c in cell)
             self.columns.update((c, (source, k)) for k, c in enumerate(c for cell in cells for c in cell))
@@ -212,47 +215,48 @@ class _Moments:
             return mean * damping
         return abs(mean) + 10 if self._is_signed(coordinate) else mean
 
-    def _loadings(
-        self, means: dict[Coordinate, Real], damping: Real
-    ) -> dict[Coordinate, dict[Column, Real]] | None:
-        def covariance(a: Coordinate, b: Coordinate) -> Real | None:
-            value, is_product = self.seconds.get((a, b), (None, False))
-            return value - means[a] * means[b] if is_product else value
+    def _covariance(self, means: Means, first: Coordinate, second: Coordinate) -> Real | None:
+        value, is_product = self.seconds.get((first, second), (None, False))
+        return value - means[first] * means[second] if is_product else value
 
-        owned = {source for source, _ in self.columns.values()}
-        done: dict[Coordinate, dict[Column, Real]] = {}
+    def _loadings(self, means: Means, damping: Real) -> dict[Coordinate, Row] | None:
+        """None if the free loadings leave too little of some variance, or the specs conflict."""
+        done: dict[Coordinate, Row] = {}
         for this in self.order:
-            folded = self.layout.folds.get(self.layout.own[this[0]], ())
-            usable = [s for s in self.layout.sources_of[this[0]] if s not in self.given and s not in folded]
-            variance = covariance(this, this)
-            free = damping if variance is not None else fmpq(1, 8) if self._is_signed(this) else ONE
-            row = {
-                (source, 0): self._knob(this, source.name) * free
-                for source in usable
-                if source not in owned and self.chance.width(source)
-            }
-            for other, earlier in done.items():
-                column, wanted = self.columns[other], covariance(this, other)
-                may_load = column[0] in usable and (
-                    not column[0].is_split or other[0] is not this[0] or self.cell[other] == self.cell[this]
-                )
-                if wanted is None:
-                    if may_load and column in earlier:
-                        row[column] = self._knob(this, self.order[other]) * free * min(damping * 2, ONE)
-                elif sign(
-                    missing := wanted - sum((x * earlier[k] for k, x in row.items() if k in earlier), ZERO)
-                ):
-                    if not may_load or column not in earlier:
-                        return None
-                    row[column] = missing / earlier[column]
+            variance = self._covariance(means, this, this)
+            reach = damping if variance is not None else fmpq(1, 8) if self._is_signed(this) else ONE
+            row = self._shared_loadings(this, done, means, reach, min(damping * 2, ONE))
+            if row is None:
+                return None
             if variance is None:
-                own = (self._knob(this, "spread") or ONE) * free
-            else:
-                rest = variance - sum((x * x for x in row.values()), ZERO)
-                if sign(rest) < 0:
-                    return None
-                own = sqrt(rest) if sign(rest) else None
-                if own is not None and self.finite_given and self._knob(this, "side") < 0:
-                    own = -own
-            done[this] = row if own is None else {**row, self.columns[this]: own}
+                row[self.columns[this]] = (self._knob(this, "spread") or ONE) * reach
+            elif (side := sign(rest := variance - dot(list(row.values()), list(row.values())))) < 0:
+                return None
+            elif side:
+                is_mirrored = self.finite_given and self._knob(this, "side") < 0
+                row[self.columns[this]] = -sqrt(rest) if is_mirrored else sqrt(rest)
+            done[this] = row
         return done
+
+    def _shared_loadings(
+        self, this: Coordinate, done: dict[Coordinate, Row], means: Means, reach: Real, share: Real
+    ) -> Row | None:
+        """On the sources of other laws, and on the noise of each earlier coordinate."""
+        folded = self.layout.folds.get(self.layout.own[this[0]], ())
+        usable = [s for s in self.layout.sources_of[this[0]] if s not in self.given and s not in folded]
+        foreign = [source for source in usable if source not in self.owned and self.chance.width(source)]
+        row = {(source, 0): self._knob(this, source.name) * reach for source in foreign}
+        for other, earlier in done.items():
+            column, wanted = self.columns[other], self._covariance(means, this, other)
+            is_apart = column[0].is_split and other[0] is this[0] and self.cell[other] != self.cell[this]
+            may_load = column[0] in usable and column in earlier and not is_apart
+            if wanted is None:
+                if may_load:
+                    row[column] = self._knob(this, self.order[other]) * reach * share
+                continue
+            missing = wanted - sum((x * earlier[k] for k, x in row.items() if k in earlier), ZERO)
+            if sign(missing):
+                if not may_load:
+                    return None
+                row[column] = missing / earlier[column]
+        return row

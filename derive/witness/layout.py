@@ -51,7 +51,18 @@ class Source:
 
 class Layout:
     def __init__(self, system: System, style: Style) -> None:
-        self.system, self.style, self.randomness = system, style, system.randomness
+        self.system, self.randomness = system, system.randomness
+        self._arrange(style)
+        if self._is_entangled():
+            self._arrange("separate")
+        if self._is_entangled():
+            raise BeyondError("symbols that are independent have laws that depend on each other")
+
+    def _is_entangled(self) -> bool:
+        return any(self._share(first, second) for first, second in self.randomness.apart)
+
+    def _arrange(self, style: Style) -> None:
+        self.style = style
         self.laws: dict[Term, Law] = {}
         self.sources: dict[Term, Source] = {}
         self.sources_of: dict[Term, tuple[Source, ...]] = {}
@@ -63,10 +74,6 @@ class Layout:
             self._make_laws()
             for symbol in self._ordered():
                 self._place(symbol)
-            if any(self._share(a, b) for a, b in self.randomness.apart):
-                if style == "separate":
-                    raise BeyondError("symbols that are independent have laws that depend on each other")
-                self.__init__(system, "separate")  # type: ignore[misc]
 
     def _make_laws(self) -> None:
         randomness = self.randomness
@@ -96,56 +103,48 @@ class Layout:
         return self.randomness.roots([symbol]) if symbol in self.randomness.functions else ()
 
     def _ordered(self) -> list[Term]:
-        conditioned, gaussian = self.system.conditioned, self.randomness.gaussian
-        split = self.randomness.split
-        symbols = sorted(
-            self.randomness.symbols,
-            key=lambda s: (
-                s not in gaussian,
-                s not in split,
-                (s in conditioned) == (self.style == "collider"),
-            ),
-        )
+        """Parents first; a symbol can depend only on the sources of those before it."""
+
+        def rank(symbol: Term) -> tuple[bool, bool, bool]:
+            is_late = (symbol in self.system.conditioned) == (self.style == "collider")
+            return symbol not in self.randomness.gaussian, symbol not in self.randomness.split, is_late
+
+        graph = {symbol: self._parents(symbol) for symbol in sorted(self.randomness.symbols, key=rank)}
         try:
-            return list(
-                TopologicalSorter({symbol: self._parents(symbol) for symbol in symbols}).static_order()
-            )
+            return list(TopologicalSorter(graph).static_order())
         except CycleError:
             raise BeyondError("laws that are conditional on each other") from None
 
     def _place(self, symbol: Term) -> None:
-        inherited = dict.fromkeys(s for parent in self._parents(symbol) for s in self.sources_of[parent])
-        used = list(inherited)
+        used = list(dict.fromkeys(s for parent in self._parents(symbol) for s in self.sources_of[parent]))
         if symbol not in self.randomness.functions:
-            law = self.laws.get(symbol)
-            is_normal, is_split = symbol in self.randomness.gaussian, symbol in self.randomness.split
-            optional = [s for s in self.sources.values() if s not in inherited and self._may_use(symbol, s)]
-            own = None
-            if self.style not in ("layered", "collider") and not is_normal:
-                plain = (s for s in optional if not s.is_normal and not s.is_split)
-                own = next(
-                    (s for s in plain if law is None or all(self.laws.get(o, law) is law for o in s.owners)),
-                    None,
-                )
-            if own is None:
-                own = self._source(is_normal, is_split)
-                optional.append(own)
-            if is_normal and self.style == "folded" and not inherited:
-                magnitude = next((s for s in optional if s.is_part), None) or self._source(
-                    True, True, is_part=True
-                )
-                self.folds[own] = self._source(False, True, is_part=True), magnitude
-                optional = [own, *self.folds[own]]
-            elif is_normal and self.style == "folded":
-                optional = [own]
+            optional = [s for s in self.sources.values() if s not in used and self._may_use(symbol, s)]
+            own = self.own[symbol] = self._own_source(symbol, optional)
             own.owners.append(symbol)
-            self.own[symbol] = own
-            used += optional
-            if law is not None:
-                law.symbols.append(symbol)
+            if own.is_normal and self.style == "folded":
+                optional = [] if used else list(self._fold(own, optional))
+            used += dict.fromkeys([*optional, own])
+            if symbol in self.laws:
+                self.laws[symbol].symbols.append(symbol)
         for source in used:
             source.users.append(symbol)
         self.sources_of[symbol] = tuple(used)
+
+    def _own_source(self, symbol: Term, optional: Sequence[Source]) -> Source:
+        """A finite source is shared where the style allows, but carries the noise of one law only."""
+        law, is_normal = self.laws.get(symbol), symbol in self.randomness.gaussian
+        if self.style not in ("layered", "collider") and not is_normal:
+            for source in optional:
+                is_free = law is None or all(self.laws.get(owner, law) is law for owner in source.owners)
+                if is_free and not source.is_normal and not source.is_split:
+                    return source
+        return self._source(is_normal, symbol in self.randomness.split)
+
+    def _fold(self, own: Source, optional: Sequence[Source]) -> tuple[Source, Source]:
+        shared = next((source for source in optional if source.is_part), None)
+        magnitude = shared or self._source(is_normal=True, is_split=True, is_part=True)
+        self.folds[own] = self._source(is_normal=False, is_split=True, is_part=True), magnitude
+        return self.folds[own]
 
     def _source(self, is_normal: bool, is_split: bool, is_part: bool = False) -> Source:
         source = Source(hidden(f"source {len(self.sources)}"), is_normal, is_split, is_part)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from math import inf
 
-from derive.terms import SCALAR, Relation, Shape, Term, build, constant_value, rebuild, subterms
+from derive.terms import SCALAR, Fact, Relation, Shape, Term, build, constant_value, rebuild, subterms
 
 MOMENTS = ("expect", "var", "cov")
 _LINEAR = frozenset(
@@ -139,3 +139,11 @@ def degree(term: Term, known: Callable[[Term], float | None]) -> float:
         return parts[0] * order if node.op == "det" and order else inf
 
     return visit(term)
+
+
+def degree_in(term: Term, symbol: Term) -> float:
+    return degree(term, lambda part: 1 if part is symbol else None if symbol in part.free else 0)
+
+
+def equations_in(facts: Iterable[Fact]) -> list[Relation]:
+    return [fact for fact in facts if isinstance(fact, Relation) and fact.sign == "="]

@@ -19,7 +19,7 @@ from derive.terms import (
     variables_of,
 )
 from derive.witness.layout import Style
-from derive.witness.patterns import symbols_of
+from derive.witness.patterns import equations_in, symbols_of
 from derive.witness.plan import JOINT, Plan
 from derive.witness.rewriting import hidden_definitions, with_named_noise
 from derive.witness.system import System
@@ -68,7 +68,7 @@ class Problem:
 
     @cached_property
     def has_equations(self) -> bool:
-        return any(isinstance(fact, Relation) and fact.sign == "=" for fact in self.system.constraints)
+        return bool(equations_in(self.system.constraints))
 
     def plan(self, number: int, is_joint: bool = False) -> Plan:
         """The plan for the trial of this number. Every fourth one solves the hypotheses in another order."""

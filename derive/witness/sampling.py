@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from derive.terms import Claim, Context, Relation, ShapeError, Term, UnsupportedError, variables_of
 from derive.witness import draws, scalars, trials
+from derive.witness.examining import spot_check
 from derive.witness.finding import NoValueError
 from derive.witness.problem import Problem, partition
-from derive.witness.searching import spot_check
 from derive.witness.trials import Result, Trial
 
 _PATTERNS = ((3, 2, 4), (4, 3, 2), (2, 3, 3), (5, 3, 2))

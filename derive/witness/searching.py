@@ -5,10 +5,10 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
-from typing import cast
+from operator import itemgetter
 
-from derive.terms import Claim, Context, Relation, ShapeError, UnsupportedError, subterms, terms_of
-from derive.witness import background, climbing, draws, existence, export, large, scalars, trials
+from derive.terms import Claim, Context, Relation, terms_of
+from derive.witness import background, climbing, draws, existence, export, trials
 from derive.witness.finding import BeyondError, Counterexample, Finding, NoValueError
 from derive.witness.matrices import is_zero
 from derive.witness.patterns import has_op, symbols_of
@@ -30,86 +30,28 @@ _STUCK = 6  # trials without a telling instance, before equations are solved num
 _CLIMBS = 4
 
 
-def spot_check(claim: Claim, context: Context) -> Finding:
-    """A few seeded instances of different sizes."""
-    return _examine(claim, context, is_thorough=False)
-
-
-def search(claim: Claim, context: Context) -> Finding:
-    """Many instances, the degenerate ones included."""
-    return _examine(claim, context, is_thorough=True)
-
-
-def _examine(claim: Claim, context: Context, is_thorough: bool) -> Finding:
-    try:
-        with scalars.precision():
-            search = _Search(claim, context, is_thorough)
-            if part := existence.singular_by_shape(search.problem):
-                return Finding(impossible=part)
-            return _large(search, is_thorough) if large.is_large(search.problem) else search.run()
-    except (NoValueError, UnsupportedError, ShapeError) as error:
-        return Finding(reason=str(error))
-    except RecursionError:
-        return Finding(reason="the claim is nested too deeply to evaluate")
-
-
-def _large(search: _Search, is_thorough: bool) -> Finding:
-    """Small sizes stand in for large ones. Where that settles nothing, the true sizes are tried."""
-    (claim, *facts), restrictions = search.problem.written, search.partition.restrictions
-    try:
-        (general, *hypotheses), more = large.generalised(
-            search.problem.written, search.partition.context.random
-        )
-        small = _Search(cast(Claim, general), Context([*hypotheses, *more, *restrictions]), is_thorough)
-        found = search.run() if large.is_large(small.problem) else small.run()
-    except (ShapeError, UnsupportedError):
-        return search.run()
-    if not (found.counterexample or found.doubtful):
-        # A bound that has a number in it may hold for small sizes only.
-        numbers = (part.data for part in subterms(*terms_of(general)) if part.op == "number")
-        if not is_thorough or getattr(claim, "sign", "=") == "=" or all(number <= 1 for number in numbers):
-            return replace(
-                found,
-                impossible=None,
-                sizes=tuple({n: k for n, k in s.items() if n[0] != "("} for s in found.sizes[:1]),
-            )
-    elif large.is_large(small.problem):
-        return found
-    lengths = sorted({side.constant or 0 for side in search.problem.system.sizing.sides})
-    rest = [fact for group in search.others for fact in group]
-    for kept in (
-        large.LARGE,
-        *(
-            length
-            for length in lengths[-2:-1]
-            if large.LARGE < length < min(4 * large.LARGE, lengths[-1] - 1)
-        ),
-    ):
-        with suppress(ShapeError, UnsupportedError):
-            corners = large.Corners(cast(Claim, claim), facts, kept)
-            padded = _Search(corners.claim, corners.context.extended(*restrictions, *rest), is_thorough).run()
-            if padded.counterexample:
-                return replace(padded, counterexample=corners.restored(padded.counterexample))
-    return replace(search.run(), satisfiable=found.satisfiable)
-
-
-class _Search:
+class Search:
     def __init__(self, claim: Claim, context: Context, is_thorough: bool) -> None:
         self.partition = partition(context)
         self.problem, self.others = self.partition.split([claim])
         self.is_thorough = is_thorough
         self.held: list[Sizes] = []
-        self.closest: list[tuple[float, Result]] = []
+        self.closest: list[tuple[float, Relation, Result]] = []
         self.is_supported = self.is_doubtful = self.is_satisfiable = False
         self.reason = "the restrictions and the shapes leave no sizes"
         self.work = self.beyond = 0
 
     def run(self) -> Finding:
+        found = self._try_all() or self._climb()
+        return Finding(len(self.held), counterexample=found, satisfiable=True) if found else self._finding()
+
+    def _try_all(self) -> Counterexample | None:
+        joint_work = 0
         for trial in trials.schedule(self.problem, self._trial_count()):
-            is_stuck = not self.is_supported and trial.number > _STUCK and trial.number % 4 == 1
-            result = trials.run(
-                self.problem, trial._replace(is_joint=is_stuck and self.problem.has_equations)
-            )
+            is_stuck = not self.is_supported and trial.number > _STUCK and self.problem.has_equations
+            is_joint = is_stuck and trial.number % 4 == 1 and joint_work < MAX_SEARCH_WORK // 2
+            result = trials.run(self.problem, trial._replace(is_joint=is_joint))
+            joint_work += result.instance.work * is_joint
             self.work += result.instance.work + _TRIAL_WORK
             self.is_satisfiable |= result.is_built
             if result.error is not None:
@@ -119,30 +61,28 @@ class _Search:
                 self._remember(result)
                 self.is_supported = self.is_supported or not self.is_thorough or self._is_telling(result)
             elif (found := self._confirm(result)) is not None:
-                return Finding(len(self.held), counterexample=found, satisfiable=True)
+                return found
             if self._is_done():
                 break
-        for _, start in self.closest if isinstance(claim := self.problem.claims[0], Relation) else ():
-            for result in climbing.climb(start, cast(Relation, claim)):
-                if result.is_sure and (found := self._confirm(result)) is not None:
-                    return Finding(len(self.held), counterexample=found, satisfiable=True)
-            self.work += start.instance.work
-            if self.work > 2 * MAX_SEARCH_WORK:
-                break
-        return self._finding()
+        return None
 
     def _remember(self, result: Result) -> None:
         """Keeps the instances on which an inequality came closest to failing."""
         claim = self.problem.claims[0]
-        if (
-            self.is_thorough
-            and isinstance(claim, Relation)
-            and claim.sign in "<≤>≥"
-            and not self.problem.system.has_limits
-        ):
+        if self.is_thorough and isinstance(claim, Relation) and claim.sign in "<≤>≥":
             with suppress(NoValueError):
-                self.closest.append((climbing.margin(result.instance, claim), result))
-                self.closest = sorted(self.closest, key=lambda pair: pair[0])[:_CLIMBS]
+                self.closest.append((climbing.margin(result.instance, claim), claim, result))
+                self.closest = sorted(self.closest, key=itemgetter(0))[:_CLIMBS]
+
+    def _climb(self) -> Counterexample | None:
+        for _, claim, start in () if self.problem.system.has_limits else self.closest:
+            failure = climbing.climb(start, claim)
+            if failure is not None and failure.is_sure and (found := self._confirm(failure)):
+                return found
+            self.work += start.instance.work
+            if self.work > 2 * MAX_SEARCH_WORK:
+                break
+        return None
 
     def _trial_count(self) -> int:
         claim, system = self.problem.claims[0], self.problem.system

@@ -11,6 +11,7 @@ from derive.witness import truth
 from derive.witness.draws import SYMMETRIC
 from derive.witness.finding import OutOfRangeError, UndefinedError
 from derive.witness.matrices import as_matrix, entries, from_rows
+from derive.witness.patterns import equations_in
 from derive.witness.scalars import Real
 
 if TYPE_CHECKING:
@@ -23,10 +24,11 @@ class Step(NamedTuple):
     facts: tuple[Condition, ...] = ()
     is_affine: bool = False
     tries: int = 8
+    is_assignment: bool = False
 
     @property
     def equations(self) -> list[Relation]:
-        return [fact for fact in self.facts if isinstance(fact, Relation) and fact.sign == "="]
+        return equations_in(self.facts)
 
 
 def gaps(instance: Instance, relations: list[Relation]) -> list[Real]:

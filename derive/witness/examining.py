@@ -1,0 +1,77 @@
+"""The two questions that the witness answers about a claim."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import cast
+
+from derive.terms import Claim, Context, Fact, Relation, ShapeError, UnsupportedError, subterms, terms_of
+from derive.witness import existence, large, scalars
+from derive.witness.finding import Finding, NoValueError
+from derive.witness.searching import Search
+
+
+def spot_check(claim: Claim, context: Context) -> Finding:
+    """A few seeded instances of different sizes."""
+    return _examine(claim, context, is_thorough=False)
+
+
+def search(claim: Claim, context: Context) -> Finding:
+    """Many instances, the degenerate ones included."""
+    return _examine(claim, context, is_thorough=True)
+
+
+def _examine(claim: Claim, context: Context, is_thorough: bool) -> Finding:
+    try:
+        with scalars.precision():
+            search = Search(claim, context, is_thorough)
+            if part := existence.singular_by_shape(search.problem):
+                return Finding(impossible=part)
+            return _large(search) if large.is_large(search.problem) else search.run()
+    except (NoValueError, UnsupportedError, ShapeError) as error:
+        return Finding(reason=str(error))
+    except RecursionError:
+        return Finding(reason="the claim is nested too deeply to evaluate")
+
+
+def _large(full: Search) -> Finding:
+    """Small sizes stand in for large ones. Where that settles nothing, the true sizes are tried."""
+    rest = [*full.partition.restrictions, *(fact for group in full.others for fact in group)]
+    try:
+        (general, *facts), order = large.generalised(full.problem.written, full.partition.context.random)
+    except (ShapeError, UnsupportedError):
+        return full.run()
+    small = Search(cast(Claim, general), Context([*facts, *order, *rest]), full.is_thorough)
+    found = Finding() if large.is_large(small.problem) else small.run()
+    is_passed = found.satisfiable and not (found.counterexample or found.doubtful)
+    if is_passed and not (full.is_thorough and _depends_on_size(general)):
+        sizes = tuple(
+            {name: k for name, k in each.items() if not large.is_stand_in(name)} for each in found.sizes[:1]
+        )
+        return replace(found, sizes=sizes)
+    for corners in _corners(full):
+        padded = Search(corners.claim, corners.context.extended(*rest), full.is_thorough).run()
+        if padded.counterexample:
+            return replace(padded, counterexample=corners.restored(padded.counterexample))
+    at_size = full.run()
+    return replace(at_size, satisfiable=found.satisfiable or bool(at_size.held))
+
+
+def _depends_on_size(claim: Fact) -> bool:
+    """A bound that has a number in it may hold for small sizes only."""
+    is_equation = isinstance(claim, Relation) and claim.sign == "="
+    return not is_equation and any(
+        part.op == "number" and part.data > 1 for part in subterms(*terms_of(claim))
+    )
+
+
+def _corners(full: Search) -> Iterator[large.Corners]:
+    """With every large dimension cut down, and then with only the largest, as a tall matrix needs."""
+    claim, *facts = full.problem.written
+    lengths: Sequence[int] = sorted({side.constant or 0 for side in full.problem.system.sizing.sides})
+    middling = [k for k in lengths[-2:-1] if large.LARGE < k < min(4 * large.LARGE, lengths[-1] - 1)]
+    for kept in (large.LARGE, *middling):
+        with suppress(ShapeError, UnsupportedError):
+            yield large.Corners(cast(Claim, claim), facts, kept)
