@@ -10,7 +10,7 @@ from derive.kernel.algebra.rebuild import unused
 from derive.kernel.algebra.ring import BINDING, Atom, Poly
 from derive.kernel.laws import core, order
 from derive.kernel.replay import Law, apply_law
-from derive.kernel.statements import Kind
+from derive.kernel.statements import UNGUARDED, Guards, Kind
 from derive.prove.completion import Completion
 from derive.prove.lemmas import Lemma, combination, linear
 from derive.prove.rewriting import Rewriter
@@ -28,6 +28,7 @@ class Search:
         self.reduce = self.rewriter.reduce
         self.facts: dict[Kind, list[Lemma]] = {}  # all that was learnt, apart from equations
         self.ranges: dict[int, tuple[Poly, Poly]] = {}  # of the indices that the search has opened
+        self.supposed: Guards = UNGUARDED  # the cases that this search is inside
         self.memo: dict[Any, Any] = {}  # for the theories' own records
         self._noticed: set[tuple[int, Notice]] = set()
         self._learnt: set[tuple[Kind, Poly]] = set()
@@ -49,7 +50,7 @@ class Search:
             lemma = self.infer(law, *arguments)
         except Refusal:
             return None
-        return lemma if all(map(self.holds, lemma.guards)) else None
+        return lemma if all(map(self.holds, lemma.guards - self.supposed)) else None
 
     def times(self, left: Poly | None, lemma: Lemma, right: Poly | None = None) -> Lemma:
         """An equation multiplied on either side."""

@@ -97,6 +97,8 @@ def integer_power(base: Poly, exponent: int) -> Poly:
 def power(base: Poly, exponent: Poly, whole: bool) -> Poly:
     """A power of a positive base, or of any base if the exponent is `whole`. 0⁰ is 1."""
     if base.is_scalar and not whole:
+        if not base:
+            raise Refusal("a real power of 0")
         return exp(exponent * log(base))
     if whole and exponent.constant is not None and exponent.constant == int(exponent.constant):
         return integer_power(base, int(exponent.constant))

@@ -23,7 +23,7 @@ class Case(Search):
 
     def __init__(self, outer: Search, supposed: Lemma) -> None:
         super().__init__(outer.scope)
-        self.outer, self.guards = outer, supposed.guards
+        self.supposed = outer.supposed | supposed.guards
         self.memo = {key: _copied(value) for key, value in outer.memo.items()}
         self.memo["cases deep"] = outer.memo.get("cases deep", 0) + 1
         self.facts = _copied(outer.facts)
@@ -33,9 +33,6 @@ class Case(Search):
         for rule in outer.rewriter.rules():
             self.rewriter.add(rule)
         self.learn(supposed)
-
-    def holds(self, bound: Poly) -> bool:
-        return bound in self.guards or self.outer.holds(bound)
 
     def prove(self, kind: Kind, poly: Poly) -> Lemma | None:
         for _ in range(3):
