@@ -50,8 +50,7 @@ class DeclaredSteps:
     def snapshot(self, formula: Formula) -> Declared | None:
         if self.scope.is_empty:
             return None
-        stems = dict.fromkeys(name for node in all_nodes(formula) for name in nodes.symbols(node))
-        names = self.scope.named(stems)
+        names = self.scope.named(nodes.spellings(all_nodes(formula)))
         terms = [variable for letter in names.values() if letter.term for variable in letter.term.free]
         return Declared(names, self.scope.near(terms))
 
@@ -268,6 +267,8 @@ class DeclaredSteps:
         for text, line in self.scope.doubted.items():
             if any(re.search(rf"(?<![A-Za-z\\]){re.escape(name)}(?![a-z])", text) for name in names):
                 return unknown(f"it may need the directive on line {line}, which could not be read")
+        if site.sign.note == "?":
+            return unknown("it is put as a question, and does not always hold", outcome.claim)
         if site.mark != "wrong" and (origin := self._carried_from(site, outcome)) is not None:
             self._premises[site] = (*local, *self._premises.get(origin, ()))
             return unknown(f"it carries on the slip of line {origin.place.line}", outcome.claim)
@@ -275,6 +276,7 @@ class DeclaredSteps:
         if (
             outcome.verdict is Verdict.REFUTED
             and site.before is None
+            and site.chain.link not in ("row", "implies", "iff")
             and self._looks_like_model(outcome.claim)
         ):
             return replace(outcome, message="; ".join(filter(None, (outcome.message, _MODEL))))
@@ -341,7 +343,7 @@ def _plain_letters(site: Site) -> tuple[str, ...] | None:
         part.kind == "big" or part.text == "E" or "const" in part.text for part in parts
     ):
         return None
-    return tuple(dict.fromkeys(part.text for part in parts if part.kind == "symbol"))
+    return nodes.spellings((site.left.node, site.right.node))
 
 
 def _same_clash(first: Outcome, second: Outcome) -> bool:
@@ -353,9 +355,9 @@ def _is_remark(site: Site) -> bool:
 
 
 def _is_premise(site: Site, sites: Sequence[Site]) -> bool:
-    """Whether this is the one relation in front of an ⇒, in the same display."""
-    if site.before is not None or site.is_implied or site.mark == "wrong":
-        return False
+    """Whether this is a demand, or the one relation in front of an ⇒ in the same display."""
+    if site.before is not None or site.is_implied or site.mark == "wrong" or site.sign.note == "!":
+        return site.sign.note == "!"
     return any(other.above is site and other.is_implied for other in sites)
 
 

@@ -268,6 +268,8 @@ class _Directive:
                 rf"`{spell(space)}` is not `\mathbb{{R}}`, with or without sizes, or `\mathbb{{N}}`"
             )
         term = self._declare(name, shape)
+        if name.style == "call":  # a property of a function holds at every argument
+            term = term.args[0]
         if sign := sign_of_space(space):
             self._add(qualify(term, sign))
         return [term]

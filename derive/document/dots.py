@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import gcd
 from typing import TYPE_CHECKING
 
 from derive.document import nodes
@@ -112,18 +113,39 @@ def _index(read: Resolver, index: Node, last: Node | None) -> Letter:
     return Letter.of(build.index(index.text), extent=extent)
 
 
+def _may_skip(read: Resolver, before: Sequence[Node], shown: Sequence[Node], first: Node, last: Node) -> bool:
+    """Whether the steps may be longer than 1, as in 1 + 3 + … + (2n - 1) or 1 + x² + … + x¹⁰."""
+    if len(shown) > 1:
+        return False
+    length = read.size(last).minus(read.size(first))
+    if length.constant is None and gcd(*(c for _, c in length.parts)) > 1:
+        return True
+    if not before or spell(first) in ("0", "1"):
+        return False
+    previous = before[-1].args[0] if before[-1].kind == "neg" else before[-1]
+    ends: list[tuple[Node, Node]] = []
+    _template(_normalised(previous), _normalised(shown[0]), first, ends)
+    return length.constant is not None or all(a.kind == b.kind == "number" for a, b in ends)
+
+
 def series(read: Resolver, terms: Sequence[Node], op: str) -> Expr:
     """a₁ + … + aₙ, perhaps among other terms."""
     gap = next(
         at for at, term in enumerate(terms) if term.kind == "dots" or (term.args[:1] and _is_dots(term))
     )
+    if (
+        0 < gap < len(terms) - 1
+        and (terms[gap].kind == "neg") != (terms[gap - 1].kind == "neg")
+        and terms[gap].args
+    ):
+        raise NotationError(_NO_RULE)
     terms = [term.args[0] if at == gap and term.args else term for at, term in enumerate(terms)]
     for start in range(max(gap - 3, 0), gap):
         try:
             body, index, first, last = _line(read, terms[start : gap + 2])
         except NotationError:
             continue
-        if last is not None:
+        if last is not None and not _may_skip(read, terms[:start], terms[start:gap], first, last):
             total = Expr(op, body, read(first), read(last), data=index)
             before, after = ([read(term) for term in part] for part in (terms[:start], terms[gap + 2 :]))
             return Expr("add" if op == "sum" else "mul", *before, total, *after) if before or after else total

@@ -87,7 +87,8 @@ class Lowering:
             case "eigenvalue":
                 return build.eigenvalue(first, expr.data)
             case "diag":
-                return build.diag(first) if UNIT in first.shape else build.diagonal(first)
+                vector = first if UNIT in first.shape else build.diagonal(first)
+                return build.diag(vector) if vector is first or expr.data == "square" else vector
             case "block":
                 return build.block([args[at : at + expr.data] for at in range(0, len(args), expr.data)])
             case "table":

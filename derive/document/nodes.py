@@ -78,6 +78,13 @@ def symbols(node: Node) -> Iterator[str]:
     return (part.text for part in node.walk() if part.kind == "symbol")
 
 
+def spellings(roots: Iterable[Node]) -> tuple[str, ...]:
+    """The plain letters, and those with a subscript."""
+    parts = (part for root in roots for part in root.walk())
+    names = (part for part in parts if part.kind == "symbol" or (part.kind == "sub" and is_name(part)))
+    return tuple(dict.fromkeys(map(spell, names)))
+
+
 def split_indices(scripts: Sequence[Node], digits: bool = False) -> tuple[Node, ...]:
     """The two indices of `ij`, and of `12` too if `digits`."""
     if len(scripts) != 1:

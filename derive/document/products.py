@@ -9,7 +9,7 @@ from derive.document import calculus, dots, nodes, sums
 from derive.document.expr import Expr, NotationError, named, number, product
 from derive.document.nodes import bare, core, family_key, is_bracket, items, joined
 from derive.read import Node, spell
-from derive.terms import build
+from derive.terms import SCALAR, build
 
 if TYPE_CHECKING:
     from derive.document.resolve import Resolver
@@ -45,6 +45,8 @@ def resolve(read: Resolver, factors: Nodes) -> Expr:
             return Expr(
                 _LOOSE[factors[at].text], resolve(read, factors[:at]), resolve(read, factors[at + 1 :])
             )
+    if _is_mixed_number(factors) and read.either("2½"):
+        return Expr("add", *map(read, factors))
     if any(factor.kind == "dots" for factor in factors):
         return dots.row_or_series(read, factors)
     done: list[Expr] = []
@@ -63,6 +65,13 @@ def resolve(read: Resolver, factors: Nodes) -> Expr:
             signs.append((len(done), factors[at].text))
             at += 1
     return _multiplied(done, signs)
+
+
+def _is_mixed_number(factors: Nodes) -> bool:
+    if [factor.kind for factor in factors] != ["number", "frac"]:
+        return False
+    digits = [spell(part) for part in (factors[0], *factors[1].args)]
+    return all(map(str.isdecimal, digits)) and int(digits[1]) < int(digits[2])
 
 
 def _multiplied(factors: list[Expr], signs: list[tuple[int, str]]) -> Expr:
@@ -130,11 +139,19 @@ def item(read: Resolver, factors: Nodes, at: int) -> tuple[Expr, int]:
         return calculus.applied(read, factors, at)
     if node.kind == "derivative":
         return calculus.fraction(read, node), at + 1
+    if _is_mixed_number(factors[at : at + 2]) and read.either("2 1/2"):
+        return Expr("add", read(node), read(factors[at + 1])), at + 2
     if name := operator_of(read, factors, at):
         return _operator(read, name, factors, at)
     if (called := call(read, factors, at)) is not None:
         return read(nodes.with_core(factors[at + 1], read.standing_for(called))), at + 2
     return read(node), at + 1
+
+
+def _is_mixed_number(pair: Nodes) -> bool:
+    return (
+        len(pair) == 2 and pair[1].kind == "frac" and all(n.text.isdigit() for n in (pair[0], *pair[1].args))
+    )
 
 
 def call(read: Resolver, factors: Nodes, at: int) -> Expr | None:
@@ -149,9 +166,23 @@ def call(read: Resolver, factors: Nodes, at: int) -> Expr | None:
     arguments = items(bracket.args[0])
     if function := read.find(family_key(spell(head), "call", len(arguments))):
         return Expr("member", *map(read, arguments), data=(function, "call", None))
+    if head.kind in ("sup", "transpose") and (inner := _scripted_call(read, head, bracket)):
+        return inner
     if head.kind == "prime" and (slope := calculus.primed(read, head, bracket)):
         return slope
     return read.unknown_call(head, bracket)
+
+
+def _scripted_call(read: Resolver, head: Node, bracket: Node) -> Expr | None:
+    """f²(x) is f(x)². For a scalar, f⁻¹(x) is the inverse function."""
+    arguments = items(bracket.args[0])
+    function = read.find(family_key(spell(head.args[0]), "call", len(arguments)))
+    if function is None or not function.parameters:
+        return None
+    if head.kind == "sup" and spell(head.args[1]) == "-1" and function.shape == SCALAR:
+        return read.out_of_scope(joined([head, bracket]), "an inverse function")
+    value = read.standing_for(Expr("member", *map(read, arguments), data=(function, "call", None)))
+    return read(head._replace(args=(value, *head.args[1:])))
 
 
 def _run(read: Resolver, factors: Nodes, at: int, doubt: str) -> tuple[Expr, int]:
@@ -244,6 +275,8 @@ def _apply(read: Resolver, name: str, content: Node, script: Node | None) -> Exp
     args = [read(argument) for argument in items(content)]
     if name not in ("max", "min") and len(args) != 1:
         raise NotationError(f"{name} takes one argument")
+    if name == "diag" and read.either("diag A"):  # of a matrix, its diagonal as a matrix
+        return Expr("diag", *args, data="square")
     if name in _MATRIX_OPERATORS:
         return Expr(name, *args)
     if name.startswith("eigenvalue"):

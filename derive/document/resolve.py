@@ -145,6 +145,10 @@ class Resolver:
                 return Expr("pm", self(node.args[0]), data=1 if node.kind == "pm" else -1)
             case "frac":
                 return Expr("div", *map(self, node.args))
+            case "factorial" if node.args[0].kind == "factorial":
+                return self.out_of_scope(node, "a double factorial")
+            case "factorial" if node.args[0].kind == "factorial":
+                raise UnsupportedError("a double factorial")
             case "binom" | "factorial":
                 name = "binomial" if node.kind == "binom" else "factorial"
                 return Expr("function", *map(self, node.args), data=name)
@@ -166,7 +170,10 @@ class Resolver:
             case "bars":
                 return Expr("bars", self(node.args[0]))
             case "norm":
-                return Expr("norm", self(node.args[0]), data="euclidean")
+                letter = self.find(spell(nodes.core(node.args[0])))
+                is_matrix = letter is not None and letter.term is not None and UNIT not in letter.shape
+                kind = "spectral" if is_matrix and self.either("‖A‖") else "euclidean"
+                return Expr("norm", self(node.args[0]), data=kind)
             case "matrix":
                 return dots.matrix(self, [list(row.args) for row in node.args])
             case "at":
@@ -392,7 +399,9 @@ class Resolver:
         if entry.kind != "sub" or script.start > entry.args[1].start or self._known(entry):
             return None
         matrix = self.find(spell(entry.args[0]))
-        if matrix is None or matrix.term is None or UNIT in matrix.shape or self.either("A^{-1}_{ij}"):
+        if matrix is None or matrix.term is None or UNIT in matrix.shape:
+            return None
+        if script.kind == "number" and not self.either("A^2_{ij}"):
             return None
         raised = nodes.made("group", node._replace(args=(entry.args[0], script)), text="(")
         return entry._replace(args=(raised, *entry.args[1:]))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple, TypeVar
@@ -122,13 +123,13 @@ class Scope:
             if old.term is not None and old.is_count:
                 for hypothesis in filter(lambda h: is_restriction(h.fact), self._mentions.get(old.term, [])):
                     self._set(self._dropped, hypothesis, None)
-        else:
+        elif not re.fullmatch(rf"{re.escape(stem)}_[^ (^]*", key):  # these are many, and are found as spelled
             self._append(self._keys, stem or key, key)
         self._set(self.names, key, letter)
 
-    def named(self, stems: Iterable[str]) -> dict[str, Letter]:
-        """The names that are built on these plain letters."""
-        keys = (key for stem in stems for key in self._keys.get(stem, ()))
+    def named(self, spellings: Iterable[str]) -> dict[str, Letter]:
+        """All that a formula with these `nodes.spellings` could refer to."""
+        keys = (key for spelling in spellings for key in (spelling, *self._keys.get(spelling, ())))
         return {key: self.names[key] for key in keys if key in self.names}
 
     def assume(self, hypothesis: Hypothesis) -> None:

@@ -207,6 +207,8 @@ class Shapes:
                 return Shape(first.rows.times(first.cols), UNIT)
             case "kron":
                 return Shape(first.rows.times(shapes[1].rows), first.cols.times(shapes[1].cols))
+            case "diag" if expr.data == "square" and self._is_matrix(self.shape(first)):
+                return self._square(first)
             case "diag":
                 return self._later(lambda result, level: self._diag(first, result, level))
             case "var" | "cov":

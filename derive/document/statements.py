@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -64,6 +65,7 @@ class Statement:
     sign: str
     parts: tuple[Expr, ...]
     variable: Expr | None = None  # of ∝, or of an equation up to a constant
+    is_normal: bool = False  # whether the pairs are the means and the variances of two normal laws
 
     @property
     def pairs(self) -> Iterator[tuple[Expr, Expr]]:
@@ -78,8 +80,9 @@ class Statement:
             for condition in given:
                 shapes.visit(condition)
         else:
-            for pair in self.pairs:
-                shapes.equate(pair)
+            found = [shapes.equate(pair) for pair in self.pairs]
+            if self.is_normal and not all(map(is_zero, self.parts[:2])):
+                shapes.prefer(found[0].rows, found[1].rows)
 
     def claims(self, lower: Lowering, unfold: Unfold) -> tuple[Claim, ...]:
         """They must all hold."""
@@ -97,7 +100,8 @@ def statement(read: Resolver, left: Node, sign: str, right: Node, head: Node | N
         first, second = law(left), law(right)
         if not first or not second or first.family != second.family or len(first[1]) != len(second[1]):
             raise UnsupportedError("a comparison of different kinds of law")
-        return Statement("=", tuple(read(n) for pair in zip(first[1], second[1], strict=True) for n in pair))
+        parts = tuple(read(node) for pair in zip(first[1], second[1], strict=True) for node in pair)
+        return Statement("=", parts, is_normal=first.family == "normal" and len(parts) == 4)
     if sign == "~":
         found = law(right)
         if found is None or found.family != "normal" or len(found.arguments) != 2:
@@ -231,6 +235,10 @@ def conditions(
     for chain in chains:
         if "some" in chain.words or "least" in chain.words or "exist" in chain.words:
             raise NotationError("a claim about some value is out of scope")
+        if any(word in chain.words for word in ("unless", "except")):
+            raise NotationError("an exception is out of scope")
+        if re.search(r"\b(unless|except|or|otherwise|not|only)\b", chain.words):
+            raise NotationError(f"a condition with `{chain.words}` cannot be read")
         if not chain.signs and not all(nodes.is_name(item) for item in items(chain.sides[0])):
             raise NotationError(f"the condition `{spell(chain.sides[0])}` cannot be read")
         for left, sign, right in zip(chain.sides, chain.signs, chain.sides[1:], strict=False):

@@ -129,13 +129,20 @@ class Knowledge:
                 hypotheses.append(inferred(Property(symbol, "random"), place_of(self.random[symbol])))
         return Attempt(plan, claim, hypotheses, origins)
 
-    def remember(self, line: Line, outcome: Outcome, used: Sequence[Equation]) -> None:
+    def remember(self, line: Line, used: Sequence[Equation]) -> None:
         """`used` are the equations that the step follows from."""
+        outcome = line.site.outcome
+        assert outcome is not None
         for claim in line.claims:
             if isinstance(claim, Gaussian):
                 if outcome.verdict is Verdict.STATED and subject(claim.term).op == "symbol":
                     self.learn(claim, line.site.place)
-            elif isinstance(claim, Relation) and claim.sign == "=" and line.site.op != "law":
+            elif (
+                isinstance(claim, Relation)
+                and claim.sign == "="
+                and line.site.op != "law"
+                and not _is_loose(claim)
+            ):
                 self._remember(line, self._link(line, claim, outcome, used))
 
     def _link(self, line: Line, claim: Relation, outcome: Outcome, used: Sequence[Equation]) -> Equation:
@@ -184,7 +191,7 @@ class Knowledge:
         if (
             not is_trusted
             or (is_restriction(claim) and claim.lhs.is_scalar)
-            or (is_worked_out and (link.is_special or link.slip))
+            or (is_worked_out and (link.slip or (link.is_special and link.is_proved)))
         ):
             return
         if not link.is_proved or result is link:
@@ -238,6 +245,11 @@ def _joined(first: Equation, second: Equation) -> Equation:
         is_special=first.is_special or second.is_special,
         expires=first.expires if second.expires is None else second.expires,
     )
+
+
+def _is_loose(claim: Relation) -> bool:
+    """Whether a letter is defined from one member of a family, as in u = xᵢ, which is not said of every i."""
+    return claim.lhs.op == "symbol" and any(variable.op == "index" for variable in claim.rhs.free)
 
 
 def _is_balanced(claim: Relation) -> bool:

@@ -49,6 +49,7 @@ class Letters(Resolver):
         self.declared: dict[str, Letter] = {}
         self.stated: dict[str, Shape] = {}  # the shapes that the text gives in so many words
         self.opaque: set[Letter] = parent.opaque if parent else set()
+        self.nameless: set[Letter] = set()  # atoms, such as integrals, that no equation can define
         self.tags: dict[str, dict[str, int]] = parent.tags if parent else {}
         self._last_side: tuple[Node, Expr, dict[str, None]] | None = None
         if parent is not None:
@@ -249,6 +250,7 @@ class Letters(Resolver):
         key = f"{text} opaque {len(inside)}"
         letter = self.find(key) or self.introduce(key, text, Shape(self.fresh(), UNIT))
         self.opaque.add(letter)
+        self.nameless.update([letter] * bool(what))
         arguments = [self(nodes.made("symbol", text=name)) for name in inside]
         return Expr("member", *arguments, data=(letter, "call", None)) if arguments else named(letter)
 
@@ -294,7 +296,7 @@ class Letters(Resolver):
     def derivative(self, body: Expr, variable: Expr, point: Expr, node: Node) -> Expr:
         parts = list(body.walk())
         if variable.data.is_count or any(_letter_of(part) in self.opaque for part in parts):
-            return self.out_of_scope(node, "")
+            return self.out_of_scope(node, "a derivative")
         is_gradient = any(part.text == "nabla" for part in node.walk())
         return Expr("derivative", body, variable, point, data=None if is_gradient else "either layout")
 

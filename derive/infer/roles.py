@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from derive.document.sites import Site
 from derive.infer.equations import Equation, Equations, symbols
 from derive.infer.reading import Line
-from derive.read import Node
 from derive.terms import Claim, Gaussian, Relation, Term, subject, variables_of
 
 _PREMISES = ("definition", "premise", "condition", "lemma")
@@ -26,11 +25,6 @@ def is_special_case(claim: Claim) -> bool:
     if not isinstance(claim, Relation) or claim.sign != "=" or atom_head(claim.lhs) is None:
         return False
     return (not claim.rhs.free and claim.rhs.op != "block") or claim.rhs.op in ("identity", "zeros", "ones")
-
-
-def _is_out_of_scope(side: Node) -> bool:
-    """An integral or a maximum is an atom to us, but no name that an equation could define."""
-    return any(part.kind in ("opaque", "operator", "derivative") for part in side.walk())
 
 
 class Role:
@@ -52,17 +46,12 @@ class Role:
         if not isinstance(claim, Relation) or claim.sign != "=":
             return []
         fixed = {letter.term for letter in declared.names.values()} if declared else set()
-        fixed |= {
-            side.args[0] if side.args else side for side, node in self._sides(claim) if _is_out_of_scope(node)
-        }
+        fixed |= {letter.term for letter in self.line.letters.nameless}
         return [
             (side, head)
             for side, other in ((claim.lhs, claim.rhs), (claim.rhs, claim.lhs))
             if (head := atom_head(side)) is not None and head not in fixed and head not in other.free
         ]
-
-    def _sides(self, claim: Relation) -> tuple[tuple[Term, Node], ...]:
-        return (claim.lhs, self.line.site.left.node), (claim.rhs, self.line.site.right.node)
 
     @property
     def _is_to_be_checked(self) -> bool:
@@ -111,7 +100,7 @@ class Role:
             return cue != "consequence"
         return (
             cue in _PREMISES
-            or is_special_case(claim)
+            or (is_special_case(claim) and bool(self.atoms))
             or (self.names_something and not self.follows_on and cue != "consequence")
         )
 
@@ -132,7 +121,12 @@ class Role:
     def is_claim(self) -> bool:
         """Whether the author says that this follows, so that a failure means something."""
         line, site = self.line, self.line.site
-        if line.is_qualified or line.extra or site.sign.note == "!" or site.chain.link in ("where", "words"):
+        if (
+            line.is_qualified
+            or line.extra
+            or site.sign.note in ("!", "?")
+            or site.chain.link in ("where", "words")
+        ):
             return False
         if site.before is not None or line.passage.is_goal or (line.claims and self.follows_on):
             return True

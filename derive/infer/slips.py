@@ -40,6 +40,7 @@ from derive.verify.repair import repair
 from derive.witness.glancing import glance
 
 _FONTS = re.compile(r"\\(math[a-z]+|boldsymbol|vec|underline|var(?=[a-z]))|[{}]")
+_ACCENTS = re.compile(r"\\(hat|bar|tilde)")
 _VAGUE = ("O", "o", r"\mathcal{O}", r"\mathrm{const}")
 _MOST_HYPOTHESES = 16
 _MOST_LONE = 2
@@ -71,13 +72,8 @@ class Search:
     def is_hopeful(self) -> bool:
         """Whether all that the step speaks of is known well enough for a failure to mean something."""
         is_vague = any(symbol.name in _VAGUE for symbol in symbols(subterms(*terms_of(self.claim))))
-        differing = changed(self.claim.lhs, self.claim.rhs)
-        # A letter in the place of an expression may have been defined in words.
-        is_naming = any(
-            atom_head(a) in self.lone and not atom_head(b) for a, b in (differing, differing[::-1])
-        )
         is_clear = len(self.lone) <= _MOST_LONE and self.lone.isdisjoint(self.around.opaque)
-        return is_clear and not is_vague and not is_naming
+        return is_clear and not is_vague
 
     def run(self) -> Repair | None:
         """The edit that shows a slip; or the hypothesis that the step lacks, as a repair with `hypothesis`."""
@@ -156,12 +152,13 @@ class Search:
             arg in heads for part in subterms(*terms_of(mended)) for arg in part.args[part.op == "apply" :]
         ):
             return False
-        if (
-            self.around.is_opening
-            and not self.around.is_goal
-            and old in self.claim.lhs.free
-            and (old in self.lone or atom_head(self.claim.lhs) is old)
-        ):
+        # A mean or an estimate that nothing defines may be any function of the other letters.
+        is_unexplained = any(_ACCENTS.search(symbol.name) for symbol in self.lone)
+        is_hat_lost = _ACCENTS.sub("", _FONTS.sub("", old.name)) == _ACCENTS.sub("", _FONTS.sub("", new.name))
+        if is_unexplained and (not is_hat_lost or "bar" in old.name + new.name):
+            return False
+        is_subject = old in self.lone and old in self.claim.lhs.free and not self.around.is_goal
+        if self.around.is_opening and (is_subject or atom_head(self.claim.lhs) is old):
             return False
         side, after = next(
             p for p in zip(terms_of(self.claim), terms_of(mended), strict=True) if p[0] is not p[1]
@@ -199,7 +196,7 @@ class Search:
                         for site in own:
                             if all(i in (*site.bound, *side.free) for i in new.free if i.op == "index"):
                                 yield side, old, new, _put(site, new)
-                        if len(own) != 1 and not old.args and not new.args:
+                        if len(own) != 1 and not old.args and not new.args and new not in side.free:
                             yield side, old, new, substitute(side, {old: new})
             for part in subterms(side):
                 for other in self._other_derivatives(part):
@@ -208,9 +205,7 @@ class Search:
 
     def _could_replace(self, old: Term, new: Term) -> bool:
         touched = {*self.context.unfold(old).free, *self.context.unfold(new).free}
-        is_flattened = (
-            bool(old.args) and not new.args and not self.lone
-        )  # many sums hold if their terms are alike
+        is_flattened = bool(old.args) and not new.args  # many sums hold if their terms are alike
         return old is not new and old.shape == new.shape and self.lone <= touched and not is_flattened
 
     def _other_derivatives(self, term: Term) -> Iterator[Term]:

@@ -1,0 +1,86 @@
+"""Tries a step in the contexts that the document offers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from derive.document.judge import Memory, together
+from derive.infer.equations import Equation
+from derive.infer.knowledge import Attempt, Knowledge
+from derive.infer.reading import Line
+from derive.terms import Claim, Relation
+from derive.verify import Outcome
+
+_MOST_MISSES = 3  # contexts in which a step held, but no proof was found
+
+
+@dataclass
+class Trial:
+    """`outcome` is there if all the claims were proved."""
+
+    outcome: Outcome | None = None
+    used: list[Equation] = field(default_factory=list)
+    has_held: bool = False  # on an instance of some context
+    rests_on: int = 0  # the line of an unchecked claim, without which there is no proof
+
+
+@dataclass
+class Prover:
+    """For one line. `above` is the equation that it may follow from."""
+
+    line: Line
+    above: Equation | None
+    known: Knowledge
+    memory: Memory
+
+    def __call__(self, claims: Sequence[Claim], *, after_slip: bool = False) -> Trial:
+        trial, outcomes = Trial(), []
+        for claim in claims:
+            if (outcome := self._prove(claim, trial, after_slip)) is None:
+                return trial
+            outcomes.append(outcome)
+        trial.outcome = together(outcomes) if outcomes else None
+        return trial
+
+    def _prove(self, claim: Claim, trial: Trial, after_slip: bool) -> Outcome | None:
+        misses, trial.has_held = 0, False
+        for attempt in self.known.attempts(claim, self.line, self.above, after_slip=after_slip):
+            plain = attempt.plan.plain
+            holds = self.memory.glance(attempt.claim, attempt.hypotheses)
+            if holds is False or (holds is None and plain and plain != (self.above,)):
+                continue
+            # An instance of plain equations may be too special to tell anything.
+            trial.has_held |= bool(holds) and not plain
+            if outcome := self.memory.establish(attempt.claim, attempt.hypotheses):
+                return self._accounted(claim, attempt, outcome, trial, after_slip)
+            if holds and (misses := misses + 1) == _MOST_MISSES:
+                break
+        return None
+
+    def _accounted(
+        self, claim: Claim, attempt: Attempt, outcome: Outcome, trial: Trial, after_slip: bool
+    ) -> Outcome | None:
+        """The outcome in the document's terms. A goal, or a mere repetition, takes nothing on trust."""
+        used = [attempt.origins[hypothesis] for hypothesis in outcome.uses if hypothesis in attempt.origins]
+        trusted = next((equation for equation in used if equation.unchecked and not after_slip), None)
+        if trusted and (self.line.passage.is_goal or (not trusted.is_proved and _repeats(claim, trusted))):
+            trial.rests_on = trusted.unchecked
+            return None
+        trial.used += used
+        uses = [hypothesis for hypothesis in outcome.uses if hypothesis not in attempt.origins]
+        uses += (equation.hypothesis for equation in used)
+        uses += (hypothesis for equation in used for hypothesis in equation.basis)
+        conditions = (*outcome.conditions, *(c for equation in used for c in equation.conditions))
+        return replace(
+            outcome,
+            claim=claim,
+            message=f"given line {trusted.unchecked}, which is not checked" if trusted else outcome.message,
+            uses=tuple(dict.fromkeys(uses)),
+            conditions=tuple(dict.fromkeys(conditions)),
+        )
+
+
+def _repeats(claim: Claim, equation: Equation) -> bool:
+    sides = {equation.relation.lhs, equation.relation.rhs}
+    return isinstance(claim, Relation) and {claim.lhs, claim.rhs} == sides

@@ -1,0 +1,140 @@
+"""Looks for the evidence that a step which could not be proved is a slip."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from derive import typeset
+from derive.document.judge import unknown
+from derive.document.sites import Side
+from derive.infer import rewrites, slips
+from derive.infer.equations import changed
+from derive.infer.knowledge import Attempt
+from derive.infer.proving import Prover
+from derive.infer.reading import Line, Reader, Section
+from derive.infer.rewrites import Rewrite
+from derive.infer.roles import Role, atom_head
+from derive.read import spell
+from derive.terms import Claim, Context, Relation, relate, variables_of
+from derive.verify import Outcome, Repair, Verdict
+
+_MOST_SEARCHES = 3
+_MOST_REWRITES = 60
+
+
+class Suspects:
+    def __init__(self, section: Section, reader: Reader) -> None:
+        self.reader = reader
+        self.lines = {line.site: line for line in section.lines}
+        mentions = {(line.passage, v) for line in section.lines for c in line.claims for v in variables_of(c)}
+        passages = Counter(variable for _, variable in mentions)
+        self._strangers = frozenset(variable for variable, count in passages.items() if count == 1)
+        clashes = {(line.passage, line.clash.operands) for line in section.lines if line.clash}
+        self._clashes = Counter(operands for _, operands in clashes)
+        self._transposed = frozenset(section.letters.survey.transposed)
+
+    def _before(self, line: Line) -> Line | None:
+        """The step before in the chain, if it is flagged."""
+        before = line.site.before
+        return self.lines.get(before) if before is not None and before.is_flagged else None
+
+    def suspect(self, prove: Prover, found: Repair) -> Outcome:
+        line = prove.line
+        if (before := self._before(line)) is not None:
+            around = self.reader.rewritten(line, before.site.left.node, line.site.right.node)
+            if prove(around).outcome:
+                return unknown(f"it undoes the slip of line {before.site.place.line}")
+        return Outcome(
+            Verdict.SUSPECT, "this step looks like a slip", next(iter(line.claims), None), repair=found
+        )
+
+    def clash(self, prove: Prover, role: Role) -> Outcome | None:
+        """Shapes that do not fit are a slip if the text states them, or if one edit mends the step."""
+        line, before = prove.line, self._before(prove.line)
+        if line.clash is None or not role.is_claim or (before and before.clash):
+            return None
+        if len(line.clash.operands) == 1 and self._clashes[line.clash.operands] > 1:
+            return None  # a matrix that is treated as square time and again is square here
+        found = self._rewrite(prove, lambda side: rewrites.reshaped(side.node))
+        if line.stated_clash is None:
+            return found and self.suspect(prove, found)
+        message = f"the shapes that the text gives do not fit: {typeset.shape_error(line.stated_clash)}"
+        return Outcome(Verdict.SUSPECT, message, operands=line.stated_clash.operands, repair=found)
+
+    def _rewrite(self, prove: Prover, edits: Callable[[Side], Iterator[Rewrite]]) -> Repair | None:
+        left, right = prove.line.site.left, prove.line.site.right
+        for side in (right, left):
+            for edit in islice(edits(side), _MOST_REWRITES):
+                sides = (left.node, edit.side) if side is right else (edit.side, right.node)
+                claims = (
+                    self.reader.rewritten(prove.line, *sides) if spell(sides[0]) != spell(sides[1]) else ()
+                )
+                if prove(claims).outcome:
+                    return Repair(edit.advice, claims[0])
+        return None
+
+    def edit(self, claim: Claim, prove: Prover, role: Role) -> Repair | None:
+        """The edit that shows a slip; or the hypothesis that the step lacks, as a repair with `hypothesis`."""
+        line, above = prove.line, role.above
+        if not isinstance(claim, Relation) or claim.sign != "=" or claim.lhs.op in ("size", "index"):
+            return None
+        if (
+            role.is_row
+            and above
+            and not above.slip
+            and above.relation.rhs is claim.lhs
+            and not claim.lhs.free
+        ):
+            claim = relate(above.relation.lhs, "=", claim.rhs)  # f′ = 0, and then 0 = …
+        elif not role.is_claim or role.may_define or _names_part(claim, prove):
+            return None
+        is_opening = line.site.before is None and not role.follows_on
+        around = slips.Circumstances(
+            line.passage.is_goal, is_opening, self._strangers, self._transposed, self.reader.opaque
+        )
+        attempts = [
+            attempt for attempt in prove.known.attempts(claim, line, above) if _is_fair(attempt, prove, role)
+        ]
+        looks = [prove.memory.glance(attempt.claim, attempt.hypotheses) for attempt in attempts]
+        failures = [attempt for attempt, holds in zip(attempts, looks, strict=True) if holds is False]
+        if any(holds and not attempt.plan.plain for attempt, holds in zip(attempts, looks, strict=True)):
+            return None
+        searches = 0
+        for plan, prepared, hypotheses, _ in failures:
+            assert isinstance(prepared, Relation)
+            facts = tuple(hypothesis.fact for hypothesis in hypotheses)
+            search = slips.Search(prepared, Context(facts), around)
+            if any(equation.is_special for equation in plan.equations) and (found := search.miscalculation()):
+                return found
+            if any(equation.is_weak for equation in plan.equations) or not search.is_hopeful:
+                continue
+            if (searches := searches + 1) <= _MOST_SEARCHES and (
+                found := prove.memory.recall(("slip", prepared, facts, around), search.run)
+            ):
+                return found
+        return self._rewrite(prove, rewrites.lost_plus)
+
+
+def _is_fair(attempt: Attempt, prove: Prover, role: Role) -> bool:
+    """Whether the author surely means the step to follow from these equations."""
+    plan = attempt.plan
+    if plan.plain and not (plan.plain == (role.above,) and role.follows_on):
+        return False
+    cases = [equation for equation in plan.equations if equation.is_special]
+    is_at_hand = all(equation.display >= prove.known.display - 1 for equation in cases)
+    return not cases or (is_at_hand and not (role.atoms and len(cases) == len(plan.equations)))
+
+
+def _names_part(claim: Relation, prove: Prover) -> bool:
+    """Whether the step puts a letter in the place of an expression, which words may have made it stand for."""
+    parts = changed(claim.lhs, claim.rhs)
+    return any(
+        (head := atom_head(name)) is not None
+        and atom_head(value) is None
+        and head not in value.free
+        and not prove.known.equations.rules(head)
+        and not prove.known.equations.rules(name)
+        for name, value in (parts, parts[::-1])
+    )

@@ -1,0 +1,193 @@
+"""Documents without directives: what is proved, what is suspected, and what is left alone."""
+
+import pytest
+
+from derive.document import check_text
+
+
+def steps(*paragraphs):
+    """A paragraph that begins with a space is a display."""
+    report = check_text("\n\n".join(f"$${p} $$" if p[0] == " " else p for p in paragraphs), "page.md")
+    assert not report.errors and not report.warnings
+    return report.steps
+
+
+def verdicts(*paragraphs):
+    return [str(step.verdict) for step in steps(*paragraphs)]
+
+
+def rows(*lines):
+    return r" \begin{aligned} " + r" \\ ".join(lines) + r" \end{aligned}"
+
+
+@pytest.mark.parametrize(
+    ("true", "slip"),
+    [
+        ("(AB)^T = B^T A^T", "(AB)^T = A^T B^T"),
+        ("(a + b)^2 = a^2 + 2ab + b^2", "(a + b)^2 = a^2 + ab + b^2"),
+        (r"\operatorname{Var}(aX) = a^2 \operatorname{Var}(X)", r"\operatorname{Var}(aX) = a \operatorname{Var}(X)"),
+        (r"\sum_{i=1}^n (x_i - \bar{x})^2 = \sum_{i=1}^n x_i^2 - n \bar{x}^2",
+         r"\sum_{i=1}^n (x_i - \bar{x})^2 = \sum_{i=1}^n x_i^2 + n \bar{x}^2"),
+        (r"\nabla_w \|Xw - y\|^2 = 2 X^T (Xw - y)", r"\nabla_w \|Xw - y\|^2 = X^T (Xw - y)"),
+        (r"\log \frac{p(y|a)}{p(y|b)} = \log p(y|a) - \log p(y|b)",
+         r"\log \frac{p(y|a)}{p(y|b)} = \log p(y|a) + \log p(y|b)"),
+        (r"\sum_{x \in S} q(x) \frac{p(x)}{q(x)} = \sum_{x \in S} p(x)",
+         r"\sum_{x \in S} q(x) (1 - \frac{q(x)}{p(x)}) = \sum_{x \in S} q(x) - \sum_{x \in S} p(x)"),
+    ],
+)  # fmt: skip
+def test_an_identity_is_proved_and_its_slip_suspected_with_a_repair(true, slip):
+    assert verdicts(f" {true}") == ["proved"]
+    (step,) = steps(f" {slip}")
+    assert step.verdict == "suspect" and "in place of" in step.outcome.repair.advice
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "AB = BA",
+        "x^T y = y x^T",
+        "E[X^2] = E[X]^2",
+        "p(x|y) + 1 = 1 + p(x,y)",
+        r"E_p[f(x)] - E_q[f(x)] = 0",
+        r"2 \nabla_w L = 0",
+        r"X (X^T X)^{-1} X^T y = y",
+    ],
+)
+def test_an_inference_never_makes_a_false_step_true(formula):
+    assert verdicts(f" {formula}") != ["proved"]
+
+
+@pytest.mark.parametrize(
+    ("formula", "lack"),
+    [
+        ("a^T S b = b^T S a", "S is symmetric"),
+        ("E[XY] = E[X] E[Y]", "independent"),
+        ("y^T H^T H y = y^T H y", "H"),
+    ],
+)
+def test_a_step_that_a_usual_hypothesis_explains_is_unknown_and_says_so(formula, lack):
+    (step,) = steps(f" {formula}")
+    assert step.verdict == "unknown" and lack in step.outcome.repair.advice
+
+
+def test_a_property_may_follow_the_display_and_is_listed_with_its_line():
+    (step,) = steps(" a^T S b = b^T S a", "where $S$ is a covariance matrix.")
+    (used,) = step.outcome.uses
+    assert step.verdict == "proved" and used.inferred and used.place.line == 3
+
+
+def test_stated_shapes_that_clash_are_a_suspect():
+    said = r"Let $X \in \mathbb{R}^{n \times p}$ and $b \in \mathbb{R}^p$. Then"
+    (step,) = steps(said, r" \|Xb\|^2 = b^T X X^T b")
+    assert step.verdict == "suspect" and "n×p" in step.outcome.message
+
+
+def test_a_definition_holds_in_its_own_section_only():
+    sections = "# Fitting", "Let $H = X(X^TX)^{-1}X^T$.", " HX = X", "# Filtering", " HX = X"
+    assert verdicts(*sections) == ["proved", "unknown"]
+
+
+def test_a_model_gives_the_moments_of_an_estimator():
+    model = "Consider the model", r" y = Xb + e, \quad e \sim N(0, \sigma^2 I_n)"
+    estimator = "and define", r" \hat{b} = (X^T X)^{-1} X^T y", "It follows that"
+    assert verdicts(*model, *estimator, r" E[\hat{b}] = b")[-1] == "proved"
+    assert verdicts(*model, *estimator, r" \hat{b} \sim N(b, \sigma^2 (X^T X)^{-1})")[-1] == "proved"
+    assert verdicts(*model, *estimator, r" \hat{b} \sim N(b, 2 \sigma^2 (X^T X)^{-1})")[-1] == "suspect"
+
+
+def test_the_model_is_not_put_into_a_gradient():
+    page = "Assume", r" y = Xb + e", "The loss is", r" L(b) = \|y - Xb\|^2", "Hence"
+    assert verdicts(*page, r" \nabla_b L = -2 X^T (y - Xb)")[-1] == "proved"
+    assert verdicts(*page, r" \nabla_b L = 0")[-1] == "unknown"
+
+
+def test_rows_follow_from_the_last_and_a_slip_among_them_is_one_finding():
+    assert verdicts("Solving", rows("Ab - c &= 0", "Ab &= c", "b &= A^{-1} c")) == [
+        "stated",
+        "proved",
+        "proved",
+    ]
+    slipped = rows("Ab - c &= 0", "Ab &= -c", "b &= -A^{-1} c")
+    assert verdicts("Solving", slipped) == ["stated", "suspect", "unknown"]
+
+
+def test_a_slip_that_the_next_step_undoes_is_one_finding():
+    chain = rows("(a - b)^2 &= a^2 + 2ab + b^2", "&= a^2 - ab + b^2 - ab")
+    assert verdicts(chain) == ["suspect", "unknown"]
+
+
+def test_a_list_of_definitions_is_no_derivation():
+    assert verdicts(rows("s &= a + b", "d &= a - b", "sd &= a^2 - b^2")) == ["stated", "stated", "proved"]
+
+
+def test_a_false_identity_is_no_hypothesis_for_later_displays():
+    assert "proved" not in verdicts(" AB = BA", " A^2 B = B A^2")
+
+
+def test_a_theorem_never_justifies_its_own_proof():
+    assert verdicts("**Theorem:** We have", " uv = w", "**Proof:** Clearly", " 2uv = 2w")[1] != "proved"
+
+
+@pytest.mark.parametrize(("sign", "verdict"), [("+", "proved"), ("-", "suspect")])
+def test_a_theorem_is_compared_with_what_its_proof_reaches(sign, verdict):
+    theorem = "**Theorem:** The area satisfies", "Then", f" S = a^2 {sign} 2ab + b^2"
+    assert verdicts(*theorem, "**Proof:** The area is defined as", " S = (a + b)^2")[0] == verdict
+
+
+def test_a_reference_over_a_sign_brings_back_its_equation():
+    cases = rows(r"H_0: \; \mu &= 0 \label{null}"), " t = \\mu + s"
+    assert verdicts(*cases, r" t^2 \overset{\eqref{null}}{=} s^2")[-1] == "proved"
+    assert verdicts(*cases, r" t^2 = s^2")[-1] != "proved"
+
+
+def test_the_letters_of_a_quoted_rule_are_its_own():
+    rule = "Recall that", r" x \sim N(m, S) \Rightarrow y = Ax \sim N(Am, ASA^T)"
+    assert verdicts(*rule, "Hence", " 2y = 2Ax")[-1] == "unknown"
+
+
+def test_a_function_that_is_defined_again_forgets_its_gradient():
+    first = "Let $J(w) = w^T w$.", r" \nabla J(w) = 2w"
+    assert verdicts(*first, "Let $J(w) = a^T w$.", r" \nabla J(w) = a") == ["proved", "proved"]
+    assert verdicts(*first, "Let $J(w) = a^T w$.", r" \nabla J(w) = 2w")[1] != "proved"
+
+
+def test_a_partial_derivative_may_be_a_row_but_a_gradient_never():
+    loss = "Let $w$ be a vector and", r" L = \frac12 \|Xw - y\|^2", "Hence"
+    assert verdicts(*loss, r" \frac{\partial L}{\partial w} = (Xw - y)^T X")[-1] == "proved"
+    assert verdicts(*loss, r" \nabla_w L = (Xw - y)^T X")[-1] != "proved"
+
+
+def test_a_number_is_checked_against_the_values_just_given():
+    assert verdicts(" r = 0.5", " 1 - r^2 = 0.25", " r = 0.2", " 1 - r^2 = 0.96") == [
+        "stated", "suspect", "stated", "proved",
+    ]  # fmt: skip
+    assert verdicts(" r = 3", " 1 / r = 0.33")[1] == "unknown"
+
+
+def test_a_mean_that_words_define_is_no_slip():
+    total = r"\sum_{j=1}^{m_i} y_{ij}"
+    assert verdicts(rf" {total} - m_i \bar{{y}}_i = {total} - m_i \frac{{1}}{{m_i}} {total}") == ["unknown"]
+
+
+def test_a_directive_wins_over_the_prose():
+    page = r"<!-- derive: let S \in \mathbb{R}^{n \times n} -->", "As $S$ is symmetric,"
+    assert verdicts(*page, " S^T = S") == ["refuted"]
+    assert verdicts(*page, " S^T u = S u") == ["unknown"]
+
+
+def test_suggested_directives_can_be_pasted():
+    lines = [
+        r"Let $S$ be a symmetric $n \times n$ matrix, and let $q = Su$.",
+        "$$ u^T q = q^T u $$",
+        "$$ (Sv)^T u = v^T S u $$",
+        "Assume",
+        "$$ Su = 2u $$",
+        "$$ Sq = 4u $$",
+    ]
+    lines = "\n\n".join(lines).split("\n")
+    for notice in reversed(check_text("\n".join(lines), "page.md").inferred):
+        lines.insert(notice.place.line - 1, f"<!-- derive: {notice.message} -->")
+    report = check_text("\n".join(lines), "page.md")
+    assert not report.errors
+    assert [step.verdict for step in report.steps] == ["proved", "proved", "stated", "proved"]
+    assert not any(used.inferred for step in report.steps for used in step.outcome.uses)
