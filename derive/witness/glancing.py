@@ -8,6 +8,7 @@ from derive.witness.finding import BeyondError, NoValueError
 from derive.witness.problem import partition
 from derive.witness.trials import Trial
 
+_MOST_WORK = 1_500  # spent on trials that gave no instance
 _TRIALS = (
     ((3, 2, 2), draws.GENERIC),
     ((3, 2, 2), draws.POSITIVE),
@@ -21,14 +22,14 @@ def glance(claim: Claim, context: Context) -> bool | None:
     """Whether the claim holds on the first instance found, or None if none is. This is never a verdict."""
     try:
         with scalars.precision():
-            problem, _ = partition(context).split([claim])
+            (problem, _), work = partition(context).split([claim]), 0
             for number, (pattern, flavour) in enumerate(_TRIALS, 1):
                 if (sizes := problem.system.sizing.near(pattern, {})) is None:
                     return None
                 result = trials.run(problem, Trial(number, sizes, flavour))
                 if result.error is None:
                     return result.failure is None
-                if isinstance(result.error, BeyondError):
+                if isinstance(result.error, BeyondError) or (work := work + result.instance.work) > _MOST_WORK:
                     return None
     except (NoValueError, UnsupportedError, ShapeError):
         pass
