@@ -16,7 +16,7 @@ from derive.document.scope import Result, Scope
 from derive.document.sites import Declared, Site, all_nodes
 from derive.document.statements import EQUALS, Reading
 from derive.document.steps import Notice
-from derive.read import Formula, Node, spell
+from derive.read import Chain, Formula, Node, spell
 from derive.terms import (
     UNIT,
     Claim,
@@ -35,7 +35,8 @@ from derive.terms import (
 from derive.verify import InternalError, Outcome, Verdict, ill_formed
 
 _CONDITION = re.compile(
-    r"(?i)\b(if|when|whenever|provided|given|assum\w+|suppose|since|because|as|s\.t|subject to|such that)\b"
+    r"(?i)\b(if|let|when|whenever|provided|given|assum\w+|suppose|since|because|as"
+    r"|s\.t|subject to|such that)\b"
 )
 _MODEL = "if this equation is a premise and not a claim, put `derive: given` above its display"
 
@@ -86,6 +87,8 @@ class DeclaredSteps:
             site.outcome = ill_formed(clash, self.scope.hypotheses)
         except (NotationError, UnsupportedError, RecursionError) as error:
             site.outcome = None if self.scope.is_empty else unread(error)
+            if site.mark == "given" and site is sites[0]:
+                self.scope.doubt(site.formula.text, site.place.line)
         except InternalError as error:
             site.outcome = unknown(f"internal error: {error}")
             self.errors.append(Notice(site.outcome.message, site.place))
@@ -103,6 +106,7 @@ class DeclaredSteps:
             return self._without_condition(site, read, error)
         readings = self._readings(site, read, extra)
         if (site.mark == "given" and site is sites[0]) or _is_remark(site) or _is_premise(site, sites):
+            statements.require_fixed_symbols(read, site.chain.conditions)
             reading = next(readings)
             if reading.clash is not None:
                 raise reading.clash
@@ -121,6 +125,8 @@ class DeclaredSteps:
             outcome = self._with_converse(site, outcome)
             self._remember(site, outcome)
         elif outcome.verdict in (Verdict.REFUTED, Verdict.ILL_FORMED):
+            if (other := _unread_premise(site, sites)) is not None:
+                return unknown(f"it may depend on `{other.left.source}`, whose relation could not be read")
             return self._finding(site, outcome, local)
         return outcome
 
@@ -231,7 +237,9 @@ class DeclaredSteps:
             raise UndeclaredError("a condition of this display has undeclared letters")
         if site.before is not None:
             found += self._premises.get(site.before, ())
-        elif site.is_implied and (above := site.above) is not None:
+        elif site.above is not None and site.is_consequence and not site.is_implied:
+            found += self._premises.get(site.above, ())
+        for above in _antecedents(site):
             if above.outcome is None:
                 raise UndeclaredError("the equation before it has undeclared letters")
             found += self._premises.get(above, ())
@@ -354,11 +362,52 @@ def _is_remark(site: Site) -> bool:
     return site.chain.link == "where" or bool(site.chain.words and _CONDITION.search(site.chain.words))
 
 
+def _antecedents(site: Site) -> Iterator[Site]:
+    """The relation in front of an ⇒, with those joined to it, as in `a = b, b = c` or `0 < a < b`."""
+    above = site.above if site.is_implied else None
+    while above is not None:
+        yield above
+        if above.before is not None:
+            above = above.before if _is_range(above.chain) else None
+        else:
+            last = above.above if above.chain.link == "list" else None
+            above = last if last and last.formula is above.formula and not last.first.is_consequence else None
+
+
+def _is_range(chain: Chain) -> bool:
+    return all(side.kind == "number" or nodes.is_name(side) for side in chain.sides)
+
+
 def _is_premise(site: Site, sites: Sequence[Site]) -> bool:
-    """Whether this is a demand, or the one relation in front of an ⇒ in the same display."""
-    if site.before is not None or site.is_implied or site.mark == "wrong" or site.sign.note == "!":
+    """Whether this is a demand, or in front of an ⇒ in the same display."""
+    if (
+        (site.before is not None and not _is_range(site.chain))
+        or site.first.is_implied
+        or site.mark == "wrong"
+    ):
         return site.sign.note == "!"
-    return any(other.above is site and other.is_implied for other in sites)
+    return site.sign.note == "!" or any(site in _antecedents(other) for other in sites)
+
+
+def _unread_premise(site: Site, sites: Sequence[Site]) -> Site | None:
+    """What a step may rest on, if that is beyond reading: a premise, an "as n → ∞", a ⇏."""
+    unread = (above for above in _antecedents(site.first) if not above.claims and above.outcome is not None)
+    foreign = (other for other in sites if _is_foreign(other))
+    return next(
+        (
+            other
+            for other in (*unread, *foreign)
+            if other.outcome is None or other.outcome.verdict is Verdict.UNKNOWN
+        ),
+        None,
+    )
+
+
+def _is_foreign(site: Site) -> bool:
+    if site.sign.op == "in":
+        return bool(statements.marks_of(site.right.node))
+    is_arrow = "arrow" in site.formula.text[site.sign.start : site.sign.end]
+    return site.sign.op == "to" or (is_arrow and site.sign.op not in statements.SIGNS)
 
 
 def _require_nothing_implied(site: Site, sites: Sequence[Site]) -> None:

@@ -44,7 +44,10 @@ MARKS = ("given", "goal", "wrong", "skip")
 WORDS = ("let", "assume", "begin", "end", "reset", *MARKS)
 QUALITIES: tuple[Quality, ...] = get_args(Quality)
 _AFTER = (*QUALITIES, "independent", "functions of", "function of")
-_POSITIVE = ("", "+", "*", ">0", "> 0", "1")  # the scripts that ℕ may have
+_SIGNED_SPACES: dict[str, Quality] = {
+    **dict.fromkeys(("+", r"\ge0", r"\geq0", ">=0", "0+", "+0"), "nonnegative"),
+    **dict.fromkeys(("++", ">0", "*+", "+*"), "positive"),
+}
 _STARTS = {phrase.split()[0] for phrase in _AFTER} | {"for", "is", "are", "mutually", "non", "iid"}
 _FILLERS = re.compile(r"\b(is|are|and|mutually|an?)\b|[,.;$]")
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|[{}]|(?<=[\s,])[a-z]{2,}(?=$|[\s,.;-])")
@@ -153,6 +156,8 @@ class _Directive:
         if parsed.guard is not None:
             self.where = self._guards(parsed.guard)
         chains = parsed.body.chains
+        if any(chain.link in ("implies", "iff") for chain in chains):
+            raise NotationError("an implication cannot be assumed; assume its premise and its conclusion")
         if parsed.word == "let":
             subjects = [term for chain in chains for term in self._let(chain)]
         elif any(chain.signs for chain in chains):
@@ -171,6 +176,7 @@ class _Directive:
         return tuple(self.added)
 
     def _guards(self, guard: Formula) -> tuple[Relation, ...]:
+        statements.require_fixed_symbols(self.read, _with_conditions(guard.chains))
         for chain in guard.chains:
             for name in (name for side in chain.sides for name in side.walk() if name.kind == "symbol"):
                 self.read.index(name)
@@ -199,13 +205,22 @@ class _Directive:
                 self._independent(subjects)
             for quality in (quality for quality in QUALITIES if quality == phrase):
                 for term in subjects:
-                    self._add(qualify(term, quality))
+                    self._qualify(term, quality)
         if self.parsed.sources is not None:
             sources = tuple(map(self._term, items(self.parsed.sources.expression())))
             for term in subjects:
                 if term.op != "symbol" or term in self.scope.definitions:
                     raise NotationError(f"{typeset.latex(term)} is not a declared symbol")
                 self._add(FunctionOf(term, sources))
+
+    def _qualify(self, term: Term, quality: Quality) -> None:
+        """A property that is declared with a function holds at every argument."""
+        self._add(qualify(term, quality))
+        is_function = (
+            term.op == "apply" and term.style == "call" and term.args[0] not in self.scope.definitions
+        )
+        if is_function and self.parsed.word == "let":
+            self._add(qualify(term.args[0], quality))
 
     def _independent(self, subjects: list[Term]) -> None:
         if len(subjects) == 1 and not any(free.op == "index" for free in subjects[0].free):
@@ -215,6 +230,7 @@ class _Directive:
     def _relations(self, chain: Chain) -> None:
         if not chain.signs:
             raise NotationError("`assume` needs a relation or a property")
+        statements.require_fixed_symbols(self.read, chain.conditions)
         guards = statements.conditions(self.read, chain.conditions, self.scope.unfold)
         if not all(map(is_restriction, guards)):
             raise NotationError("`for` takes conditions on indices and sizes only")
@@ -259,7 +275,7 @@ class _Directive:
 
     def _member_of(self, name: Name, space: Node) -> list[Term]:
         if nodes.core(space).text in nodes.NATURALS and name.style is None:
-            if re.sub(r"[_^{}]", "", spell(space).removeprefix(nodes.core(space).text)) not in _POSITIVE:
+            if space.args and statements.marks_of(space) not in ("+", "*", ">0", "1"):
                 raise NotationError(f"`{spell(space)}` is out of scope: sizes are positive integers")
             self.scope.introduce(name.text, Letter.of(build.size(name.text)), name.stem)
             return [build.size(name.text)]
@@ -268,10 +284,8 @@ class _Directive:
                 rf"`{spell(space)}` is not `\mathbb{{R}}`, with or without sizes, or `\mathbb{{N}}`"
             )
         term = self._declare(name, shape)
-        if name.style == "call":  # a property of a function holds at every argument
-            term = term.args[0]
         if sign := sign_of_space(space):
-            self._add(qualify(term, sign))
+            self._qualify(term, sign)
         return [term]
 
     def _law(self, left: Node, right: Node, is_iid: bool) -> Term:
@@ -309,7 +323,7 @@ def _with_conditions(chains: Sequence[Chain]) -> Iterator[Chain]:
 
 def shape_of_space(read: Resolver, space: Node) -> Shape | None:
     """The shape of the members of ℝ, ℝⁿ or ℝ^{n×p}."""
-    if nodes.core(space).text not in nodes.REALS:
+    if nodes.core(space).text not in nodes.REALS or (statements.marks_of(space) and not sign_of_space(space)):
         return None
     is_sized = space.kind == "sup" and nodes.bare(space.args[1]).kind != "mark"
     return read.dimensions(space.args[1:]) if is_sized else SCALAR
@@ -317,9 +331,7 @@ def shape_of_space(read: Resolver, space: Node) -> Shape | None:
 
 def sign_of_space(space: Node) -> Quality | None:
     """ℝ₊ may or may not hold 0, so it says the less."""
-    marks = "".join(spell(part.args[-1]) for part in space.walk() if part.kind in ("sub", "sup"))
-    is_bare = space.kind == "sub" or (space.args[:1] and space.args[0].kind == "sub") or marks == "+"
-    return None if not is_bare else "positive" if "++" in marks or ">" in marks else "nonnegative"
+    return _SIGNED_SPACES.get(statements.marks_of(space))
 
 
 def register_counts(read: Resolver, scope: Scope) -> None:

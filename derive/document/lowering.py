@@ -7,7 +7,7 @@ from functools import reduce
 
 from derive.document.expr import Expr, Letter, NotationError
 from derive.document.shapes import Shapes, is_open
-from derive.terms import SCALAR, UNIT, Shape, ShapeError, Size, Term, UnsupportedError, build, fresh
+from derive.terms import SCALAR, UNIT, Shape, ShapeError, Size, Term, UnsupportedError, build, fresh, subterms
 
 _PLAIN: dict[str, Callable[..., Term]] = {
     "add": build.add, "neg": build.neg, "div": build.div, "inverse": build.inverse, "trace": build.trace,
@@ -64,6 +64,8 @@ class Lowering:
             case "partial":
                 return self._select(self(expr.args[0]), expr.args[1:])
         args = [self(arg) for arg in expr.args]
+        if (expr.op, expr.data) == ("transpose", "′") and all(part.is_scalar for part in subterms(*args)):
+            raise UnsupportedError("a prime that may be a derivative")
         if expr.op in _PLAIN:
             return _PLAIN[expr.op](*args)
         return self._operation(expr, args)

@@ -139,19 +139,11 @@ def item(read: Resolver, factors: Nodes, at: int) -> tuple[Expr, int]:
         return calculus.applied(read, factors, at)
     if node.kind == "derivative":
         return calculus.fraction(read, node), at + 1
-    if _is_mixed_number(factors[at : at + 2]) and read.either("2 1/2"):
-        return Expr("add", read(node), read(factors[at + 1])), at + 2
     if name := operator_of(read, factors, at):
         return _operator(read, name, factors, at)
     if (called := call(read, factors, at)) is not None:
         return read(nodes.with_core(factors[at + 1], read.standing_for(called))), at + 2
     return read(node), at + 1
-
-
-def _is_mixed_number(pair: Nodes) -> bool:
-    return (
-        len(pair) == 2 and pair[1].kind == "frac" and all(n.text.isdigit() for n in (pair[0], *pair[1].args))
-    )
 
 
 def call(read: Resolver, factors: Nodes, at: int) -> Expr | None:
@@ -179,8 +171,9 @@ def _scripted_call(read: Resolver, head: Node, bracket: Node) -> Expr | None:
     function = read.find(family_key(spell(head.args[0]), "call", len(arguments)))
     if function is None or not function.parameters:
         return None
-    if head.kind == "sup" and spell(head.args[1]) == "-1" and function.shape == SCALAR:
-        return read.out_of_scope(joined([head, bracket]), "an inverse function")
+    if head.kind == "sup" and spell(head.args[1]) == "-1" and (function.shape == SCALAR or not function.term):
+        inverse = read.unknown_call(head, bracket)
+        return inverse or read.out_of_scope(joined([head, bracket]), "an inverse function")
     value = read.standing_for(Expr("member", *map(read, arguments), data=(function, "call", None)))
     return read(head._replace(args=(value, *head.args[1:])))
 
@@ -223,6 +216,10 @@ def _operator(read: Resolver, name: str, factors: Nodes, at: int) -> tuple[Expr,
         head, exponent = head.args[0], bare(head.args[1])
         if spell(exponent) == "-1" and f"arc{name}" in build.FUNCTIONS:
             name, exponent = f"arc{name}", None
+        elif spell(exponent) == "-1" and name not in (*_MATRIX_OPERATORS, *_MOMENTS):
+            return read.out_of_scope(joined(factors[at:]), "an inverse function"), len(factors)
+    if head.kind in ("prime", "transpose"):
+        return read.out_of_scope(joined(factors[at:]), f"`{spell(head)}`"), len(factors)
     script = head.args[1] if head.kind == "sub" and not name.startswith("eigenvalue") else None
     if script is not None and name != "log" and not (name in _MOMENTS and read.averages_over_all(script)):
         return read.out_of_scope(joined(factors[at:]), f"`{spell(head)}`"), len(factors)
@@ -270,6 +267,9 @@ def _takes_more(read: Resolver, name: str, factors: Nodes, at: int) -> bool:
 def _apply(read: Resolver, name: str, content: Node, script: Node | None) -> Expr:
     if name in _MOMENTS:
         return _moment(read, name, content)
+    if name == "diag" and content.kind == "list" and read.either("diag(A, B)"):
+        blank, span = nodes.made("missing"), range(len(content.args))
+        return dots.matrix(read, [[content.args[i] if i == j else blank for j in span] for i in span])
     if name == "diag" and content.kind in ("list", "range"):
         return Expr("diag", read(nodes.made("group", content, text="(")))
     args = [read(argument) for argument in items(content)]

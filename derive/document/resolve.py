@@ -146,8 +146,6 @@ class Resolver:
             case "frac":
                 return Expr("div", *map(self, node.args))
             case "factorial" if node.args[0].kind == "factorial":
-                return self.out_of_scope(node, "a double factorial")
-            case "factorial" if node.args[0].kind == "factorial":
                 raise UnsupportedError("a double factorial")
             case "binom" | "factorial":
                 name = "binomial" if node.kind == "binom" else "factorial"
@@ -164,7 +162,10 @@ class Resolver:
                 return self.transposed(node.args[0])
             case "prime":
                 is_transpose = self._known(node) is None and self.is_transposing_prime(node.args[0])
-                return self.transposed(node.args[0]) if is_transpose else self._name(node)
+                if not is_transpose:
+                    return self._name(node)
+                operand = self.transposed(node.args[0])
+                return operand if nodes.is_name(node.args[0]) else Expr("transpose", *operand.args, data="′")
             case "group" | "brace":
                 return self._group(node)
             case "bars":
@@ -256,6 +257,8 @@ class Resolver:
             cells = list(content.args)
             if content.kind == "range":
                 cells.insert(1, nodes.made("dots"))
+            if node.text == "(" and self.either("(a, b)"):  # a tuple may be a column
+                return dots.matrix(self, [[cell] for cell in cells])
             return dots.matrix(self, [cells])
         if content.kind == "given":  # (A | B)
             return dots.matrix(self, [list(content.args)])
@@ -294,6 +297,8 @@ class Resolver:
         if node.kind == "slice":
             first, last = (None if end.kind == "missing" else self._bound(end) for end in node.args)
             return Expr("span", data=(first or UNIT, last))
+        if node.kind == "mark" and node.text in ("+", "-"):  # a positive part, and no whole row
+            return None
         if node.kind == "mark" or (node.kind, node.text) == ("infix", "cdot"):
             return Expr("span", data=(UNIT, None))
         if not self.is_index(node):

@@ -12,7 +12,7 @@ from derive.document.resolve import Resolver
 from derive.document.statements import Reading, Statement, Unfold
 from derive.document.steps import Extent, Mark, Step
 from derive.read import Chain, Formula, Node, Sign
-from derive.terms import Claim, Hypothesis, Place
+from derive.terms import Claim, Hypothesis, Place, UnsupportedError
 from derive.verify import Outcome, Verdict
 
 FLAGGED = (Verdict.REFUTED, Verdict.ILL_FORMED, Verdict.SUSPECT)
@@ -78,7 +78,17 @@ class Site:
     def is_implied(self) -> bool:
         return self.before is None and self.chain.link in ("implies", "iff")
 
+    @property
+    def is_consequence(self) -> bool:
+        """Whether this follows an ⇒, alone or in a list."""
+        is_listed = (
+            self.chain.link == "list" and self.above is not None and self.above.formula is self.formula
+        )
+        return self.is_implied or bool(is_listed and self.above and self.above.first.is_consequence)
+
     def statement(self, read: Resolver) -> Statement:
+        if self.sign.note in ("d", "D", "law", "dist"):
+            raise UnsupportedError("equality in distribution")
         return statements.statement(read, self.left.node, self.op, self.right.node, self.first.left.node)
 
     def readings(self, read: Resolver, unfold: Unfold, guards: Sequence[Claim] = ()) -> Iterator[Reading]:

@@ -158,6 +158,9 @@ def _up_to_constant(stated: Statement, lower: Lowering, unfold: Unfold) -> Relat
 def _relations(pair: tuple[Expr, Expr], sign: Sign, lower: Lowering) -> Iterator[Relation]:
     """With ± on both sides the relation holds for each sign; with ± on one, for one sign or the other."""
     has_signs = [any(part.op == "pm" for part in side.walk()) for side in pair]
+    marks = [part.data for side in pair for part in side.walk() if part.op == "pm"]
+    if not all(has_signs) and len(marks) > len(set(marks)) == 1:
+        raise UnsupportedError("± more than once on one side only")
     cases = []
     for lower.sign in (1, -1) if any(has_signs) else (1,):
         left, right = map(lower, pair)
@@ -248,11 +251,34 @@ def conditions(
                 for name in items(left):
                     index = lower(read.index(name) or read(name))
                     found += [relate(first, "≤", index), relate(index, "≤", last)]
-            elif sign.op != "in" or nodes.core(right).text not in nodes.REALS | nodes.NATURALS:
+            elif (
+                sign.op != "in"
+                or nodes.core(right).text not in nodes.REALS | nodes.NATURALS
+                or marks_of(right)
+            ):
                 stated = statement(read, left, sign.op, right)
                 solved(read, stated)
                 found += stated.claims(lower, unfold)
     return tuple(found)
+
+
+def marks_of(space: Node) -> str:
+    """What narrows a set of numbers, such as the + of ℝⁿ₊."""
+    found = []
+    while space.kind in ("sub", "sup"):
+        if space.kind == "sub" or bare(space.args[1]).kind == "mark":
+            found.append(spell(bare(space.args[1])))
+        space = bare(space.args[0])
+    return "".join(found).replace(" ", "")
+
+
+def require_fixed_symbols(read: Resolver, chains: Iterable[Chain]) -> None:
+    """A hypothesis can be for all indices, but speaks of one value of each symbol."""
+    for chain in chains:
+        is_quantifier = not chain.signs or chain.signs[0].op == "in"
+        for name in items(chain.sides[0]) if is_quantifier else ():
+            if (letter := read.find(spell(name))) is not None and not letter.is_count:
+                raise NotationError(f"a hypothesis for every {spell(name)} is out of scope")
 
 
 def guarded(claim: Claim, conditions: Iterable[Claim]) -> Claim:

@@ -14,6 +14,8 @@ from derive.terms import SCALAR, Size, UnsupportedError, build
 if TYPE_CHECKING:
     from derive.document.resolve import Resolver
 
+_IN_WORDS = (r"\mathrm{odd}", r"\mathrm{even}")
+
 
 def mentions(node: Node, name: str) -> bool:
     """Whether the letter occurs outside every sum that binds it."""
@@ -81,6 +83,8 @@ Range = tuple[str, Node | None, Node | None, tuple[str, Node] | None]
 def _ranges(read: Resolver, big: Node, names: list[str]) -> list[Range]:
     lower, upper = map(bare, big.args)
     last = None if upper.kind == "missing" else upper
+    if any(part.kind == "words" or part.text in _IN_WORDS for part in lower.walk()):
+        raise UnsupportedError("a range in words")
     relations = [part for part in items(lower) if part.kind == "relation"]
     if not relations:
         return [(name, None, last, None) for name in names]
@@ -123,7 +127,7 @@ def _nested(read: Resolver, big: Node, ranges: list[Range], body: Node) -> Expr:
     if restriction is not None:
         sign, other = restriction[0], read.index(restriction[1]) or read(restriction[1])
         if sign == "!=":
-            if big.text == "product" or any(part.op in ("div", "inverse") for part in inner.walk()):
+            if big.text == "product" or any(map(_may_not_exist, inner.walk())):
                 raise UnsupportedError("a product or a sum of quotients that leaves out an index")
             inner = Expr(
                 "mul", Expr("add", number(1), Expr("neg", Expr("delta", named(index), other))), inner
@@ -133,6 +137,10 @@ def _nested(read: Resolver, big: Node, ranges: list[Range], body: Node) -> Expr:
         else:
             first = other if sign == ">=" else Expr("add", other, number(1))
     return Expr(big.text, inner, first, last, data=index)
+
+
+def _may_not_exist(expr: Expr) -> bool:
+    return expr.op in ("div", "inverse") or (expr.op, expr.data) == ("function", "log")
 
 
 def _limits(read: Resolver, name: str, lowest: Node | None, highest: Node | None) -> tuple[Expr, Expr, Size]:

@@ -82,7 +82,7 @@ def _facts(word: str, terms: list[Term]) -> Iterator[Fact]:
         case "independent" if len(terms) > 1 or any(free.op == "index" for free in term.free):
             yield Independent(tuple(terms))
         case "uncorrelated" if len(terms) == 2:
-            yield relate(build.cov(*terms[:2]), "=", ZERO)
+            yield relate(build.cov(term, terms[1]), "=", ZERO)
 
 
 def _identity(order: Size) -> Term:

@@ -71,7 +71,7 @@ def symbols(terms: Iterable[Term]) -> set[Term]:
 
 
 def replaced(term: Term, done: dict[Term, Term]) -> Term:
-    """With the subterms that `done` has replaced, but not inside a derivative: they may hold at one point only."""
+    """Replaces the subterms in `done`. Not in a derivative: an equation may hold at one point only."""
     if term not in done:
         is_kept = not term.args or term.op == "derivative"
         done[term] = term if is_kept else rebuild(term, [replaced(arg, done) for arg in term.args])

@@ -60,8 +60,10 @@ class Knowledge:
         self, section: Section, reader: Reader, parent: Knowledge | None, overloaded: frozenset[Term]
     ) -> None:
         self.parent = parent
-        self.equations = Equations(parent.equations if parent else None)
-        self.random = background.random_symbols(section, reader, parent.random if parent else {})
+        self.equations: Equations = Equations(parent.equations if parent else None)
+        self.random: background.Origins = background.random_symbols(
+            section, reader, parent.random if parent else {}
+        )
         self.results: dict[Site, Equation] = {}  # what each chain has reached at each of its signs
         self.remarked: set[Fact] = parent.remarked if parent else set()  # facts that no formula states
         self.has_slip: bool = parent.has_slip if parent else False
@@ -101,7 +103,6 @@ class Knowledge:
                 continue
             try:
                 attempt = self._attempt(plan, line)
-                Context(attempt.hypotheses).unfold_fact(attempt.claim)
                 if not _differentiates_unknown(attempt):
                     yield attempt
             except (ShapeError, UnsupportedError):
@@ -127,6 +128,7 @@ class Knowledge:
                     present += [v for v in variables_of(fact) if v.op == "symbol" and v not in present]
             if is_random and symbol in self.random:
                 hypotheses.append(inferred(Property(symbol, "random"), place_of(self.random[symbol])))
+        Context(hypotheses).unfold_fact(claim)  # raises if a definition does not fit
         return Attempt(plan, claim, hypotheses, origins)
 
     def remember(self, line: Line, used: Sequence[Equation]) -> None:

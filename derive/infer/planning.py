@@ -14,7 +14,7 @@ _OPAQUE = (*MOMENTS, "derivative", "limit")
 
 
 class Planner:
-    """`cited` are the equations that the sign refers to, and `above` the one that the step may follow from."""
+    """The sign refers to the `cited` equations, and the step may follow from the one `above`."""
 
     def __init__(
         self,
@@ -133,7 +133,7 @@ class Planner:
         return is_opaque or rule.equation in self.cited or symbols(rule.parts) <= present
 
     def _cost(self, rule: Rule, present: set[Term], other: dict[Term, None]) -> tuple[bool, bool, int]:
-        """A rule is best when it is cited, when its value is on the other side, or when it brings in little."""
+        """A rule is best if its value is on the other side, if it is cited, or if it brings in little."""
         is_direct = rule.definition.body in other or (rule.equation.is_special and not rule.is_compound)
         return not is_direct, rule.equation not in self.cited, len(symbols(rule.parts) - present)
 
@@ -142,9 +142,10 @@ class Planner:
             present = plan.reach(*terms_of(self.claim))
             rules = (rule for key in present if key.op == "symbol" for rule in self._rules(key))
             forward = [rule for rule in rules if rule.key in subterms(rule.equation.relation.lhs)]
-            if not any(
-                [plan.add(rule) for rule in sorted(forward, key=lambda rule: rule.equation.is_proved)]
-            ):
+            before = len(plan.rules)
+            for rule in sorted(forward, key=lambda rule: rule.equation.is_proved):
+                plan.add(rule)
+            if len(plan.rules) == before:
                 return
 
     def _plain(self, plan: Plan) -> list[Equation]:

@@ -43,12 +43,17 @@ class Prover:
         trial.outcome = together(outcomes) if outcomes else None
         return trial
 
+    @property
+    def is_row(self) -> bool:
+        site = self.line.site
+        return site.is_implied or site.chain.link == "row"
+
     def _prove(self, claim: Claim, trial: Trial, after_slip: bool) -> Outcome | None:
         misses, trial.has_held = 0, False
         for attempt in self.known.attempts(claim, self.line, self.above, after_slip=after_slip):
             plain = attempt.plan.plain
             holds = self.memory.glance(attempt.claim, attempt.hypotheses)
-            if holds is False or (holds is None and plain and plain != (self.above,)):
+            if holds is False or (holds is None and plain and not (self.is_row and plain == (self.above,))):
                 continue
             # An instance of plain equations may be too special to tell anything.
             trial.has_held |= bool(holds) and not plain

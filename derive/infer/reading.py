@@ -95,7 +95,7 @@ class Reader:
         formulas = dict.fromkeys(passage.formula for passage in part.passages)
         chains = [chain for formula in formulas for chain in formula.chains]
         sizes = [size for hint in hints if hint.word in ("vector", "row", "matrix") for size in hint.values]
-        letters = Letters(Survey(chains, sizes, parent and parent.survey), parent)
+        letters = Letters(Survey(chains, sizes, parent.survey if parent else None), parent)
         self._taken |= letters.survey.alone | letters.survey.lexicon.sizes
         self._shapes_said[letters] = list(self._shapes_said[parent]) if parent else []
         section = Section(part, letters)

@@ -104,9 +104,9 @@ class Reasoner:
                 return trial.outcome, trial.used
         if line.passage.is_inline:
             return _premise(line), ()
-        if self.known.has_slip and (carried := prove(line.claims, after_slip=True)).outcome:
-            if origin := max((equation.slip for equation in carried.used), default=0):
-                return unknown(f"it carries on the slip of line {origin}", line.claims[0]), carried.used
+        carried = prove(line.claims, after_slip=True) if self.known.has_slip else Trial()
+        if carried.outcome and (origin := max((equation.slip for equation in carried.used), default=0)):
+            return unknown(f"it carries on the slip of line {origin}", line.claims[0]), carried.used
         return self._unproved(prove, role, trials), ()
 
     def _unproved(self, prove: Prover, role: Role, trials: Sequence[Trial]) -> Outcome:

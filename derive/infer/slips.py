@@ -21,6 +21,7 @@ from derive.terms import (
     Claim,
     Context,
     Fact,
+    Gaussian,
     Property,
     Relation,
     ShapeError,
@@ -30,6 +31,7 @@ from derive.terms import (
     constant_value,
     fresh,
     relate,
+    subject,
     substitute,
     subterms,
     terms_of,
@@ -61,12 +63,18 @@ class Search:
         self.lone = self._lone(claim)
 
     def _lone(self, claim: Claim) -> set[Term]:
-        """The symbols of one side only; or of the claim only, or of the equation that it should follow from."""
+        """The symbols that only one side has, or only one of the claim and the row above it."""
         unfold = self.context.unfold
-        left, right = (symbols(unfold(side).free) for side in terms_of(claim))
+        left, right = (self._constants(unfold(side).free) for side in terms_of(claim))
         premises = [fact for fact in self.context.facts if isinstance(fact, Relation) and fact.sign == "="]
         given = symbols(v for fact in premises for side in terms_of(fact) for v in unfold(side).free)
         return (left | right) ^ given if premises else left ^ right
+
+    def _constants(self, variables: Iterable[Term]) -> set[Term]:
+        """The symbols, with the parameters of a law in the place of what has it."""
+        laws = {subject(fact.term): fact for fact in self.context.facts if isinstance(fact, Gaussian)}
+        parts = ((*laws[v].mean.free, *laws[v].variance.free) if v in laws else (v,) for v in variables)
+        return symbols(variable for part in parts for variable in part)
 
     @property
     def is_hopeful(self) -> bool:
@@ -76,7 +84,7 @@ class Search:
         return is_clear and not is_vague
 
     def run(self) -> Repair | None:
-        """The edit that shows a slip; or the hypothesis that the step lacks, as a repair with `hypothesis`."""
+        """The edit that shows a slip, or a repair with the `hypothesis` that the step lacks."""
         claim, edit = self.claim, None
         if self.around.is_goal or all(map(self._cancels, self.lone)):
             edit = repair(claim, self.context, slips_only=True, accept=self._is_slip)
@@ -89,7 +97,7 @@ class Search:
         if symbol not in gap.free:
             return False
         other = substitute(gap, {symbol: fresh(symbol, gap.free)})
-        facts = (fact for fact in self.context.facts if isinstance(fact, Property))
+        facts = (fact for fact in self.context.facts if isinstance(fact, Property | Gaussian))
         return bool(glance(relate(gap, "=", other), Context(facts)))
 
     def miscalculation(self) -> Repair | None:
@@ -119,6 +127,8 @@ class Search:
             return False
         if (was := _head(old)) and (meant := _head(new)) and was is not meant:
             return left <= self.lone and self._is_wrong_letter(candidate.claim, was, meant)
+        if new.op == "derivative" and new.args[1] not in self.context.unfold(new.args[0]).free:
+            return False
         if old.op == "expect" or _has_fewer_terms(candidate.old, candidate.new) or _has_fewer_terms(old, new):
             return False  # a term may vanish, and a moment be a constant, for a reason in the prose
         if old.op == "number" and any(side is old or side.args == (old,) for side in terms_of(self.claim)):
@@ -184,7 +194,7 @@ class Search:
         return None
 
     def _variants(self) -> Iterator[tuple[Term, Term, Term, Term]]:
-        """A wrong letter, in one place or wherever it stands in a side, and a derivative in the wrong argument."""
+        """A wrong letter, once or throughout a side, and a derivative in the wrong argument."""
         sides = (self.claim.rhs, self.claim.lhs)
         letters = _letters((*sides, *map(self.context.unfold, sides)))
         for side in sides:
@@ -233,7 +243,7 @@ class Search:
         return None
 
     def _usual_hypotheses(self) -> Iterator[Fact]:
-        """A symmetric matrix is seldom transposed, an orthogonal one always, and few others commute unsaid."""
+        """A symmetric matrix is seldom transposed, an orthogonal one always, and few commute unsaid."""
         described = {fact.term for fact in self.context.facts if isinstance(fact, Property)}
         for fact in missing.hypotheses(self.claim, self.context):
             if isinstance(fact, Property):

@@ -107,6 +107,7 @@ class Suggestions:
             for head, member in members.items()
             if all(arg.op == "index" for arg in member.args[1:])
         }
+        left_out = {skipped, *members.keys() - general.keys()}
         for variable in dict.fromkeys(
             (*variables_of(fact), *(part for part in parts if part.op == "symbol"))
         ):
@@ -114,12 +115,9 @@ class Suggestions:
                 self.declared.add(variable)
                 if not any(variable in part.free for part in parts if not part.is_scalar):
                     yield typeset.declaration(variable)
-            elif variable.op == "symbol" and variable is not skipped and self._is_new(variable):
-                if variable in general or variable not in members:
-                    self.declared.add(variable)
-                    yield typeset.declaration(
-                        general.get(variable, variable), self._qualities(variable, fact)
-                    )
+            elif variable.op == "symbol" and self._is_new(variable) and variable not in left_out:
+                self.declared.add(variable)
+                yield typeset.declaration(general.get(variable, variable), self._qualities(variable, fact))
 
     def _qualities(self, symbol: Term, fact: Fact) -> list[Quality]:
         facts = (hypothesis.fact for hypothesis in self.known.about(symbol))

@@ -20,7 +20,7 @@ from derive.read import spell
 from derive.terms import Claim, Context, Relation, relate, variables_of
 from derive.verify import Outcome, Repair, Verdict
 
-_MOST_SEARCHES = 3
+_MOST_SEARCHES = 2
 _MOST_REWRITES = 60
 
 
@@ -59,7 +59,7 @@ class Suspects:
             return None  # a matrix that is treated as square time and again is square here
         found = self._rewrite(prove, lambda side: rewrites.reshaped(side.node))
         if line.stated_clash is None:
-            return found and self.suspect(prove, found)
+            return self.suspect(prove, found) if found else None
         message = f"the shapes that the text gives do not fit: {typeset.shape_error(line.stated_clash)}"
         return Outcome(Verdict.SUSPECT, message, operands=line.stated_clash.operands, repair=found)
 
@@ -76,7 +76,7 @@ class Suspects:
         return None
 
     def edit(self, claim: Claim, prove: Prover, role: Role) -> Repair | None:
-        """The edit that shows a slip; or the hypothesis that the step lacks, as a repair with `hypothesis`."""
+        """The edit that shows a slip, or a repair with the `hypothesis` that the step lacks."""
         line, above = prove.line, role.above
         if not isinstance(claim, Relation) or claim.sign != "=" or claim.lhs.op in ("size", "index"):
             return None
@@ -128,7 +128,7 @@ def _is_fair(attempt: Attempt, prove: Prover, role: Role) -> bool:
 
 
 def _names_part(claim: Relation, prove: Prover) -> bool:
-    """Whether the step puts a letter in the place of an expression, which words may have made it stand for."""
+    """Whether the step puts a letter in the place of an expression, as words may have allowed."""
     parts = changed(claim.lhs, claim.rhs)
     return any(
         (head := atom_head(name)) is not None

@@ -25,7 +25,7 @@ def rows(*lines):
     [
         ("(AB)^T = B^T A^T", "(AB)^T = A^T B^T"),
         ("(a + b)^2 = a^2 + 2ab + b^2", "(a + b)^2 = a^2 + ab + b^2"),
-        (r"\operatorname{Var}(aX) = a^2 \operatorname{Var}(X)", r"\operatorname{Var}(aX) = a \operatorname{Var}(X)"),
+        (r"\mathrm{Var}(aX) = a^2 \mathrm{Var}(X)", r"\mathrm{Var}(aX) = a \mathrm{Var}(X)"),
         (r"\sum_{i=1}^n (x_i - \bar{x})^2 = \sum_{i=1}^n x_i^2 - n \bar{x}^2",
          r"\sum_{i=1}^n (x_i - \bar{x})^2 = \sum_{i=1}^n x_i^2 + n \bar{x}^2"),
         (r"\nabla_w \|Xw - y\|^2 = 2 X^T (Xw - y)", r"\nabla_w \|Xw - y\|^2 = X^T (Xw - y)"),
