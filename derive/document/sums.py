@@ -14,8 +14,6 @@ from derive.terms import SCALAR, Size, UnsupportedError, build
 if TYPE_CHECKING:
     from derive.document.resolve import Resolver
 
-_IN_WORDS = (r"\mathrm{odd}", r"\mathrm{even}")
-
 
 def mentions(node: Node, name: str) -> bool:
     """Whether the letter occurs outside every sum that binds it."""
@@ -83,9 +81,9 @@ Range = tuple[str, Node | None, Node | None, tuple[str, Node] | None]
 def _ranges(read: Resolver, big: Node, names: list[str]) -> list[Range]:
     lower, upper = map(bare, big.args)
     last = None if upper.kind == "missing" else upper
-    if any(part.kind == "words" or part.text in _IN_WORDS for part in lower.walk()):
-        raise UnsupportedError("a range in words")
     relations = [part for part in items(lower) if part.kind == "relation"]
+    if not relations and any(part.kind in ("words", "opaque") for part in lower.walk()):
+        raise UnsupportedError("a range in words")
     if not relations:
         return [(name, None, last, None) for name in names]
     relation = relations[0]

@@ -101,18 +101,18 @@ class Suspects:
         failures = [attempt for attempt, holds in zip(attempts, looks, strict=True) if holds is False]
         if any(holds and not attempt.plan.plain for attempt, holds in zip(attempts, looks, strict=True)):
             return None
-        searches = 0
+        hopeful = []
         for plan, prepared, hypotheses, _ in failures:
             assert isinstance(prepared, Relation)
-            facts = tuple(hypothesis.fact for hypothesis in hypotheses)
-            search = slips.Search(prepared, Context(facts), around)
+            search = slips.Search(prepared, Context(hypothesis.fact for hypothesis in hypotheses), around)
             if any(equation.is_special for equation in plan.equations) and (found := search.miscalculation()):
                 return found
-            if any(equation.is_weak for equation in plan.equations) or not search.is_hopeful:
-                continue
-            if (searches := searches + 1) <= _MOST_SEARCHES and (
-                found := prove.memory.recall(("slip", prepared, facts, around), search.run)
-            ):
+            if search.is_hopeful and not any(equation.is_weak for equation in plan.equations):
+                hopeful.append(search)
+        # The fewer letters are left unexplained, the more a failure means.
+        hopeful.sort(key=lambda search: (len(search.lone), search.claim != claim))
+        for search in hopeful[:_MOST_SEARCHES]:
+            if found := prove.memory.recall(("slip", search.claim, search.context.facts, around), search.run):
                 return found
         return self._rewrite(prove, rewrites.lost_plus)
 
