@@ -68,7 +68,7 @@ CASES = [
     (elementary.of_arcsine, lambda w: (True, w.a, w.said("semidefinite", "1 - a"))),
     (elementary.arcsine_of_sine, lambda w: (w.a, w.said("definite", "a"), w.said("definite", r"\pi - a"))),
     (elementary.gamma_step, lambda w: (w.A,)),
-    (elementary.binomial_by_factorials, lambda w: (w.said("semidefinite", "a + 1"), w("b"))),
+    (elementary.binomial_by_factorials, lambda w: (w.said("invertible", "a + 1"), w.a, w("b"))),
     (inequalities.positive_value, lambda w: (w(r"\sqrt{2} \sqrt{2} - 2"),)),
     (inequalities.positive_value, lambda w: (w(r"1 + 1 / \sin \pi"),)),
     (inequalities.positive_value, lambda w: (w("e^a"),)),

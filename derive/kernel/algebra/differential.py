@@ -1,4 +1,4 @@
-"""Derivatives, by differentials. They are right wherever the inverses inside exist and the roots are not 0."""
+"""Derivatives, by differentials. They are right wherever the inverses inside exist and no root is 0."""
 
 from __future__ import annotations
 

@@ -203,8 +203,7 @@ def gamma_of_half(scope: Scope) -> Conclusion:
 
 
 @law("a binomial coefficient is a ratio of factorials")
-def binomial_by_factorials(scope: Scope, premise: Statement, bottom: Poly) -> Conclusion:
-    """The premise is that top + 1 > 0."""
-    top = scalar(premise.of("definite")) - 1
-    ratio = gamma(top + 1) * inverse(gamma(scalar(bottom) + 1)) * inverse(gamma(top - bottom + 1))
+def binomial_by_factorials(scope: Scope, premise: Statement, top: Poly, bottom: Poly) -> Conclusion:
+    need(premise.of(*NONZERO) == gamma(scalar(top) + 1), "a top that is not a negative integer")
+    ratio = premise.poly * inverse(gamma(scalar(bottom) + 1)) * inverse(gamma(top - bottom + 1))
     return "zero", binomial(top, bottom) - ratio

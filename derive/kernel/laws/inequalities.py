@@ -12,7 +12,7 @@ from derive.kernel.scope import Scope
 from derive.kernel.statements import Statement
 
 
-@law("by interval arithmetic")
+@law("the sign of a number, by interval arithmetic")
 def positive_value(scope: Scope, poly: Poly) -> Conclusion:
     need(enclosure(poly) > 0, "a number that is certainly positive")
     return "definite", poly

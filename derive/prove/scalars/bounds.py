@@ -82,11 +82,19 @@ def indices_beyond(search: Search, poly: Poly) -> set[int]:
     return search.ranges.keys() - own
 
 
+def linked(poly: Poly) -> list[Atom]:
+    """The atoms that a fact bears on directly: its own, and those inside its absolute values."""
+    atoms = poly.atoms()
+    return atoms + [
+        a for atom in atoms if (atom.kind, atom.data) == ("root", 1) for a in atom.args[0].atoms()
+    ]
+
+
 def relevant(search: Search, poly: Poly, extra: Iterable[Lemma] = ()) -> list[Lemma]:
     """The facts and the bounds on atoms that shared atoms link to the polynomial, nearest first."""
     foreign = indices_beyond(search, poly)
     known = (lemma for lemma in (*extra, *scalar_facts(search)) if foreign.isdisjoint(lemma.poly.free))
-    waiting = [(lemma, {atom.id for atom in lemma.poly.atoms()}) for lemma in known]
+    waiting = [(lemma, {atom.id for atom in linked(lemma.poly)}) for lemma in known]
     found: dict[Poly, Lemma] = {}
     atoms = poly.atoms()
     seen = {atom.id for atom in atoms}

@@ -11,7 +11,7 @@ from flint import fmpq
 from derive.kernel.algebra.functions import is_function
 from derive.kernel.algebra.rebuild import substitute
 from derive.kernel.algebra.ring import Atom, Poly, Scalars, reciprocal
-from derive.kernel.laws import core, indices, inequalities, order
+from derive.kernel.laws import core, indices, inequalities, moments, order
 from derive.prove.lemmas import Lemma, linear
 from derive.prove.rewriting import quotient
 from derive.prove.scalars.bounds import plain_square, relevant, times
@@ -177,6 +177,15 @@ def summed(search: Search, poly: Poly) -> Iterator[Lemma | None]:
         facts = [fact for fact in facts if opened.index.free <= fact.poly.free]
         for lemma in (*facts, *multiples(search, body, facts, 1)):
             yield opened.total(search, lemma)
+
+
+def expected(search: Search, poly: Poly) -> Iterator[Lemma | None]:
+    """Means of what is known of a function inside a mean, which gives Jensen's inequality."""
+    for atom in poly.atoms():
+        if atom.kind == "expect" and any(part.kind in ("function", "root") for part in atom.args[0].atoms()):
+            inside = atom.args[0]
+            for fact in relevant(search, inside, reduced(search, tangents(search, inside + poly))):
+                yield search.attempt(moments.expected, fact, *atom.args[1:])
 
 
 def other_terms(search: Search, poly: Poly) -> Iterator[Lemma | None]:

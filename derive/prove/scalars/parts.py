@@ -14,7 +14,7 @@ from derive.prove.fractions import cleared, factors
 from derive.prove.lemmas import Lemma, added, combination, linear, scaled
 from derive.prove.search import Search
 
-MOST_UNITS = 24  # the highest power of one atom that another is rewritten to
+MOST_UNITS = 200  # the highest power of one atom that another is rewritten to
 
 
 def split(search: Search, poly: Poly) -> tuple[list[Poly], Lemma | None]:
@@ -44,7 +44,7 @@ def negated(lemma: Lemma) -> Lemma:
     return linear((-1, lemma))
 
 
-def common_unit(search: Search, key: object, value: Coefficient) -> Coefficient:
+def common_unit(search: Search, key: object, value: Coefficient, most: int = MOST_UNITS) -> Coefficient:
     """The largest rational of which all the values met under this key are whole multiples.
 
     exp(x/2) and exp(x/3) are both powers of exp(x/6). When the unit shrinks, atoms are examined again.
@@ -52,7 +52,7 @@ def common_unit(search: Search, key: object, value: Coefficient) -> Coefficient:
     units = search.memo.setdefault("units", {})
     before = units.get(key)
     unit = abs(fmpq(value)) if before is None else before.gcd(fmpq(value))
-    if abs(value) / unit > MOST_UNITS or (before is not None and before / unit > MOST_UNITS):
+    if abs(value) / unit > most or (before is not None and before / unit > most):
         return abs(fmpq(value))
     units[key] = unit
     if before is not None and unit != before:

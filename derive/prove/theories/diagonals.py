@@ -104,7 +104,10 @@ def facts_of_entries(search: Search, atom: Atom) -> bool:
     vector = ring.shift(matrix.shape.rows, UNIT, atom.args[1])
     for lemma in search.facts.get("definite", []) + search.facts.get("semidefinite", []):
         if lemma.poly == matrix:
-            search.learn(search.about(atom.poly, square(search, vector, lemma)))
+            sign = search.about(atom.poly, square(search, vector, lemma))
+            if sign is None:
+                return False  # the entry that led here is still being rewritten
+            search.learn(sign)
     for lemma in search.facts.get("invertible", []):
         if lemma.poly == matrix and (found := entries(search, search.reduce(matrix).normal)):
             quantify(search, search.attempt(indices.invertible_pivot, search.normalised(lemma), *found))

@@ -51,7 +51,7 @@ def log_of_factors(search: Search, atom: Atom) -> Lemma | None:
     return through(search, atom, equation, search.infer(elementary.log_of_product, *nonzero))
 
 
-@tactic("semidefinite")
+@tactic("semidefinite", "invertible")
 def positive_exponential(search: Search, poly: Poly) -> Lemma | None:
     atom = poly.atom
     if atom is None or not is_function(atom, "exp"):

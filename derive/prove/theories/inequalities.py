@@ -98,7 +98,13 @@ def _learn_restated(search: Search, lemma: Lemma) -> None:
 def _bounds(search: Search, poly: Poly) -> list[Lemma]:
     key = ("curved bounds", poly, search.rewriter.version)
     if key not in search.memo:
-        sources = (candidates.tangents, candidates.bernoulli, candidates.summed, candidates.other_terms)
+        sources = (
+            candidates.tangents,
+            candidates.bernoulli,
+            candidates.summed,
+            candidates.expected,
+            candidates.other_terms,
+        )
         search.memo[key] = candidates.reduced(search, (b for source in sources for b in source(search, poly)))
     bounds: list[Lemma] = search.memo[key]
     return bounds

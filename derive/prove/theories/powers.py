@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from flint import fmpq
 
-from derive.kernel.algebra.functions import HALF, is_function
+from derive.kernel.algebra.functions import HALF, gamma, is_function
 from derive.kernel.algebra.ring import Atom, Poly
 from derive.kernel.laws import elementary, inequalities
 from derive.prove.lemmas import Lemma, added, linear
@@ -131,4 +131,4 @@ def by_factorials(search: Search, atom: Atom) -> Lemma | None:
     if atom.data != "binomial":
         return None
     top, bottom = atom.args
-    return search.attempt(elementary.binomial_by_factorials, search.definite(top + 1), bottom)
+    return search.attempt(elementary.binomial_by_factorials, search.invertible(gamma(top + 1)), top, bottom)

@@ -6,7 +6,7 @@ from derive.kernel.algebra.functions import exp, is_function, log
 from derive.kernel.algebra.ring import Atom, Poly
 from derive.kernel.laws import elementary, inequalities, matrix_order
 from derive.prove.lemmas import Lemma
-from derive.prove.scalars.bounds import plain_square, scalar_facts, signed
+from derive.prove.scalars.bounds import linked, plain_square, scalar_facts, signed
 from derive.prove.scalars.parts import grouped, has_logarithm, is_radical, sides
 from derive.prove.search import Search
 from derive.prove.theory import reaction, tactic
@@ -74,11 +74,20 @@ def squeezed(search: Search, poly: Poly) -> Lemma | None:
     """By p ≥ 0 and p ≤ 0, or by p² ≤ 0, as a² + b² = 0 gives."""
     if not poly.is_scalar or len(poly.terms) > MOST_TERMS // 3:
         return None
-    rules = [rule.lemma for rules in search.rewriter.scalar_rules.values() for rule in rules]
-    if not any(lemma.poly.free & poly.free for lemma in (*scalar_facts(search), *rules)):
-        return None
-    if below := search.signed(-poly) or (search.signed(poly) and signed(search, -poly, False)):
+    own = set(poly.atoms())
+    near = [
+        fact
+        for fact in scalar_facts(search)
+        if fact.kind != "definite" and own.intersection(linked(fact.poly))
+    ]
+    if near and (below := search.signed(-poly) or (search.signed(poly) and signed(search, -poly, False))):
         return search.attempt(matrix_order.antisymmetry, signed(search, poly, False), below)
+    rules = [rule.lemma for rules in search.rewriter.scalar_rules.values() for rule in rules]
+    plain = [lemma.poly.atoms() for lemma in (*rules, *near)]
+    if not any(
+        own <= set(atoms) and all(atom.kind not in ("inverse", "root") for atom in atoms) for atoms in plain
+    ):
+        return None
     flat = search.attempt(
         matrix_order.antisymmetry, plain_square(search, poly), signed(search, -poly * poly, False)
     )

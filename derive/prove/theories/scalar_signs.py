@@ -34,13 +34,6 @@ MOST_TERMS = 40  # of a polynomial that is factored, or matched with facts, in p
 
 
 @tactic("semidefinite")
-def by_value(search: Search, poly: Poly) -> Lemma | None:
-    if not poly.is_scalar or poly.constant is not None or poly.free:
-        return None
-    return search.attempt(inequalities.positive_value, poly)
-
-
-@tactic("semidefinite")
 def signed_terms(search: Search, poly: Poly) -> Lemma | None:
     atom = poly.atom
     if atom is None or not poly.is_scalar:
@@ -118,7 +111,8 @@ def by_exponentials(search: Search, poly: Poly, strict: bool, hard: bool = True)
 
 
 def by_logarithms(search: Search, poly: Poly, strict: bool, hard: bool = True) -> Lemma | None:
-    if len(poly.terms) != 2 or not has_exponential(search, poly):
+    has_product = any(atom.kind == "product" for atom in poly.atoms())
+    if len(poly.terms) != 2 or not (has_product or has_exponential(search, poly)):
         return None
     high, low = sides(poly)
     if not search.definite(high) or not search.definite(low):

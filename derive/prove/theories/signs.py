@@ -6,7 +6,7 @@ from collections import Counter
 
 from derive.kernel.algebra.ring import Atom, Poly, Word
 from derive.kernel.arithmetic import is_integer
-from derive.kernel.laws import order
+from derive.kernel.laws import inequalities, order
 from derive.prove.fractions import ratio
 from derive.prove.lemmas import Lemma
 from derive.prove.search import Search
@@ -37,6 +37,8 @@ def known_sign(search: Search, poly: Poly) -> Lemma | None:
         for strict in (True, False):
             if search.holds(poly - int(strict)):
                 return search.infer(order.signed_size, poly, strict)
+    if not poly.free and (lemma := search.attempt(inequalities.positive_value, poly)):
+        return lemma  # strict, which the 2π ≥ 0 that a root implies is not
     for lemma in search.known("definite", "semidefinite"):
         if (c := ratio(poly, lemma.poly)) is not None and c > 0:
             return multiple(search, search.infer(order.signed_number, search.ring.number(c)), lemma)

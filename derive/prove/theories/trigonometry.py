@@ -15,6 +15,7 @@ from derive.prove.search import Search
 from derive.prove.theory import notice, rewrite, tactic
 
 EXACT = 60  # multiples of π/60 have a value in square roots
+MOST_MULTIPLES = 24  # of one angle, since a multiple angle has as many terms
 _DENOMINATORS = (4, 3, 5)
 
 
@@ -37,9 +38,8 @@ def angle_by_terms(search: Search, atom: Atom) -> Lemma | None:
             elementary.of_arcsine, sine, value, search.signed(-value * value + 1, hard=True)
         )
     else:
-        unit = common_unit(
-            search, ("angle", monomial), c if inner is None or not is_function(inner, "arcsin") else c.gcd(1)
-        )
+        least = c.gcd(1) if is_function(inner, "arcsin") else c
+        unit = common_unit(search, ("angle", monomial), least, MOST_MULTIPLES)
         step = unit * (c / unit / 2).floor()
     return search.infer(elementary.angle_sum, sine, monomial * step, monomial * (c - step)) if step else None
 
@@ -53,7 +53,7 @@ def _part_of_turn(search: Search, c: fmpq) -> Coefficient:
     if EXACT % c.q:
         if c > fmpq(1, 4):
             return HALF
-        unit = common_unit(search, "part of a turn", c)
+        unit = common_unit(search, "part of a turn", c, MOST_MULTIPLES)
         return unit * (c / unit / 2).floor()
     if c.q <= 5:
         return fmpq(1, c.q)
