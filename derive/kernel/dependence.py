@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derive.kernel.algebra.moments import conditions_of
-from derive.kernel.algebra.ring import Atom, Poly, Refusal
+from derive.kernel.algebra.rebuild import opened
+from derive.kernel.algebra.ring import BINDING, Atom, Poly, Refusal
 from derive.kernel.scope import Scope, Source
 from derive.terms import FunctionOf, Independent, Term, build, subject, variables_of
 
@@ -33,6 +34,8 @@ class Information:
             return self.fixes(*conditions_of(atom))
         if atom.kind == "trace":
             return all(self.fixes_atom(self.scope.ring.atoms[letter]) for letter in atom.data)
+        if atom.kind in BINDING:  # Σⱼ xⱼ is no function of the xⱼ that is given
+            return self.fixes(*opened(atom, frozenset().union(*(poly.free for poly in self.given)))[1])
         head = atom.data[0] if atom.kind == "partial" else atom.data
         return (not isinstance(head, Term) or self._fixes_symbol(head)) and self.fixes(*atom.args)
 

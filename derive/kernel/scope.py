@@ -47,7 +47,7 @@ class Scope:
         self.always_used: set[Source] = set()
         self.claim, self.context = self._with_equal_sizes_merged(claim, context)
         self.ring = Ring(budget)
-        self.translate = Translator(self.ring, self._may_vary)
+        self.translate = Translator(self.ring, self._may_vary, self.context.random)
         self.guards: set[Poly] = set()
         self.uses: set[Source] = set()
         self.memo: dict[Any, Any] = {}

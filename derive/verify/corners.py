@@ -1,10 +1,24 @@
-"""Equations whose few solutions no draw would hit, and at which a claim may fail."""
+"""The few values, which no draw would hit, at which a claim may fail or have no meaning."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derive.terms import Fact, Relation, Term, build, constant_value, relate, subterms, terms_of, variables_of
+from derive.terms import (
+    Condition,
+    Fact,
+    Relation,
+    Sign,
+    Term,
+    build,
+    constant_value,
+    relate,
+    subterms,
+    terms_of,
+    variables_of,
+)
+
+_OPPOSITE: dict[Sign, Sign] = {"≠": "=", ">": "≤", "≥": "<", "≤": ">"}
 
 
 def edges(claim: Fact) -> Iterator[Relation]:
@@ -18,6 +32,15 @@ def edges(claim: Fact) -> Iterator[Relation]:
     for part in subterms(*terms_of(claim)):
         if (part.op, part.data) == ("function", "sign") and part.free and free.issuperset(part.free):
             yield relate(_vanishing(part.args[0]), "=", build.ZERO)
+
+
+def denial(condition: Condition) -> Relation | None:
+    """The relation that holds where the condition fails."""
+    if condition.where:
+        return None
+    if isinstance(condition, Relation):
+        return Relation(condition.lhs, _OPPOSITE[condition.sign], condition.rhs)
+    return Relation(build.det(condition.term), "=", build.ZERO) if condition.quality == "invertible" else None
 
 
 def _vanishing(term: Term) -> Term:

@@ -16,8 +16,10 @@ from derive.terms import (
     Context,
     Definition,
     Fact,
+    Gaussian,
     Relation,
     ShapeError,
+    Sign,
     Term,
     build,
     conditions,
@@ -32,6 +34,7 @@ from derive.terms import (
 from derive.verify.result import Outcome, Verdict
 
 _COUNTING = ("factorial", "binomial", "abs", "max", "min")
+_WEAKER: dict[Sign, Sign | None] = {"<": "≤", ">": "≥", "≺": "⪯", "≻": "⪰", "≠": None}
 
 
 def vetted(outcome: Outcome, context: Context, integers: Collection[Term] = ()) -> Outcome:
@@ -109,11 +112,17 @@ def _is_whole(term: Term, integers: Collection[Term]) -> bool:
 
 
 def _is_wider(term: Term, integers: Collection[Term]) -> bool:
-    """Whether this exists beyond its condition: an odd root, a whole power or an eigenvalue."""
+    """Whether this exists beyond its condition: an odd root, a whole power, an eigenvalue, a root of AB."""
     if term.op != "power" or build.as_size(term.args[1]) is not None:
         return term.op == "eigenvalue" and not term.args[0].is_scalar
     exponent = term.args[1]
     value = constant_value(exponent)
+    if (
+        not term.is_scalar
+        and _unsigned(term.args[0]).op == "mul"
+        and (value is None or value.denominator > 1)
+    ):
+        return True  # (AB)^½ does not say that A and B commute
     if value is None:
         return _is_whole(exponent, integers)
     return value.denominator > 1 and value.denominator % 2 == 1 and _unsigned(exponent).op == "div"
@@ -163,7 +172,10 @@ def _other_meanings(claim: Claim, context: Context) -> Iterator[str]:
             yield "the sides differ in general, though they are equal at some values"
     if isinstance(unfolded, Relation) and unfolded.sign == "≈" and _is_loose(unfolded, context):
         yield "nothing tells how closely ≈ is meant to hold"
+    if isinstance(unfolded, Relation) and _fails_on_a_null_set(unfolded, context):
+        yield "the sides are equal at some values, but these may have probability 0"
     parts = list(subterms(*terms_of(unfolded)))
+    yield from _rules_for_functions(parts, context)
     varied = {part.args[1] for part in parts if part.op in ("derivative", "limit")}
     for equation in _equations(context):
         for name, value in ((equation.lhs, equation.rhs), (equation.rhs, equation.lhs)):
@@ -178,6 +190,30 @@ def _other_meanings(claim: Claim, context: Context) -> Iterator[str]:
                 defined = Context([*others, Definition(head, value, tuple(arguments))])
                 if witness.spot_check(claim, defined).counterexample is None:
                     yield f"this may hold if {typeset.text(equation)} is a definition; write that with `let`"
+
+
+def _fails_on_a_null_set(claim: Relation, context: Context) -> bool:
+    """As x² > 0 does for a normal x."""
+    normal = {subject(fact.term) for fact in context.facts if isinstance(fact, Gaussian)}
+    if claim.sign not in _WEAKER or normal.isdisjoint(variables_of(claim)):
+        return False
+    if any(part.op in ("expect", "var", "cov") for part in subterms(*terms_of(claim))):
+        return False
+    weaker = _WEAKER[claim.sign]
+    if weaker and witness.spot_check(replace(claim, sign=weaker), context).counterexample:
+        return False
+    return witness.spot_check(replace(claim, sign="="), context).counterexample is not None
+
+
+def _rules_for_functions(parts: Sequence[Term], context: Context) -> Iterator[str]:
+    """f(t) ≥ 0 speaks of one t, but is meant for all if the claim has no t."""
+    for fact in context.facts:
+        for call in subterms(*terms_of(fact)) if isinstance(fact, Relation) else ():
+            is_used = call.op == "apply" and call.style == "call" and call.args[0] in parts
+            if is_used and any(
+                argument.op == "symbol" and argument not in parts for argument in call.args[1:]
+            ):
+                yield f"{typeset.text(fact)} is taken at one point only; define a function with `let`"
 
 
 def _is_loose(rounding: Relation, context: Context) -> bool:

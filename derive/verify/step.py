@@ -23,10 +23,11 @@ from derive.terms import (
     conditions,
     index_ranges,
     is_restriction,
+    terms_of,
     variables_of,
 )
 from derive.verify.conventions import readings
-from derive.verify.corners import edges
+from derive.verify.corners import denial, edges
 from derive.verify.doubts import equal_sizes, vetted
 from derive.verify.ranges import overrun
 from derive.verify.result import InternalError, Outcome, Reason, Verdict
@@ -142,6 +143,8 @@ def _accepted(claim: Claim, theorem: Theorem, convention: str, context: Context,
     if found.doubtful and (found := witness.search(claim, context)).counterexample:
         raise InternalError(f"the kernel accepted {typeset.text(claim)}, which has a counterexample")
     if not found.held and not found.doubtful:
+        if outcome := _ruled_out(claim, theorem, context):
+            return outcome
         # Hypotheses that the proof left alone may be what the witness could not meet.
         found = witness.spot_check(claim, _allowed(context, theorem.uses).extended(*theorem.conditions))
         if found.counterexample:
@@ -155,6 +158,16 @@ def _accepted(claim: Claim, theorem: Theorem, convention: str, context: Context,
     proof = tuple(_reason(why) for why in theorem.reasons) or (Reason("both sides expand to the same form"),)
     implied = (*theorem.conditions, *_size_conditions(claim, context))
     return Outcome(Verdict.PROVED, convention, claim, theorem.uses, implied, proof, found.held, found.sizes)
+
+
+def _ruled_out(claim: Claim, theorem: Theorem, context: Context) -> Outcome | None:
+    """A hypothesis that the proof left alone may deny one of its conditions, as det A = 0 does for A⁻¹."""
+    for condition in theorem.conditions:
+        denied = denial(condition)
+        if denied and _prove(denied, context, QUICK)[0].theorem and witness.spot_check(denied, context).held:
+            message = f"it needs {typeset.text(condition)}, which the hypotheses rule out"
+            return Outcome(Verdict.ILL_FORMED, message, claim, operands=terms_of(condition)[:1])
+    return None
 
 
 def _can_be_met(theorem: Theorem, context: Context) -> bool:

@@ -122,3 +122,25 @@ def test_a_law_refuses_where_its_side_condition_fails(law):
     arguments = CASES[law](world)
     with pytest.raises(Refusal):
         apply_law(world.scope, law, arguments)
+
+
+def test_a_sum_is_no_function_of_a_member_that_shares_its_bound_index():
+    w = World()
+    total = w(r"\sum_{i=1}^n f_i")
+    member = total.atom.args[0]
+    apply_law(w.scope, moments.pull_out, (member, w("y"), w.one, False, member))
+    with pytest.raises(Refusal):
+        apply_law(w.scope, moments.pull_out, (total, w("y"), w.one, False, member))
+
+
+def test_a_matrix_that_may_be_empty_does_not_cancel_from_a_scalar():
+    w = World()
+    whole, part = (w.scope.ring.identity(order) for order in (Size.of("n"), Size.of("n").minus(1)))
+
+    def cancel(unit):
+        arguments = Statement("invertible", unit), w("a"), Statement("zero", unit * w("a")), True
+        return apply_law(w.scope, inverses.cancel, arguments)[0].poly
+
+    assert cancel(whole) == w("a")
+    with pytest.raises(Refusal):
+        cancel(part)

@@ -59,7 +59,34 @@ unknown  let x \in R^n; let J = x^T x |- \nabla J = 2x
 proved   let \mu \sim N(0, 1); let x \sim N(\mu, 1) |- \operatorname{Var}(x) = 2
 refuted  let \mu \sim N(0, 1); let x \sim N(\mu, 1) |- \operatorname{Var}(x) = 1
 """
+NOTATION = r"""
+unknown  |- 1 + 3 + \dots + (2n - 1) = n^2
+unknown  |- 1 + 2 + 4 + \dots + 64 = 127
+unknown  let x \in R |- (1 + x^2 + \dots + x^{2n}) (1 - x^2) = 1 - x^{2n+2}
+proved   let x \in R |- (1 + x + x^2 + \dots + x^n) (1 - x) = 1 - x^{n+1}
+proved   |- 1 + 2 + \dots + 2n = n (2n + 1)
+unknown  |- 5!! = 15
+proved   |- (3!)! = 720
+proved   |- 2 \frac{1}{2} = 2.5
+refuted  |- 2 \frac{1}{2} = 3
+proved   let f(t) = t + 1; let a \in R |- f^2(a) = (a + 1)^2
+unknown  let f(t) = t + 1 |- f^{-1}(4) = 3
+tested   let f(t) \in R positive; let a \in R |- f(a) + f(a + 1) > 0
+unknown  let t \in R; let f(t) \in R; assume f(t) \ge 0 |- f(1) \ge 0
+proved   let A \in R^{n \times n} |- \operatorname{tr}(\operatorname{diag}(A)) = \operatorname{tr}(A)
+refuted  let A \in R^{n \times n} |- \operatorname{diag}(A) = A
+ill-formed let x \in R^n |- \operatorname{diag}(x) = x
+proved   let Q \in R^{n \times n} orthogonal |- \|Q\| = 1
+refuted  let Q \in R^{n \times n} orthogonal |- \|Q\|_F = 1
+"""
 RELATIONS = r"""
+unknown  let x \sim N(0, 1) |- x^2 > 0
+refuted  let x \sim N(0, 1) |- x > 0
+ill-formed let A \in R^{n \times n}; assume \det A = 0 |- A^{-1} A = I
+ill-formed let x \in R; assume x = 0 |- \frac{d}{dx} \operatorname{sign}(x) = 0
+proved   let x \in R; assume x = 1 |- \frac{d}{dx} \operatorname{sign}(x) = 0
+unknown  let A, B \in R^{n \times n} positive definite |- (AB)^{1/2} = A^{1/2} B^{1/2}
+proved   let X \in R^{n \times p} |- (X^T X)^{1/2} (X^T X)^{1/2} = X^T X
 unknown  let A, B \in R^{n \times n} |- AB \ne BA
 refuted  let A, B \in R^{n \times n} |- (AB)^T \ne B^T A^T
 refuted  let x \in R^n |- x^T x \ne 0
@@ -74,7 +101,7 @@ refuted  let a, b \in R |- \operatorname{sign}(a - b - 13)^2 = 1
 """
 
 
-@pytest.mark.parametrize(("expected", "line"), table(DOMAINS, LIMITS, DEPENDENCE, RELATIONS))
+@pytest.mark.parametrize(("expected", "line"), table(DOMAINS, LIMITS, DEPENDENCE, NOTATION, RELATIONS))
 def test_a_doubtful_step_is_unknown_and_its_plain_neighbour_is_decided(expected, line):
     assert verdict(line) == expected
 

@@ -19,8 +19,6 @@ from derive.kernel.algebra.ring import Atom, Coefficient, Poly, Refusal, Ring
 from derive.kernel.algebra.sums import Range, summation
 from derive.terms import UNIT, Term, build, is_length, subterms
 
-
-
 LARGEST_DEGREE = 12  # of a root of a number; past it the power is an exponential
 
 
@@ -31,8 +29,8 @@ def rational(value: Fraction) -> Coefficient:
 class Translator:
     """`may_vary(variable, body)` says whether a derivative can treat all other symbols as constants."""
 
-    def __init__(self, ring: Ring, may_vary: Callable[[Term, Term], bool]) -> None:
-        self.ring, self.may_vary = ring, may_vary
+    def __init__(self, ring: Ring, may_vary: Callable[[Term, Term], bool], random: frozenset[Term]) -> None:
+        self.ring, self.may_vary, self.random = ring, may_vary, random
         self.done: dict[Term, Poly] = {}
 
     def __call__(self, term: Term) -> Poly:
@@ -201,6 +199,8 @@ class Translator:
         return poly
 
     def _range(self, index: Term, first: Term, last: Term) -> Range:
+        if not self.random.isdisjoint(last.free):  # what holds at each integer need not at a random one
+            raise Refusal("a random number of terms")
         if (count := self(last).atom) and count.kind in ("symbol", "apply"):
             self.ring.counts.add(count.data)
         if index.op != "index" or index in first.free or index in last.free:

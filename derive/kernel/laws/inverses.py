@@ -19,6 +19,8 @@ def inverse_cancels(scope: Scope, premise: Statement, on_left: bool) -> Conclusi
 def cancel(scope: Scope, factor: Statement, rest: Poly, product: Statement, on_left: bool) -> Conclusion:
     poly = factor.of("invertible", "definite")
     need(product.of("zero") == (poly * rest if on_left else rest * poly), "the product of the two")
+    if rest.is_scalar:
+        scope.require(scope.ring.size(poly.shape.rows) - 1)  # any multiple of an empty matrix is 0
     return "zero", rest
 
 
