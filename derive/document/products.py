@@ -9,7 +9,7 @@ from derive.document import calculus, dots, nodes, sums
 from derive.document.expr import Expr, NotationError, named, number, product
 from derive.document.nodes import bare, core, family_key, is_bracket, items, joined
 from derive.read import Node, spell
-from derive.terms import SCALAR, build
+from derive.terms import SCALAR, UnsupportedError, build
 
 if TYPE_CHECKING:
     from derive.document.resolve import Resolver
@@ -172,8 +172,9 @@ def _scripted_call(read: Resolver, head: Node, bracket: Node) -> Expr | None:
     if function is None or not function.parameters:
         return None
     if head.kind == "sup" and spell(head.args[1]) == "-1" and (function.shape == SCALAR or not function.term):
-        inverse = read.unknown_call(head, bracket)
-        return inverse or read.out_of_scope(joined([head, bracket]), "an inverse function")
+        if (inverse := read.unknown_call(head, bracket)) is None:
+            raise UnsupportedError("an inverse function")
+        return inverse
     value = read.standing_for(Expr("member", *map(read, arguments), data=(function, "call", None)))
     return read(head._replace(args=(value, *head.args[1:])))
 

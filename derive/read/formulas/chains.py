@@ -248,6 +248,10 @@ def _is_restriction(draft: _Draft, earlier: _Draft) -> bool:
     last = draft.sides[-1]
     if last.kind == "range" or (draft.signs[0].op == "in" and last.kind in ("group", "opaque")):
         return True
+    if draft.sides[0].kind == "symbol" and len(draft.signs) == 1:
+        is_named_set = last.kind == "symbol" and not last.text.startswith((r"\mathbb", r"\mathbf"))
+        if (draft.signs[0].op == "in" and is_named_set) or (draft.signs[0].op, last.kind) == ("=", "list"):
+            return True
     return all(sign.op in _RESTRICTIONS for sign in draft.signs) and all(
         side.kind in ("symbol", "number", "list") for side in draft.sides
     )
