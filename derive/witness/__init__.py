@@ -1,6 +1,6 @@
 """Builds instances of the hypotheses and evaluates a claim as it was written.
 
-Verdicts rest on exact and interval arithmetic. NumPy is loaded only for `sample`, `simulate` and `evaluate`.
+Verdicts rest on exact and interval arithmetic. NumPy is loaded only for what is imported late, below.
 """
 
 from importlib import import_module
@@ -12,15 +12,17 @@ from derive.witness.sampling import screen
 
 if TYPE_CHECKING:
     from derive.witness.floats import evaluate
+    from derive.witness.recomputing import Recomputed, recompute
     from derive.witness.simulation import Sample, Simulation, sample, simulate
 
 __all__ = [
-    "Counterexample", "Finding", "Matrix", "NoValueError", "Number", "Sample", "Simulation", "evaluate",
-    "sample", "screen", "search", "simulate", "spot_check",
+    "Counterexample", "Finding", "Matrix", "NoValueError", "Number", "Recomputed", "Sample", "Simulation",
+    "evaluate", "recompute", "sample", "screen", "search", "simulate", "spot_check",
 ]  # fmt: skip
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(name)
-    return getattr(import_module(f"{__name__}.{'floats' if name == 'evaluate' else 'simulation'}"), name)
+    homes = {"evaluate": "floats", "recompute": "recomputing", "Recomputed": "recomputing"}
+    return getattr(import_module(f"{__name__}.{homes.get(name, 'simulation')}"), name)

@@ -73,11 +73,13 @@ def _instance(problem: Problem, fixed: tuple[tuple[str, int], ...]) -> Completio
             if found.is_sure:
                 break
         elif not isinstance(found, Completion):
-            names = ", ".join(v.name for fact in problem.written[:1] for v in variables_of(fact))
+            names = ", ".join(
+                v.name for fact in problem.written[:1] for v in variables_of(fact) if v.op == "symbol"
+            )
             found = (
                 str(result.error)
                 if isinstance(result.error, BeyondError)
-                else f"no instance was found of the hypotheses on {names}"
+                else f"no instance was found of the hypotheses on {names or 'the sizes'}"
             )
         if work > _MAX_WORK:
             break

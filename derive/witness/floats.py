@@ -61,6 +61,9 @@ class Floats:
                 raise UndefinedError("a matrix that is inverted is singular") from None
         return self._values[term]
 
+    def computed(self) -> list[Array]:
+        return list(self._values.values())
+
     def _integer(self, term: Term) -> int:
         return round(float(self.value(term).flat[0]))
 

@@ -29,7 +29,10 @@ def glance(claim: Claim, context: Context) -> bool | None:
                 result = trials.run(problem, Trial(number, sizes, flavour))
                 if result.error is None:
                     return result.failure is None
-                if isinstance(result.error, BeyondError) or (work := work + result.instance.work) > _MOST_WORK:
+                if (
+                    isinstance(result.error, BeyondError)
+                    or (work := work + result.instance.work) > _MOST_WORK
+                ):
                     return None
     except (NoValueError, UnsupportedError, ShapeError):
         pass

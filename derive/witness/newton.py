@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from derive.witness.instance import Instance
 
 _STEPS = 30
+_MAX_WORK = 25_000
 _NUDGE, _SOLVED, _RADIUS = HALF**100, HALF**340, HALF**130
 
 
@@ -60,7 +61,7 @@ def _gauss_newton(instance: Instance, residual: Residual, start: Vector) -> Vect
         error = (now.transpose() * now)[0, 0].mid()
         if error < _SOLVED:
             return vector
-        if not error < 10**30:
+        if not error < 10**30 or instance.work > _MAX_WORK:
             break
         instance.spend(count * count * now.nrows() // 100)
         moved = [column([*vector[:k], x + _NUDGE, *vector[k + 1 :]]) - now for k, x in enumerate(vector)]

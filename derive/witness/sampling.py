@@ -24,12 +24,15 @@ def exists(term: Term) -> Relation:
 
 
 def general_instances(
-    problem: Problem, sizes: Mapping[str, int] | None = None, seed: int = 0
+    problem: Problem,
+    sizes: Mapping[str, int] | None = None,
+    seed: int = 0,
+    patterns: Sequence[tuple[int, ...]] = _PATTERNS,
 ) -> Iterator[Result]:
     """Instances on which the claims have a value. Raises if there is none."""
     error: NoValueError | None = NoValueError("the restrictions and the shapes leave no sizes")
     for attempt in range(_TRIES):
-        chosen = problem.system.sizing.near(_PATTERNS[(seed + attempt) % len(_PATTERNS)], dict(sizes or {}))
+        chosen = problem.system.sizing.near(patterns[(seed + attempt) % len(patterns)], dict(sizes or {}))
         if chosen is None:
             break
         flavour = _FLAVOURS[attempt % len(_FLAVOURS)]

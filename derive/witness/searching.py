@@ -28,6 +28,7 @@ _PATIENCE = 6  # trials that are beyond the witness, before it gives up
 _TRIAL_WORK = 20
 _STUCK = 6  # trials without a telling instance, before equations are solved numerically
 _CLIMBS = 4
+_UNMET_SIZES = 3
 
 
 class Search:
@@ -36,6 +37,7 @@ class Search:
         self.problem, self.others = self.partition.split([claim])
         self.is_thorough = is_thorough
         self.held: list[Sizes] = []
+        self.unmet: list[Sizes] = []  # where the unrelated hypotheses had no instance
         self.closest: list[tuple[float, Relation, Result]] = []
         self.is_supported = self.is_doubtful = self.is_satisfiable = False
         self.reason = "the restrictions and the shapes leave no sizes"
@@ -100,6 +102,8 @@ class Search:
     def _is_done(self) -> bool:
         if self.work > MAX_SEARCH_WORK or (self.beyond >= _PATIENCE and not self.held):
             return True
+        if len(self.unmet) >= _UNMET_SIZES:
+            return True
         if self.is_thorough:
             return False
         return len(self.held) >= _SPOT_INSTANCES - (self.work > _SPOT_WORK) or (
@@ -130,6 +134,8 @@ class Search:
                 rest = background.complete(self.partition, self.others, candidate.instance.sizes)
             except NoValueError as error:
                 self.is_doubtful, self.reason = True, str(error)
+                if candidate.instance.sizes not in self.unmet:
+                    self.unmet.append(candidate.instance.sizes)
                 continue
             if rest is not None and rest.is_sure:
                 return replace(export.counterexample(self.problem, candidate), unrelated=rest.values)

@@ -6,14 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from flint import fmpq
 
 from derive.terms import Claim, Context, Gaussian, Relation, Term, build, subterms, terms_of
-from derive.witness import matrices, moments, scalars, truth
+from derive.witness import scalars, truth
+from derive.witness.averages import Averages, to_array, with_indices
 from derive.witness.finding import BeyondError
 from derive.witness.floats import Array, Floats
-from derive.witness.layout import Source
-from derive.witness.matrices import Value
 from derive.witness.patterns import MOMENTS, split_moment
 from derive.witness.problem import partition
 from derive.witness.sampling import exists, general_instances
@@ -22,17 +20,6 @@ from derive.witness.specs import moments_of
 
 _BATCHES = 50
 _ROUNDING = 1e-9
-
-
-def _array(value: Value) -> Array:
-    m = matrices.as_matrix(value)
-    return np.array([scalars.to_float(x) for x in m.entries()]).reshape(m.nrows(), m.ncols())
-
-
-def _with_indices(scope: Scope, floats: Floats, term: Term) -> Scope:
-    if any(variable.op != "index" and variable in term.free for variable in floats.bound):
-        raise BeyondError("NumPy cannot differentiate a moment or an unknown function")
-    return scope.bind({v: fmpq(round(x.item())) for v, x in floats.bound.items() if v.op == "index"})
 
 
 class Sample:
@@ -52,7 +39,7 @@ class Sample:
         self._floats = Floats(self.sizes, self._exact)
 
     def _exact(self, floats: Floats, term: Term) -> Array:
-        return _array(_with_indices(self._scope, floats, term).value(term))
+        return to_array(with_indices(self._scope, floats, term).value(term))
 
     def value(self, term: Term) -> Array:
         """A 2-D array, computed by NumPy from the values of the symbols."""
@@ -109,23 +96,22 @@ def simulate(
     return Simulation(batch * _BATCHES, dict(instance.sizes), left[0], right[0], error, deviation)
 
 
-class _Draws:
+class _Draws(Averages):
     """Draws of the sources, on the axes (batch, draw). A side that is itself random is read at draw 0.
 
     That draw is the same outcome in every batch, and has no weight in any average.
     """
 
     def __init__(self, scope: Scope, terms: Sequence[Term], batch: int, rng: np.random.RandomState) -> None:
-        self.scope, self.layout, self.chance = scope, scope.instance.layout, scope.instance.chance
+        super().__init__(scope, terms)
         conditions = [split_moment(part)[1] for part in subterms(*terms) if part.op in MOMENTS]
         self.held = {
             self.layout.own[symbol]
             for symbol in (conditions[0] if conditions else ())
             if symbol in self.layout.randomness.gaussian and all(symbol in given for given in conditions)
         }
-        self.draws: dict[Source, Array] = {}
         shape = (_BATCHES, batch + 1)
-        for source in self.layout.sources_in(part for part in subterms(*terms) if part.op == "symbol"):
+        for source in self.sources:
             if source.is_normal:
                 self.draws[source] = rng.standard_normal((*shape, self.chance.width(source)))
                 self.draws[source][:, : None if source in self.held else 1] = 1
@@ -135,77 +121,13 @@ class _Draws:
                 self.draws[source][:, 0] = np.argmax(weights)
         self.weights = np.ones(shape)
         self.weights[:, 0] = 0
-        self.is_pooled = False
 
     def estimates(self, terms: Sequence[Term]) -> tuple[Array, Array]:
         """The entries of the terms from all the draws, and their standard errors from the batches."""
         found = []
         for self.is_pooled in (True, False):
-            floats = Floats(self.scope.instance.sizes, self._other)
+            floats = Floats(self.scope.instance.sizes, self.leaf)
             values = [floats.value(term) for term in terms]
             values = [np.broadcast_to(v, (*self.weights.shape, *v.shape[-2:]))[:, 0] for v in values]
             found.append(np.concatenate([value.reshape(_BATCHES, -1) for value in values], axis=1))
         return found[0][0], found[1].std(axis=0, ddof=1) / np.sqrt(_BATCHES)
-
-    def _other(self, floats: Floats, term: Term) -> Array:
-        self.scope.instance.work = 0
-        if term.op not in MOMENTS:
-            return self._drawn(_with_indices(self.scope, floats, term), term)
-        operands, given = split_moment(term)
-        groups = self._groups(floats, given)
-        values = [floats.value(operand) for operand in operands]
-        if term.op == "expect":
-            return self._mean(values[0], groups)
-        first, last = (
-            (v - self._mean(v, groups)).reshape(*self.weights.shape, -1, 1) for v in (values[0], values[-1])
-        )
-        return self._mean(first @ last.swapaxes(-1, -2), groups)
-
-    def _drawn(self, scope: Scope, term: Term) -> Array:
-        """On each outcome of the finite sources, a random symbol is affine in the normal ones."""
-        sources = self.layout.sources_in([term])
-        if not sources:
-            return _array(scope.value(term))
-        finite, normal = ([s for s in sources if s.is_normal is kind] for kind in (False, True))
-        if self.layout.normal_degree(term) > 1:
-            raise BeyondError("a symbol that is not linear in normal variables cannot be simulated")
-        outcome = np.zeros(self.weights.shape, dtype=int)
-        for source in finite:
-            outcome = outcome * len(self.chance.points(source)) + self.draws[source]
-        noise = np.concatenate([np.ones((*outcome.shape, 1)), *(self.draws[s] for s in normal)], axis=-1)
-        nodes = [row[1:] for row in matrices.identity(noise.shape[-1]).tolist()]
-        table = np.array(
-            [
-                [_array(inner.bind(moments.normal_points(scope, normal, node)).value(term)) for node in nodes]
-                for _, inner in moments.finite_outcomes(scope, finite)
-            ]
-        )
-        table[:, 1:] -= table[:, :1]
-        return np.einsum("bdk,bdkrc->bdrc", noise, table[outcome])
-
-    def _groups(self, floats: Floats, given: Sequence[Term]) -> Array:
-        """A label for each draw: those with the same label are averaged together."""
-        labels = np.zeros(self.weights.shape, dtype=int)
-        if not self.is_pooled:
-            labels += np.arange(_BATCHES)[:, None]
-        for term in given:
-            sources = self.layout.sources_in([term])
-            if any(source.is_normal and source not in self.held for source in sources):
-                raise BeyondError(
-                    "a condition on a normal variable can be simulated only if every moment has it"
-                )
-            if sources:
-                cells = floats.value(term).reshape(labels.size, -1)
-                summary = np.round(cells @ np.sqrt(np.arange(2, cells.shape[1] + 2) + np.pi), 7)
-                kinds = np.unique(summary, return_inverse=True)[1].reshape(labels.shape)
-                labels = labels * (kinds.max() + 1) + kinds
-        return labels
-
-    def _mean(self, value: Array, labels: Array) -> Array:
-        if value.ndim == 2:
-            return value
-        columns = np.broadcast_to(value, (*labels.shape, *value.shape[-2:])).reshape(labels.size, -1).T
-        flat, weights = labels.ravel(), self.weights.ravel()
-        sums = np.array([np.bincount(flat, column * weights) for column in columns]).reshape(len(columns), -1)
-        means = sums / np.maximum(np.bincount(flat, weights), 1)
-        return means.T[flat].reshape(*labels.shape, *value.shape[-2:])

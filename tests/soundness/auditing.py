@@ -27,17 +27,13 @@ class Case:
     theory: str
 
     def __repr__(self):
-        used = set(variables_of(self.context.unfold_fact(self.claim))) | set(variables_of(self.claim))
-        facts = [
-            fact
-            for fact in self.context.facts
-            if used.intersection(v for v in variables_of(fact) if v.op != "size")
-        ]
-        return (
-            "; ".join(typeset.directives([*facts, *self.context.restrictions], [self.claim]))
-            + " |- "
-            + typeset.latex(self.claim)
-        )
+        """As directives and a formula, without the hypotheses that have nothing to do with the claim."""
+        used, facts = {v for v in variables_of(self.claim) if v.op == "symbol"}, []
+        for _ in range(4):
+            facts = [fact for fact in self.context.facts if used.intersection(variables_of(fact))]
+            used.update(v for fact in facts for v in variables_of(fact) if v.op == "symbol")
+        directives = typeset.directives([*facts, *self.context.restrictions], [self.claim])
+        return f"{'; '.join(directives)} |- {typeset.latex(self.claim)}"
 
 
 def make_case(rng, theory=None):
@@ -55,7 +51,7 @@ def make_case(rng, theory=None):
         slipped = grower.slipped(side)
         claim = map_fact(claim, lambda term: slipped if term is side else term)
     is_true = claim == original and not cast.is_weakened
-    if rng.random() < 0.2 and theory.__name__ not in ("calculus", "chance", "sums"):
+    if rng.random() < 0.2 and theory.__name__ not in ("anything", "calculus", "chance", "sums"):
         claim = _abbreviated(claim, cast)
     return Case(claim, cast.context(), cast, is_true, theory.__name__)
 

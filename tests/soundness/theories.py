@@ -1,10 +1,12 @@
 """Claims that are true by construction, over every theory. Each yields several; one is built."""
 
+from functools import partial
+
 import numpy as np
 from casting import M, N, P
 from plain import value
 
-from derive.terms import UNIT, Shape, gaussian, qualify, relate
+from derive.terms import UNIT, Shape, gaussian, map_fact, qualify, relate
 from derive.terms import build as b
 from derive.terms.build import (
     HALF,
@@ -51,7 +53,10 @@ def products(g):
     r, k, c = g.size(), g.size(), g.size()
     A, B, C, s = g.term(r, k), g.term(k, c), g.term(k, c), g.term()
     x, y, S, R = g.term(r), g.term(r), g.term(r, r), g.term(r, r)
-    kind = lambda name, rows=r, cols=r: g.cast.old(Shape(rows, cols), name)  # noqa: E731
+
+    def kind(name, rows=r, cols=r):
+        return g.cast.old(Shape(rows, cols), name)
+
     yield lambda: (T(mul(A, B)), mul(T(B), T(A)))
     yield lambda: (mul(A, add(B, C)), add(mul(A, B), mul(A, C)))
     yield lambda: (mul(s, A, B), mul(A, mul(s, B)))
@@ -217,8 +222,12 @@ def calculus(g):
 def chance(g):
     cast, r = g.cast, g.rng.choice((N, N, UNIT))
     A, B, a = g.term(M, r, 0), g.term(r, r, 0), g.term(r, UNIT, 0)
-    x = lambda law="any": cast.random(r, law)  # noqa: E731
-    y = lambda law="any": cast.random(r, law, is_independent=True)  # noqa: E731
+
+    def x(law="any"):
+        return cast.random(r, law)
+
+    def y(law="any"):
+        return cast.random(r, law, is_independent=True)
 
     def pair(second):
         return x(), second()
@@ -258,8 +267,12 @@ def chance(g):
 def inequalities(g):
     cast, r = g.cast, g.size()
     x, y, X, s, t = g.term(r), g.term(r), g.term(M, r), g.term(), g.term()
-    kind = lambda name: cast.old(Shape(r, r), name)  # noqa: E731
-    number = lambda name: cast.old(Shape(UNIT, UNIT), name)  # noqa: E731
+
+    def kind(name):
+        return cast.old(Shape(r, r), name)
+
+    def number(name):
+        return cast.old(Shape(UNIT, UNIT), name)
 
     def ordered():
         S = kind("definite")
@@ -323,7 +336,151 @@ def scalars(g):
     yield lambda: (f("tanh", s), div(sub(f("exp", mul(TWO, s)), ONE), add(f("exp", mul(TWO, s)), ONE)))
 
 
-THEORIES = (products, inverses, traces, spectra, sums, calculus, chance, inequalities, scalars)
+def consequences(g):
+    """What follows from an equation or a bound: cancelling, dividing and taking roots."""
+    cast, square, column, number = g.cast, Shape(N, N), Shape(N, UNIT), Shape(UNIT, UNIT)
+
+    def killed(kind):
+        """A matrix of this kind, and a vector in its null space."""
+        A = cast.new(square, kind)
+
+        def maker(world, draw):
+            rest = np.eye(world.sizes["n"]) - np.linalg.pinv(world.values[A], rcond=1e-9) @ world.values[A]
+            return np.round(rest @ draw(world.sizes["n"], 1), 12)
+
+        form = g.rng.choice((lambda x: mul(A, x), lambda x: mul(T(A), A, x), lambda x: sq(norm(mul(A, x)))))
+        return A, cast.related(column, lambda x: [relate(form(x), "=", ZERO)], maker)
+
+    def cancelled():
+        _, x = killed(g.rng.choice(("invertible", "definite", "orthogonal", "weights")))
+        return g.rng.choice(((x, ZERO), (mul(T(x), x), "≤", ZERO)))
+
+    def root():
+        p = cast.new(number, "positive")
+
+        def maker(world, draw):
+            return np.abs(world.values[p]) * np.where(draw(1, 1) > 0, 1, -1)
+
+        s = cast.related(number, lambda s: [relate(sq(s), "=", sq(p))], maker)
+        return g.rng.choice(((f("abs", s), p), (s, "≤", p), (mul(s, s, s), mul(s, p, p))))
+
+    def bounded():
+        low = cast.new(number, g.rng.choice(("positive", "proper")))
+
+        def maker(world, draw):
+            return world.values[low] + np.abs(draw(1, 1))
+
+        high, p = cast.related(number, lambda s: [relate(s, "≥", low)], maker), cast.new(number, "positive")
+        rising = (
+            sq,
+            partial(f, "sqrt"),
+            partial(f, "log"),
+            partial(f, "exp"),
+            partial(mul, p),
+            partial(f, "abs"),
+        )
+        rising += (
+            lambda s: neg(inv(s)),
+            lambda s: div(s, add(s, p)),
+            lambda s: power(s, n),
+            lambda s: f("max", s, p),
+        )
+        function = g.rng.choice(rising)
+        return function(low), "≤", function(high)
+
+    def commuting():
+        A = cast.new(square, "symmetric")
+
+        def maker(world, draw):
+            return value(add(sq(A), A), world) + draw(1, 1) * np.eye(world.sizes["n"])
+
+        B = cast.related(square, lambda B: [relate(mul(A, B), "=", mul(B, A))], maker, "symmetric")
+        return g.rng.choice(
+            (
+                qualify(mul(A, B), "symmetric"),
+                (sq(mul(A, B)), mul(sq(A), sq(B))),
+                (mul(inv(A), B), mul(B, inv(A))),
+            )
+        )
+
+    def left_inverse():
+        X = cast.new(Shape(N, M))
+        C = cast.related(
+            Shape(M, N),
+            lambda C: [relate(mul(C, X), "=", eye(M))],
+            lambda world, _: np.linalg.pinv(world.values[X]),
+        )
+        return g.rng.choice(
+            (
+                (sq(mul(X, C)), mul(X, C)),
+                (tr(mul(X, C)), m),
+                (b.rank(X), m),
+                (mul(C, T(C)), "⪰", inv(mul(T(X), X))),
+            )
+        )
+
+    def capped():
+        D, x = cast.new(square, "diagonal"), g.term(N)
+
+        def maker(world, draw):
+            return value(b.eigenvalue(add(D, T(D)), "max"), world) / 2 + np.abs(draw(1, 1))
+
+        cap = cast.related(number, lambda s: [relate(b.entry(D, I, I), "≤", s)], maker)
+        return g.rng.choice(((mul(T(x), D, x), "≤", mul(cap, T(x), x)), (tr(D), "≤", mul(n, cap))))
+
+    yield from (cancelled, cancelled, root, bounded, bounded, commuting, left_inverse, capped)
+    yield lambda: (mul(T((pair := killed("symmetric"))[1]), pair[0]), ZERO)
+
+
+def anything(g):
+    """Arbitrary hypotheses and a claim like one of them, which is seldom true. They may be contradictory."""
+    cast, rng = g.cast, g.rng
+    cast.is_weakened = True
+    random = [
+        cast.random(rng.choice((N, UNIT)), rng.choice(("any", "white")))
+        for _ in range(rng.choice((0, 0, 1, 2)))
+    ]
+
+    def term(rows, cols):
+        if random and rng.random() < 0.6:
+            return expect(g.term(rows, cols, rng.randrange(2), holding=rng.choice(random)))
+        return g.term(rows, cols, rng.randrange(3))
+
+    def fact():
+        kind = rng.randrange(6)
+        if kind == 0:
+            return qualify(
+                term(N, N),
+                rng.choice(("symmetric", "orthogonal", "diagonal", "positive definite", "nonzero")),
+            )
+        if kind == 1:
+            return relate(b.entry(term(N, N), I, rng.choice((I, J))), rng.choice("=≤>"), term(UNIT, UNIT))
+        shape, signs = (((UNIT, UNIT), "=≠<≥"), ((UNIT, UNIT), "=≤"), ((N, N), "==⪰"), ((N, UNIT), "="))[
+            kind - 2
+        ]
+        return relate(term(*shape), rng.choice(signs), term(*shape) if rng.random() < 0.7 else ZERO)
+
+    facts = [fact() for _ in range(rng.randint(1, 3))]
+    cast.facts += facts
+    yield fact
+    yield from (
+        partial(map_fact, known, lambda t: g.slipped(t) if rng.random() < 0.5 else t) for known in facts
+    )
+
+
+THEORIES = (
+    anything,
+    consequences,
+    products,
+    inverses,
+    traces,
+    spectra,
+    sums,
+    calculus,
+    chance,
+    inequalities,
+    scalars,
+)
 
 
 def true_claim(g, theory):

@@ -232,3 +232,9 @@ def test_a_screen_tells_variants_apart():
 def test_checking_a_claim_does_not_load_numpy():
     code = "import sys, derive.witness; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_counterexample_has_sizes_that_unrelated_hypotheses_can_live_with():
+    frame = r"let u, v \in R^n; assume u^T u = 1; assume v^T v = 1; assume u^T v = 0"
+    found = spot_check(frame + r"; let x \in R^n |- x = 2 x").counterexample
+    assert by_name(found.values)["n"][0][0] >= 2

@@ -1,0 +1,89 @@
+"""Both sides of a relation computed again in floating point, by NumPy, at several sizes."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from derive.terms import Context, Relation, Sign, Term, UnsupportedError
+from derive.witness import scalars, truth
+from derive.witness.averages import Averages, to_array, with_indices
+from derive.witness.finding import BeyondError, NoValueError
+from derive.witness.floats import Array, Floats
+from derive.witness.instance import Instance
+from derive.witness.problem import Problem, partition
+from derive.witness.sampling import general_instances
+from derive.witness.scope import Scope
+
+_SCALES = ((2, 3, 4), (3, 4, 5), (4, 5, 6))
+_ROUNDING = 1e-7
+_MOST_OUTCOMES = 20_000
+
+
+class Recomputed(NamedTuple):
+    sizes: dict[str, int]
+    agrees: bool
+
+
+def recompute(claim: Relation, context: Context) -> list[Recomputed]:
+    """One entry for each seeded instance on which both sides have a finite value."""
+    found = []
+    with suppress(NoValueError, UnsupportedError), scalars.precision(), np.errstate(all="ignore"):
+        problem, _ = partition(context).split([], [claim])
+        for seed, scale in enumerate(_SCALES):
+            with suppress(NoValueError, OverflowError):
+                # Each order of the sizes in turn, since the hypotheses may need n ≥ p or p ≥ n.
+                patterns = [scale[k:] + scale[:k] for k in range(len(scale))]
+                instances = general_instances(problem, seed=seed * len(patterns), patterns=patterns)
+                found.append(_on_instance(problem, next(instances).instance))
+    return found
+
+
+def _on_instance(problem: Problem, instance: Instance) -> Recomputed:
+    claim = problem.subjects[0]
+    assert isinstance(claim, Relation)
+    scope = next(truth.index_cases(instance.root, claim, is_claim=True), None)
+    if scope is None:
+        raise BeyondError("no index is in range")
+    sides = (claim.lhs, claim.rhs)
+    if any(source.is_normal for source in Averages(scope, sides).sources):
+        # A normal law has no list of outcomes, so its moments are taken exactly.
+        scope = next(truth.cases(instance, claim, is_claim=True), scope)
+        floats = Floats(instance.sizes, lambda at, term: to_array(with_indices(scope, at, term).value(term)))
+    else:
+        floats = Floats(instance.sizes, _EveryOutcome(scope, sides).leaf)
+    gap = floats.value(claim.rhs) - floats.value(claim.lhs)
+    # Rounding grows with the largest number met on the way, however much of it cancels.
+    largest = np.max([np.abs(value).max(initial=1) for value in floats.computed()])
+    if not np.isfinite(largest):
+        raise BeyondError("a value is not finite")
+    return Recomputed(dict(instance.sizes), _holds(claim.sign, gap, _ROUNDING * largest))
+
+
+def _holds(sign: Sign, gap: Array, rounding: float) -> bool:
+    if sign == "=":
+        return bool(np.all(np.abs(gap) <= rounding))
+    if sign not in "<≤>≥≺⪯≻⪰":
+        raise BeyondError("rounding hides whether this holds")
+    excess = np.linalg.eigvalsh(gap) if sign in "≺⪯≻⪰" else gap
+    return bool(np.all((excess if sign in "<≤≺⪯" else -excess) >= -rounding))
+
+
+class _EveryOutcome(Averages):
+    """Each outcome is drawn once and weighted by its probability, so a moment is off by rounding alone."""
+
+    def __init__(self, scope: Scope, terms: Sequence[Term]) -> None:
+        super().__init__(scope, terms)
+        laws = [[scalars.to_float(point.weight) for point in self.chance.points(s)] for s in self.sources]
+        count = math.prod(map(len, laws))
+        if count > _MOST_OUTCOMES:
+            raise BeyondError("there are too many outcomes")
+        self.weights = np.ones((1, count))
+        grid = np.indices([len(law) for law in laws]).reshape(len(laws), 1, count)
+        for source, law, draws in zip(self.sources, laws, grid, strict=True):
+            self.draws[source] = draws
+            self.weights *= np.array(law)[draws]
