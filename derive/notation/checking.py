@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from fractions import Fraction
+from itertools import product
 from typing import Any
 
 import sympy
@@ -12,7 +14,18 @@ from derive import typeset
 from derive.notation.bridge import Bridge
 from derive.notation.result import Result
 from derive.notation.statements import SIGNS
-from derive.terms import Claim, ShapeError, Term, UnsupportedError, subject
+from derive.terms import (
+    Claim,
+    ShapeError,
+    Term,
+    UnsupportedError,
+    build,
+    relate,
+    subject,
+    subterms,
+    terms_of,
+    variables_of,
+)
 from derive.verify import Outcome, Verdict, ill_formed, verify
 from derive.verify.doubts import vetted
 from derive.witness.finding import Counterexample, Number
@@ -94,6 +107,8 @@ def _within_assumptions(outcome: Outcome, bridge: Bridge) -> Outcome:
     integers = [variables.terms[symbol] for symbol, known in narrowed.items() if known.get("integer")]
     if integers and (vouched := vetted(outcome, bridge.context, integers)) is not outcome:
         return vouched
+    if outcome.verdict is Verdict.TESTED:
+        return _from_zero(outcome, bridge)
     if found is None:
         return outcome
     for symbol, assumptions in narrowed.items():
@@ -104,6 +119,26 @@ def _within_assumptions(outcome: Outcome, bridge: Bridge) -> Outcome:
                 if bool(getattr(number, f"is_{word}")) is not wanted:
                     note = f"derive cannot use the assumption {word}={wanted} on {symbol}"
                     return Outcome(Verdict.UNKNOWN, note, outcome.claim)
+    return outcome
+
+
+def _from_zero(outcome: Outcome, bridge: Bridge) -> Outcome:
+    """Instances count from 1, but a free integer that is not a position in a matrix may be 0 or less."""
+    claim, variables = outcome.claim, bridge.variables
+    assert claim is not None
+    repeated = (part for part in subterms(*terms_of(claim)) if part.op in ("sum", "product"))
+    limits = {variable for part in repeated for end in part.args[2:] for variable in end.free}
+    for index, value in product(variables_of(claim), (build.ZERO, build.neg(build.ONE))):
+        symbol = variables.symbols.get(index)
+        if (
+            index.op == "index"
+            and index not in limits
+            and symbol is not None
+            and not variables.offset(symbol)
+        ):
+            there = verify(replace(claim, where=(*claim.where, relate(index, "=", value))), bridge.context)
+            if there.verdict is Verdict.REFUTED:
+                return _within_assumptions(replace(there, claim=claim), bridge)
     return outcome
 
 

@@ -22,7 +22,7 @@ _OPPOSITE: dict[Sign, Sign] = {"≠": "=", ">": "≤", "≥": "<", "≤": ">"}
 
 
 def edges(claim: Fact) -> Iterator[Relation]:
-    """Where the sides of a strict relation meet, and where a sign jumps."""
+    """Where the sides of a strict relation meet, and where a sign or a rank jumps."""
     if isinstance(claim, Relation) and claim.sign in ("<", ">", "≠"):
         is_sign = build.is_zero(claim.rhs)
         yield relate(
@@ -30,8 +30,11 @@ def edges(claim: Fact) -> Iterator[Relation]:
         )
     free = set(variables_of(claim))
     for part in subterms(*terms_of(claim)):
-        if (part.op, part.data) == ("function", "sign") and part.free and free.issuperset(part.free):
+        jumps = part.op == "rank" or (part.op, part.data) == ("function", "sign")
+        if jumps and part.free and free.issuperset(part.free):
             yield relate(_vanishing(part.args[0]), "=", build.ZERO)
+            if part.op == "rank" and part.args[0].shape.is_square:
+                yield relate(build.det(part.args[0]), "=", build.ZERO)
 
 
 def denial(condition: Condition) -> Relation | None:

@@ -97,6 +97,7 @@ unknown  let n \in \mathbb{N} |- \frac{n}{n + 2} \approx 1
 refuted  |- \pi \approx 3.15
 unknown  let A \in R^{n \times n}; let x \in R^m; assume m = n |- (Ax)^T = x^T A^T
 ill-formed let A \in R^{n \times n}; let x \in R^p; assume m = n; let y \in R^m |- (Ax)^T = x^T A^T
+refuted  let A \in R^{n \times n} |- \operatorname{rank}(A + 7 I) \ge 1
 refuted  let a, b \in R |- \operatorname{sign}(a - b - 13)^2 = 1
 """
 
@@ -141,3 +142,10 @@ def test_an_equation_for_a_function_at_its_own_variable_may_be_a_definition():
     a, f = sympy.Symbol("a", real=True), sympy.Function("f")
     assert derive.check(f(a).diff(a), 2 * a, given=sympy.Eq(f(a), a**2)).verdict == "unknown"
     assert derive.check(f(a + 1), 0, given=sympy.Eq(f(a), 0)).verdict == "refuted"
+
+
+def test_a_free_integer_is_tried_at_zero_and_below():
+    v, i = sympy.IndexedBase("v"), sympy.Symbol("i", integer=True)
+    assert derive.check(sympy.KroneckerDelta(i, 0) * v[i], 0).verdict == "refuted"
+    assert derive.check(i * v[i] ** 2, 0, relation=">=").verdict == "refuted"
+    assert derive.check(i * v[i] ** 2, 0, relation=">=", given=i >= 0).verdict in ("proved", "tested")
