@@ -183,6 +183,7 @@ class Search:
             for position, arg in enumerate(atom.args):
                 if is_rewritable(atom, position) and (reduction := self.reduce(arg)).trail:
                     yield self.infer(core.congruence, atom.poly, position, reduction.lemma)
+                    return  # the theories expect reduced arguments
         for propose in REWRITES[atom.kind]:
             if lemma := propose(self, atom):
                 yield lemma

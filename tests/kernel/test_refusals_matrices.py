@@ -103,6 +103,7 @@ CASES = [
     (ranks.rank_of_gram, lambda w: (w.invertible("A"), w("W"), w("I_m"))),
     (ranks.rank_of_projection, lambda w: (w("A"), w.zero("A^2 + A"))),
     (ranks.rank_by_pivot, lambda w: (w("u^T"), w("A"), w("u"), w.invertible("A"))),
+    (ranks.zero_by_rank, lambda w: (w("W"), w.zero(r"\operatorname{rank}(W) - 1"))),
     (ranks.invertible_by_rank, lambda w: (w("W"), w.zero(r"\operatorname{rank}(W) - n"))),
     (ranks.invertible_by_rank, lambda w: (w("A"), w.zero(r"\operatorname{rank}(A) - m"))),
     (eigenvalues.rayleigh, lambda w: (w("A"), "middle")),

@@ -86,3 +86,9 @@ def singular_by_rank(scope: Scope, matrix: Poly, premise: Statement) -> Conclusi
 def invertible_by_rank(scope: Scope, matrix: Poly, premise: Statement) -> Conclusion:
     need(premise.of("zero") == rank(matrix) - scope.ring.size(square(matrix).shape.rows), "full rank")
     return "invertible", matrix
+
+
+@law("only 0 has rank 0")
+def zero_by_rank(scope: Scope, matrix: Poly, premise: Statement) -> Conclusion:
+    need(premise.of("zero") == rank(matrix), "rank 0")
+    return "zero", matrix

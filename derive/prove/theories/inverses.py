@@ -151,6 +151,20 @@ def equal_to_an_invertible(search: Search, lemma: Lemma) -> None:
                 search.learn(whole and _factor_of(search, whole, part))
 
 
+@reaction("zero")
+def invertible_end(search: Search, lemma: Lemma) -> None:
+    """A B = 0 with A invertible gives B = 0."""
+    if len(lemma.poly.terms) == 1 and search.facts:
+        ring, (((word, scalars), c),) = search.ring, lemma.poly.terms.items()
+        for end, rest, on_left in (
+            ((word[:1], word[1:], True), (word[-1:], word[:-1], False)) if word[1:] else ()
+        ):
+            others = ring.word(rest) * ring.scalars(scalars) * c
+            search.learn(
+                search.attempt(inverses.cancel, search.invertible(ring.word(end)), others, lemma, on_left)
+            )
+
+
 def state_inverse(search: Search, nonsingular: Lemma) -> None:
     for on_left in (True, False):
         search.learn(search.infer(inverses.inverse_cancels, nonsingular, on_left))

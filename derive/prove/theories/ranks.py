@@ -192,6 +192,7 @@ def full_rank(search: Search, lemma: Lemma) -> None:
     """An equation that gives a matrix full rank makes its Gram matrix invertible."""
     ring = search.ring
     for matrix in [atom.args[0] for atom in lemma.poly.atoms() if atom.kind == "rank"]:
+        search.learn(search.attempt(ranks.zero_by_rank, matrix, search.zero(rank(matrix))))
         turn = search.infer(ranks.rank_transpose, matrix)
         for side in (matrix, matrix.T):
             if full := search.zero(rank(matrix) - ring.size(side.shape.cols)):

@@ -163,8 +163,7 @@ def _by_rows(search: Search, poly: Poly, aim: str) -> Lemma | None:
     return linear(*parts)
 
 
-@tactic("zero")
-def by_entries(search: Search, poly: Poly, aim: str = "zero") -> Lemma | None:
+def _by_entries(search: Search, poly: Poly, aim: str) -> Lemma | None:
     if poly.shape.rows != UNIT and (found := _by_rows(search, poly, aim)):
         return found
     if poly.shape.cols != UNIT and (poly.shape.rows == UNIT or not _has_sum(poly)):
@@ -172,9 +171,14 @@ def by_entries(search: Search, poly: Poly, aim: str = "zero") -> Lemma | None:
     return None
 
 
+@tactic("zero")
+def by_entries(search: Search, poly: Poly) -> Lemma | None:
+    return _by_entries(search, poly, "zero")
+
+
 @tactic("zero, harder")
 def by_entries_with_effort(search: Search, poly: Poly) -> Lemma | None:
-    return by_entries(search, poly, "zero, harder")
+    return _by_entries(search, poly, "zero, harder")
 
 
 def _has_sum(poly: Poly) -> bool:

@@ -9,7 +9,7 @@ from derive.kernel.laws import core, order
 from derive.prove.lemmas import Lemma
 from derive.prove.search import Search
 from derive.prove.theory import rewrite, tactic
-from derive.terms import UNIT
+from derive.terms import UNIT, Relation, build, subterms
 
 
 def rotations(ring: Ring, word: Word) -> Iterator[Word]:
@@ -66,3 +66,18 @@ def vanishing_norm(search: Search, poly: Poly) -> Lemma | None:
     if len(poly.terms) > 12:
         return None
     return search.attempt(order.vanishing_norm, poly, search.zero(search.ring.trace(poly.T * poly)))
+
+
+@tactic("zero, last", "semidefinite, harder")
+def vanishing_norms_of_hypotheses(search: Search, poly: Poly) -> Lemma | None:
+    """A hypothesis may say that a norm is 0, and so that what is inside it is."""
+    scope = search.scope
+    if search.memo.get("norms tried") != search.rewriter.version:
+        search.memo["norms tried"] = search.rewriter.version
+        equations = (scope.fact(source) for source in range(len(scope.context.facts)))
+        sides = (fact.lhs for fact in equations if isinstance(fact, Relation) and build.is_zero(fact.rhs))
+        for term in subterms(*sides):
+            inner = term.args[0] if term.op == "norm" else term.args[-1] if term.op == "mul" else None
+            if inner is not None and term.is_scalar and inner in scope.translate.done:
+                search.learn(vanishing_norm(search, scope.translate(inner)))
+    return None
