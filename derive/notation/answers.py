@@ -18,6 +18,8 @@ from derive.notation.bridge import Bridge, sympified
 from derive.notation.makers import Expression
 from derive.notation.result import Proof, Statement
 from derive.terms import Relation, ShapeError, Term, build, relate
+from derive.verify import Outcome, Verdict
+from derive.verify.doubts import vetted
 
 
 @contextmanager
@@ -53,6 +55,9 @@ def simplify(expression: Expression, given: Any = (), in_terms_of: Any = ()) -> 
         bridge = Bridge(expression, *goals, given=given)
         term, wanted = bridge.term(expression), [bridge.term(goal) for goal in goals]
         form = answers.simplify(term, bridge.context, SymPyAlgebra(bridge), wanted)
+    if bridge.integers:  # aᵏ does not say that a is positive
+        proved = Outcome(Verdict.PROVED, "", relate(term, "=", form))
+        form = form if vetted(proved, bridge.context, bridge.integers) is proved else term
     if form is term and not isinstance(expression, str):
         return sympified(expression)
     return _like(expression, bridge.expression(form), bridge)
@@ -112,12 +117,16 @@ class Solutions(list[Solution]):
         return "<br>or ".join(solution._repr_html_() for solution in self)
 
 
-def solve(equations: Any, unknowns: Any, given: Any = ()) -> Solutions:
+def solve(equations: Any, unknowns: Any = None, given: Any = ()) -> Solutions:
     """Proved solutions, each with the conditions that it needs. Raises UnsolvedError if it finds none.
 
     An equation is an `Eq`, a LaTeX string, or an expression that is to vanish, such as a gradient.
     """
     stated = _listed(equations)
+    if unknowns is None:
+        unknowns = {s for each in stated for s in getattr(sympified(each), "free_symbols", ())}
+        if len(unknowns) != 1:
+            raise TypeError("name the unknowns, as in solve(equation, x): the equations do not say which")
     keys = [
         key for item in _listed(unknowns) for key in (item if isinstance(item, sympy.MatrixBase) else [item])
     ]

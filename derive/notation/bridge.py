@@ -114,6 +114,12 @@ class Bridge:
         self._read = Reader(self.variables, self._read.lenient)
         return strings
 
+    @property
+    def integers(self) -> list[Term]:
+        """The symbols that stand for whole numbers, though terms take them for real ones."""
+        variables = self.variables
+        return [variables.terms[s] for s, known in variables.narrowed().items() if known.get("integer")]
+
     def term(self, expression: Any) -> Term:
         item = sympified(expression)
         if isinstance(item, str | Term):

@@ -104,8 +104,7 @@ def _within_assumptions(outcome: Outcome, bridge: Bridge) -> Outcome:
     """Terms cannot state that a symbol is an integer or even, so a verdict must not depend on it."""
     variables, found = bridge.variables, outcome.counterexample
     narrowed = variables.narrowed()
-    integers = [variables.terms[symbol] for symbol, known in narrowed.items() if known.get("integer")]
-    if integers and (vouched := vetted(outcome, bridge.context, integers)) is not outcome:
+    if bridge.integers and (vouched := vetted(outcome, bridge.context, bridge.integers)) is not outcome:
         return vouched
     if outcome.verdict is Verdict.TESTED:
         return _from_zero(outcome, bridge)

@@ -122,6 +122,8 @@ def test_an_integer_exponent_does_not_make_its_base_positive():
     a, k = sympy.Symbol("a", real=True), sympy.Symbol("k", integer=True)
     assert derive.check(a**k, 0, relation=">").verdict == "unknown"
     assert derive.check(a**k, 0, relation=">", given=a > 0).verdict == "proved"
+    assert derive.simplify(abs(a) ** k - a**k) != 0
+    assert derive.simplify(abs(a) ** k - a**k, given=a > 0) == 0
 
 
 def test_a_counterexample_meets_the_assumptions_on_a_family():
