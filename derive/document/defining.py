@@ -10,8 +10,8 @@ from derive.document.lowering import Lowering
 from derive.document.nodes import Lexicon, bare, family_key, items
 from derive.document.resolve import Resolver
 from derive.document.scope import Scope
-from derive.document.shapes import is_open
 from derive.document.sums import mentions
+from derive.document.unifier import is_open
 from derive.read import Node, spell
 from derive.terms import UNIT, Definition, Shape, Term, build
 

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from functools import reduce
 
 from derive.document.expr import Expr, Letter, NotationError
-from derive.document.shapes import Shapes, is_open
+from derive.document.shapes import Shapes
+from derive.document.unifier import is_open
 from derive.terms import SCALAR, UNIT, Shape, ShapeError, Size, Term, UnsupportedError, build, fresh, subterms
 
 _PLAIN: dict[str, Callable[..., Term]] = {

@@ -27,6 +27,8 @@ class Resolver:
     Where the notation has two readings, `either` takes the usual one unless its kind is in `turned`.
     """
 
+    is_loose = False  # whether the author's own habits count for more than the letter of the notation
+
     def __init__(self, names: Callable[[str], Letter | None], lexicon: Callable[[], Lexicon]) -> None:
         self.names, self.lexicon = names, lexicon
         self.shapes = Shapes()
@@ -336,6 +338,10 @@ class Resolver:
 
     def _sub(self, node: Node) -> Expr:
         base, scripts = bare(node.args[0]), node.args[1:]
+        if base.kind == "group" and base.text == "<":
+            return (
+                self(base) if self.averages_over_all(scripts[0]) else self.out_of_scope(node, "this average")
+            )
         if base.kind == "norm":
             if (kind := _NORMS.get(spell(scripts[0]))) is None:
                 return self.out_of_scope(node, "this norm")
@@ -354,14 +360,18 @@ class Resolver:
             if is_vector and parts[0].kind == "product" and parts[0].args[0].kind != "number":
                 indices = None
             return Expr("select", named(letter), *indices) if indices else self.unknown(node)
-        indices = self.indices(split_indices(scripts, digits=True))
+        letters = (name for script in scripts for name in nodes.symbols(script))
+        is_entry = all(self.find(n) or self.is_running(n) or n in self.lexicon().sizes for n in letters)
+        indices = self.indices(split_indices(scripts, digits=True)) if is_entry else None
         return Expr("select", self(base), *indices) if indices else self.out_of_scope(node, "this subscript")
 
     def _sized(self, name: str, scripts: Sequence[Node]) -> Expr | None:
         """I, the ones and zero with their sizes, and Kronecker's delta."""
         if name in nodes.ONES or name in nodes.ZEROS or name in ("0", "1"):
             op = "ones" if name in nodes.ONES or name == "1" else "zeros"
-            return Expr(op, shape=self.dimensions(scripts))
+            is_pair = len(pair := split_indices(scripts)) == 2 and all(map(nodes.is_name, pair))
+            is_matrix = is_pair and self.either("0_{np}") != self.is_loose
+            return Expr(op, shape=self.dimensions(pair if is_matrix else scripts))
         if (name not in nodes.IDENTITY and name != r"\delta") or not self.is_free(name):
             return None
         parts = split_indices(scripts)

@@ -1,154 +1,25 @@
-"""Finds the sizes that a formula leaves open, by unification.
-
-A constraint that clashes is dropped, so the earlier text wins; building the term then reports the clash.
-"""
+"""What each operation says of the sizes that a formula leaves open."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import reduce
-from itertools import count
 
 from derive.document.expr import Expr, Letter, is_zero
+from derive.document.unifier import AS_MATRICES, BY_DEFAULT, CERTAIN, LAST, Unifier, is_open, open_name
 from derive.terms import SCALAR, UNIT, Shape, Size
 
-_OPEN = "?"
-# How freely a product may be decided while some of its factors could still be scalars.
-_CERTAIN, _BY_POSITION, _AS_MATRICES, _BY_DEFAULT, _LAST = range(5)
-_MOST_ROUNDS = 6
 _SCALAR_RESULT = frozenset(("rank", "cond", "norm", "span"))
 _SAME_SHAPE = frozenset(("neg", "pm", "expect", "limit"))
 
-Constraint = Callable[[int], bool]  # given a level, whether it has now been applied
 
-
-def is_open(size: Size) -> bool:
-    return any(name[0] == _OPEN for name in size.names)
-
-
-def _variable(size: Size) -> str:
-    """The name, if the size is one open variable."""
-    if len(size.parts) == 1:
-        monomial, coefficient = size.parts[0]
-        if coefficient == 1 and len(monomial) == 1 and monomial[0][0] == _OPEN:
-            return monomial[0]
-    return ""
-
-
-class Shapes:
-    """An open size may be `wide`, when it belongs to what looks like a matrix, or `proper`, and never 1."""
-
-    def __init__(self) -> None:
-        self._values: dict[str, Size] = {}
-        self._wide: set[str] = set()
-        self._proper: set[str] = set()
-        self._pending: list[Constraint] = []
-        self._counter = count()
-
-    def fresh(self, *, wide: bool = False, proper: bool = False) -> Size:
-        name = f"{_OPEN}{next(self._counter)}"
-        if wide or proper:
-            self._wide.add(name)
-        if proper:
-            self._proper.add(name)
-        return Size.of(name)
-
-    def find(self, size: Size) -> Size:
-        if name := _variable(size):
-            trail = []
-            while name in self._values:
-                trail.append(name)
-                size = self._values[name]
-                name = _variable(size)
-            self._values.update(dict.fromkeys(trail, size))
-            if name:
-                return size
-        known = {name: self.find(self._values[name]) for name in size.names if name in self._values}
-        return size.substitute(known) if known else size
-
-    def shape(self, shape: Shape) -> Shape:
-        return shape if shape is SCALAR else Shape(self.find(shape.rows), self.find(shape.cols))
-
-    def is_wide(self, size: Size) -> bool:
-        return _variable(self.find(size)) in self._wide
-
-    def mark(self, size: Size, *, proper: bool = False) -> None:
-        if name := _variable(self.find(size)):
-            self._wide.add(name)
-            self._proper.update([name] * proper)
-
-    def _is_proper(self, size: Size) -> bool:
-        name = _variable(size)
-        return name in self._proper if name else size != UNIT
-
-    def _is_matrix(self, shape: Shape) -> bool:
-        return self._is_proper(shape.rows) or self._is_proper(shape.cols)
-
-    def unify(self, first: Size, second: Size) -> bool:
-        first, second = self.find(first), self.find(second)
-        if first == second:
-            return True
-        for one, other in ((first, second), (second, first)):
-            if (name := _variable(one)) and name not in other.names:
-                return self._bind(name, other)
-        difference = first.minus(second)
-        unknowns = [name for name in difference.names if name[0] == _OPEN]
-        if len(unknowns) == 1 and (value := _solved(difference, unknowns[0])) is not None:
-            return self._bind(unknowns[0], value)
-        if unknowns:
-            self._pending.append(lambda level: self._retry(first, second, len(unknowns), level))
-        return False
-
-    def _retry(self, first: Size, second: Size, unknowns: int, level: int) -> bool:
-        first, second = self.find(first), self.find(second)
-        if sum(name[0] == _OPEN for name in first.minus(second).names) < unknowns:
-            self.unify(first, second)
-            return True
-        if level == _LAST:
-            # Sums or products with equally many open sizes, as in a Kronecker product: pair them off.
-            ours = [name for name in first.names if name not in second.names]
-            theirs = [name for name in second.names if name not in first.names]
-            renamed = first.substitute(dict(zip(ours, map(Size.of, theirs), strict=False)))
-            if renamed == second:
-                for a, b in zip(ours, theirs, strict=False):
-                    self.unify(Size.of(a), Size.of(b))
-        return level == _LAST
-
-    def _bind(self, name: str, value: Size) -> bool:
-        if value == UNIT and name in self._proper:
-            return False
-        if other := _variable(value):
-            for marked in (self._wide, self._proper):
-                if name in marked:
-                    marked.add(other)
-        self._values[name] = value
-        return True
-
-    def same(self, first: Shape, second: Shape) -> None:
-        if first is not second:
-            self.unify(first.rows, second.rows)
-            self.unify(first.cols, second.cols)
-
-    def prefer(self, first: Size, second: Size) -> None:
-        """Makes two sizes equal, unless the products say otherwise."""
-        self._pending.append(lambda level: level >= _BY_DEFAULT and (self.unify(first, second) or True))
-
+class Shapes(Unifier):
     def equate(self, exprs: Sequence[Expr]) -> Shape:
         """The one shape of these expressions. A plain 0 fits any."""
         shapes = [self.visit(expr) for expr in exprs if not is_zero(expr)]
         for shape in shapes[1:]:
             self.same(shapes[0], shape)
         return shapes[0] if shapes else SCALAR
-
-    def settle(self) -> None:
-        for level in range(_LAST + 1):
-            for _ in range(_MOST_ROUNDS):
-                before, self._pending = self._pending, []
-                waiting = [constraint for constraint in before if not constraint(level)]
-                self._pending[:0] = waiting
-                if len(waiting) == len(before):
-                    break
-        self._pending = []
 
     def visit(self, expr: Expr) -> Shape:
         """Records what the expression says of its sizes."""
@@ -174,7 +45,7 @@ class Shapes:
 
     def _later(self, rule: Callable[[Shape, int], bool]) -> Shape:
         result = Shape(self.fresh(), self.fresh())
-        if not rule(result, _CERTAIN):
+        if not rule(result, CERTAIN):
             self._pending.append(lambda level: rule(result, level))
         return result
 
@@ -237,16 +108,16 @@ class Shapes:
         return shape.rows
 
     def _bars(self, shape: Shape, level: int) -> bool:
-        if level >= _AS_MATRICES and UNIT not in self.shape(shape):
+        if level >= AS_MATRICES and UNIT not in self.shape(shape):
             self._square(shape)
-        return level >= _AS_MATRICES
+        return level >= AS_MATRICES
 
     def _diag(self, argument: Shape, result: Shape, level: int) -> bool:
         argument = self.shape(argument)
         if UNIT in argument:
             order = argument.rows.times(argument.cols)
             self.same(result, Shape(order, order))
-        elif level < _BY_DEFAULT and is_open(argument.cols):
+        elif level < BY_DEFAULT and is_open(argument.cols):
             return False
         else:
             self.same(result, Shape(self._square(argument).rows, UNIT))
@@ -294,7 +165,7 @@ class Shapes:
             elif parameter.extent is not None:
                 self._runs_over(argument, parameter.extent)
         if (base := expr.data[2]) is not None:
-            self._pending.append(lambda level: level == _LAST and self._entries(expr.args, family, base))
+            self._pending.append(lambda level: level == LAST and self._entries(expr.args, family, base))
         return family.shape
 
     def _entries(self, indices: Sequence[Expr], family: Letter, base: Letter) -> bool:
@@ -310,11 +181,11 @@ class Shapes:
 
     def _derivative(self, expr: Expr, result: Shape, level: int) -> bool:
         body, variable = (self.shape(arg.shape) for arg in expr.args[:2])
-        if expr.data == "either layout" and level < _BY_DEFAULT and variable != SCALAR:
+        if expr.data == "either layout" and level < BY_DEFAULT and variable != SCALAR:
             return False
         if SCALAR in (body, variable):
             natural = variable if body == SCALAR else body
-        elif level < _BY_DEFAULT:
+        elif level < BY_DEFAULT:
             return False
         elif not self._is_matrix(variable) and not self.is_wide(variable.rows):
             natural = body
@@ -331,9 +202,9 @@ class Shapes:
     def _product(self, expr: Expr, result: Shape, level: int) -> bool:
         factors = [(arg, shape) for arg in expr.args if (shape := self.shape(arg.shape)) != SCALAR]
         if len(factors) > 1 and not all(self._is_matrix(shape) for _, shape in factors):
-            if level == _CERTAIN or not self._decide_slim(factors, level):
+            if level == CERTAIN or not self._decide_slim(factors, level):
                 return False
-            if level < _AS_MATRICES and not all(
+            if level < AS_MATRICES and not all(
                 self._is_matrix(shape) or shape == SCALAR for shape in (self.shape(s) for _, s in factors)
             ):
                 return False
@@ -342,7 +213,7 @@ class Shapes:
 
     def _is_slim(self, shape: Shape) -> bool:
         """Whether this could be a scalar or a column, and nothing says which."""
-        return bool(_variable(shape.rows)) and not (self.is_wide(shape.rows) or self._is_matrix(shape))
+        return bool(open_name(shape.rows)) and not (self.is_wide(shape.rows) or self._is_matrix(shape))
 
     def _decide_slim(self, factors: list[tuple[Expr, Shape]], level: int) -> bool:
         """A scalar is written in front of what it scales, and a column behind a matrix or before a row."""
@@ -357,7 +228,7 @@ class Shapes:
             elif self._is_matrix(before):
                 self.unify(before.cols, shape.rows)
                 self.mark(shape.rows)
-            elif level < _BY_DEFAULT:
+            elif level < BY_DEFAULT:
                 decided = False
             elif after is not None and after.rows == UNIT and at + 2 == len(factors):
                 self.mark(shape.rows)
@@ -390,25 +261,3 @@ def _extent(index: Expr, whole: Size) -> Size:
         return UNIT
     first, last = index.data
     return (whole if last is None else last).minus(first).plus(1)
-
-
-def _solved(difference: Size, unknown: str) -> Size | None:
-    """The value of the unknown that makes `difference` zero, if that is a polynomial."""
-    own = [(monomial, c) for monomial, c in difference.parts if unknown in monomial]
-    if len(own) != 1 or own[0][0].count(unknown) != 1:
-        return None
-    divisor, coefficient = own[0]
-    parts = []
-    for monomial, c in difference.parts:
-        if unknown not in monomial:
-            rest = list(monomial)
-            for name in divisor:
-                if name != unknown:
-                    if name not in rest:
-                        return None
-                    rest.remove(name)
-            if c % coefficient:
-                return None
-            parts.append((tuple(rest), -c // coefficient))
-    value = Size(tuple(sorted(parts)))
-    return value if any(c > 0 for _, c in value.parts) else None

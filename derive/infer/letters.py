@@ -4,24 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import count
 
 from derive.document import nodes
 from derive.document.expr import Expr, Letter, NotationError, Style, named
-from derive.document.lowering import Lowering
 from derive.document.nodes import bare, family_key
 from derive.document.resolve import Resolver
-from derive.document.shapes import Shapes, is_open
 from derive.infer.survey import Survey, are_arguments, is_transposed, is_upright_word
 from derive.read import Node, spell
-from derive.terms import SCALAR, UNIT, Shape, Size, Term, UnsupportedError, build
+from derive.terms import SCALAR, UNIT, Shape, Size, UnsupportedError, build
 
 FIRST_TAG = 1000  # above those of declared symbols
 _BOLD = re.compile(r"\\(mathbf|boldsymbol|vec|underline)\b")
 _DRESS = re.compile(
     r"\\(math[a-z]+|boldsymbol|vec|underline|overline|hat|bar|tilde|widehat|widetilde|dot)\b|[{}]"
 )
-_SIZE_NAMES = "nmpqrsdkl"
 
 
 def _is_capital(name: str) -> bool:
@@ -41,6 +37,8 @@ def _parts(content: Node) -> Iterator[Node | str]:
 
 class Letters(Resolver):
     """One for each part of a document. `declared` has the directives' names at the formula being read."""
+
+    is_loose = True
 
     def __init__(self, survey: Survey, parent: Letters | None = None) -> None:
         super().__init__(self._lookup, lambda: survey.lexicon)
@@ -328,43 +326,3 @@ class Letters(Resolver):
 
 def _letter_of(expr: Expr) -> Letter | None:
     return expr.data if expr.op == "letter" else expr.data[0] if expr.op == "member" else None
-
-
-class Settling(Lowering):
-    """Gives the sizes that are still open a name each, and makes scalars of what shows no sign of more."""
-
-    def __init__(self, shapes: Shapes, taken: Sequence[str] | set[str]) -> None:
-        super().__init__(shapes)
-        names = (
-            letter + (f"_{{{n}}}" if n > 9 else f"_{n}") * bool(n) for n in count() for letter in _SIZE_NAMES
-        )
-        self._names = (name for name in names if name not in taken)
-
-    def size(self, size: Size, what: str = "") -> Size:
-        while is_open(size := self.shapes.find(size)):
-            unknown = Size.of(next(name for name in size.names if is_open(Size.of(name))))
-            is_more = what or self.shapes.is_wide(unknown)
-            self.shapes.unify(unknown, Size.of(next(self._names)) if is_more else UNIT)
-        return size
-
-    def letter(self, letter: Letter) -> Term:
-        if letter.term is None:
-            letter.term = build.symbol(letter.name, Shape(*map(self.size, letter.shape)), letter.tag)
-        return letter.term
-
-    def shape(self, expr: Expr) -> Shape:
-        return Shape(
-            *(self.size(side, "" if expr.op in ("zeros", "ones") else expr.op) for side in expr.shape)
-        )
-
-    def member(self, expr: Expr, args: list[Term]) -> Term:
-        family, style, base = expr.data
-        if base is not None and self.letter(family).is_scalar:
-            whole = self.letter(base)
-            if len(args) == sum(side != UNIT for side in whole.shape):
-                return build.entry(whole, *([build.ONE, *args] if whole.shape.rows == UNIT else args))
-        return (
-            super().member(expr, args)
-            if style == "call"
-            else build.apply(self.letter(family), *args, style=style)
-        )

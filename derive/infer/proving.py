@@ -9,10 +9,11 @@ from derive.document.judge import Memory, together
 from derive.infer.equations import Equation
 from derive.infer.knowledge import Attempt, Knowledge
 from derive.infer.reading import Line
-from derive.terms import Claim, Relation
+from derive.terms import Claim, Relation, conditions, terms_of, variables_of
 from derive.verify import Outcome
 
-_MOST_MISSES = 3  # contexts in which a step held, but no proof was found
+_WRAPPERS = ("add", "neg", "mul", "div", "power", "function", "det")
+_MOST_MISSES = 2  # contexts in which a step held, but no proof was found
 
 
 @dataclass
@@ -37,7 +38,8 @@ class Prover:
     def __call__(self, claims: Sequence[Claim], *, after_slip: bool = False) -> Trial:
         trial, outcomes = Trial(), []
         for claim in claims:
-            if (outcome := self._prove(claim, trial, after_slip)) is None:
+            outcome = self._prove_inside(claim, trial, after_slip) or self._prove(claim, trial, after_slip)
+            if outcome is None:
                 return trial
             outcomes.append(outcome)
         trial.outcome = together(outcomes) if outcomes else None
@@ -47,6 +49,19 @@ class Prover:
     def is_row(self) -> bool:
         site = self.line.site
         return site.is_implied or site.chain.link == "row"
+
+    def _prove_inside(self, claim: Claim, trial: Trial, after_slip: bool) -> Outcome | None:
+        """Equal matrices have equal determinants, which is far cheaper to see than to work out."""
+        inner = _inside_determinant(claim)
+        outcome = inner and self._prove(inner, trial, after_slip)
+        if not outcome or not self._has_value(claim):
+            return None
+        implied = dict.fromkeys((*outcome.conditions, *filter(variables_of, conditions(claim))))
+        return replace(outcome, claim=claim, conditions=tuple(implied))
+
+    def _has_value(self, claim: Claim) -> bool:
+        side = terms_of(claim)[0]
+        return bool(self.memory.glance(Relation(side, "=", side), []))
 
     def _prove(self, claim: Claim, trial: Trial, after_slip: bool) -> Outcome | None:
         misses, trial.has_held = 0, False
@@ -76,14 +91,33 @@ class Prover:
         uses = [hypothesis for hypothesis in outcome.uses if hypothesis not in attempt.origins]
         uses += (equation.hypothesis for equation in used)
         uses += (hypothesis for equation in used for hypothesis in equation.basis)
-        conditions = (*outcome.conditions, *(c for equation in used for c in equation.conditions))
+        implied = (*outcome.conditions, *(c for equation in used for c in equation.conditions))
         return replace(
             outcome,
             claim=claim,
             message=f"given line {trusted.unchecked}, which is not checked" if trusted else outcome.message,
             uses=tuple(dict.fromkeys(uses)),
-            conditions=tuple(dict.fromkeys(conditions)),
+            conditions=tuple(dict.fromkeys(implied)),
         )
+
+
+def _inside_determinant(claim: Claim) -> Relation | None:
+    """The equation between two matrices, if the sides differ only in taking a determinant of each."""
+    if not isinstance(claim, Relation) or claim.sign != "=":
+        return None
+    left, right = claim.lhs, claim.rhs
+    while left.op in _WRAPPERS and (left.op, left.data, len(left.args)) == (
+        right.op,
+        right.data,
+        len(right.args),
+    ):
+        pairs = [(a, b) for a, b in zip(left.args, right.args, strict=True) if a is not b]
+        if len(pairs) != 1 or pairs[0][0].shape != pairs[0][1].shape:
+            return None
+        if left.op == "det":
+            return Relation(pairs[0][0], "=", pairs[0][1], claim.where)
+        left, right = pairs[0]
+    return None
 
 
 def _repeats(claim: Claim, equation: Equation) -> bool:

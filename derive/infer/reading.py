@@ -11,9 +11,10 @@ from derive.document.expr import Expr, NotationError
 from derive.document.judge import unread
 from derive.document.sites import Site
 from derive.document.statements import Statement
-from derive.infer.letters import Letters, Settling
+from derive.infer.letters import Letters
 from derive.infer.outline import Part, Passage, Said
 from derive.infer.prose import Hint
+from derive.infer.settling import Settling
 from derive.infer.survey import Survey
 from derive.read import Chain, Node, spell
 from derive.terms import (

@@ -104,7 +104,8 @@ class Reasoner:
                 return trial.outcome, trial.used
         if line.passage.is_inline:
             return _premise(line), ()
-        carried = prove(line.claims, after_slip=True) if self.known.has_slip else Trial()
+        is_after_slip = self.known.has_slip and (role.follows_on or not role.is_premise)
+        carried = prove(line.claims, after_slip=True) if is_after_slip else Trial()
         if carried.outcome and (origin := max((equation.slip for equation in carried.used), default=0)):
             return unknown(f"it carries on the slip of line {origin}", line.claims[0]), carried.used
         return self._unproved(prove, role, trials), ()

@@ -95,6 +95,8 @@ class Survey:
         return len(word) == len(letters) > 2 and letters[-1].kind == "sub"
 
     def _visit(self, node: Node, is_squared: bool = False) -> None:
+        if node.kind == "sub" and node.args[0].text == "<":
+            self.averaged.add(spell(node.args[1]))
         if node.kind == "matrix" and any(cell.kind == "dots" for row in node.args for cell in row.args):
             self.listed.update(spell(part) for part in node.walk() if part.kind == "sub")
         if nodes.is_name(node):

@@ -88,7 +88,7 @@ class Suspects:
             and not claim.lhs.free
         ):
             claim = relate(above.relation.lhs, "=", claim.rhs)  # f′ = 0, and then 0 = …
-        elif not role.is_claim or role.may_define or _names_part(claim, prove):
+        elif not role.is_claim or role.may_define or _names_part(claim, prove) or _drops_terms(claim):
             return None
         is_opening = line.site.before is None and not role.follows_on
         around = slips.Circumstances(
@@ -122,9 +122,25 @@ def _is_fair(attempt: Attempt, prove: Prover, role: Role) -> bool:
     plan = attempt.plan
     if plan.plain and not (plan.plain == (role.above,) and role.follows_on):
         return False
+    labelled = prove.known.equations.labelled
+    for label in prove.line.site.sign.references:  # the author has said what the step needs
+        if not any(equation in plan.equations for equation in labelled.get(label, ())):
+            return False
     cases = [equation for equation in plan.equations if equation.is_special]
     is_at_hand = all(equation.display >= prove.known.display - 1 for equation in cases)
     return not cases or (is_at_hand and not (role.atoms and len(cases) == len(plan.equations)))
+
+
+def _drops_terms(claim: Relation) -> bool:
+    """Whether the step only leaves out terms, or puts them in, which may vanish for a reason given elsewhere."""
+    left, right = claim.lhs, claim.rhs
+    while (left.op, len(left.args)) == (right.op, len(right.args)):
+        pairs = [(a, b) for a, b in zip(left.args, right.args, strict=True) if a is not b]
+        if len(pairs) != 1:
+            return False
+        left, right = pairs[0]
+    first, second = (set(side.args) if side.op == "add" else {side} for side in (left, right))
+    return first < second or second < first
 
 
 def _names_part(claim: Relation, prove: Prover) -> bool:

@@ -1,0 +1,54 @@
+"""Builds terms from inferred letters, whose shapes the text may have left open."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import count
+
+from derive.document.expr import Expr, Letter
+from derive.document.lowering import Lowering
+from derive.document.shapes import Shapes
+from derive.document.unifier import is_open
+from derive.terms import UNIT, Shape, Size, Term, build
+
+_SIZE_NAMES = "nmpqrsdkl"
+
+
+class Settling(Lowering):
+    """Gives the sizes that are still open a name each, and makes scalars of what shows no sign of more."""
+
+    def __init__(self, shapes: Shapes, taken: Sequence[str] | set[str]) -> None:
+        super().__init__(shapes)
+        names = (
+            letter + (f"_{{{n}}}" if n > 9 else f"_{n}") * bool(n) for n in count() for letter in _SIZE_NAMES
+        )
+        self._names = (name for name in names if name not in taken)
+
+    def size(self, size: Size, what: str = "") -> Size:
+        while is_open(size := self.shapes.find(size)):
+            unknown = Size.of(next(name for name in size.names if is_open(Size.of(name))))
+            is_more = what or self.shapes.is_wide(unknown)
+            self.shapes.unify(unknown, Size.of(next(self._names)) if is_more else UNIT)
+        return size
+
+    def letter(self, letter: Letter) -> Term:
+        if letter.term is None:
+            letter.term = build.symbol(letter.name, Shape(*map(self.size, letter.shape)), letter.tag)
+        return letter.term
+
+    def shape(self, expr: Expr) -> Shape:
+        return Shape(
+            *(self.size(side, "" if expr.op in ("zeros", "ones") else expr.op) for side in expr.shape)
+        )
+
+    def member(self, expr: Expr, args: list[Term]) -> Term:
+        family, style, base = expr.data
+        if base is not None and self.letter(family).is_scalar:
+            whole = self.letter(base)
+            if len(args) == sum(side != UNIT for side in whole.shape):
+                return build.entry(whole, *([build.ONE, *args] if whole.shape.rows == UNIT else args))
+        return (
+            super().member(expr, args)
+            if style == "call"
+            else build.apply(self.letter(family), *args, style=style)
+        )
