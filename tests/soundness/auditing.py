@@ -10,7 +10,7 @@ from growing import Grower
 from theories import THEORIES, true_claim
 
 from derive import typeset
-from derive.prove import prove
+from derive.prove import QUICK, prove
 from derive.terms import Claim, Context, Gaussian, Relation, map_fact, subterms, terms_of, variables_of
 from derive.verify import verify
 
@@ -129,7 +129,8 @@ def audit(case):
     verdict = str(outcome.verdict)
     if "a fault in derive" in outcome.message:
         faults.append(outcome.message)
-    is_proved_alone = prove(case.claim, case.context).theorem is not None
+    # A search that fails spends its whole budget, and would take most of a long run.
+    is_proved_alone = verdict == "proved" or prove(case.claim, case.context, QUICK).theorem is not None
     seed = falsified(case) if is_proved_alone or verdict != "refuted" else None
     if seed is not None and case.is_true:
         faults.append(f"the generator made a false claim (world {seed})")
