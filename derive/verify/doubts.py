@@ -55,6 +55,8 @@ def _doubts(outcome: Outcome, claim: Claim, context: Context, integers: Collecti
         yield from _false_constants(fact, parts, context)
         if holds:
             yield from _narrowed_domains(written, parts, context, integers)
+    if holds and context.random:
+        yield from _signs_of_normals(outcome.conditions, context)
     if outcome.verdict is Verdict.REFUTED:
         yield from _other_meanings(claim, context)
     for part in outcome.operands:
@@ -192,12 +194,25 @@ def _other_meanings(claim: Claim, context: Context) -> Iterator[str]:
                     yield f"this may hold if {typeset.text(equation)} is a definition; write that with `let`"
 
 
+def _is_of_normals(fact: Fact, context: Context) -> bool:
+    """Whether this speaks of the values of a symbol with a normal law, and not of its moments."""
+    normal = {subject(law.term) for law in context.facts if isinstance(law, Gaussian)}
+    moments = (part for part in subterms(*terms_of(fact)) if part.op in ("expect", "var", "cov"))
+    return not normal.isdisjoint(variables_of(fact)) and next(moments, None) is None
+
+
+def _signs_of_normals(needs: Sequence[Condition], context: Context) -> Iterator[str]:
+    """√x cannot be taken to exist for a normal x."""
+    for need in needs:
+        if not isinstance(need, Relation) or need.sign not in (">", "≥") or not _is_of_normals(need, context):
+            continue
+        if witness.spot_check(replace(need, sign="≥"), context).counterexample:
+            yield f"it needs {typeset.text(need)}, which the normal law does not grant"
+
+
 def _fails_on_a_null_set(claim: Relation, context: Context) -> bool:
     """As x² > 0 does for a normal x."""
-    normal = {subject(fact.term) for fact in context.facts if isinstance(fact, Gaussian)}
-    if claim.sign not in _WEAKER or normal.isdisjoint(variables_of(claim)):
-        return False
-    if any(part.op in ("expect", "var", "cov") for part in subterms(*terms_of(claim))):
+    if claim.sign not in _WEAKER or not _is_of_normals(claim, context):
         return False
     weaker = _WEAKER[claim.sign]
     if weaker and witness.spot_check(replace(claim, sign=weaker), context).counterexample:

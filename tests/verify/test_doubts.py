@@ -82,6 +82,8 @@ refuted  let Q \in R^{n \times n} orthogonal |- \|Q\|_F = 1
 RELATIONS = r"""
 unknown  let x \sim N(0, 1) |- x^2 > 0
 refuted  let x \sim N(0, 1) |- x > 0
+unknown  let x \sim N(0, 1) |- E[\sqrt{x}^2] = 0
+proved   let x \sim N(0, 1) |- E[\sqrt{x^2}^2] = 1
 ill-formed let A \in R^{n \times n}; assume \det A = 0 |- A^{-1} A = I
 ill-formed let x \in R; assume x = 0 |- \frac{d}{dx} \operatorname{sign}(x) = 0
 proved   let x \in R; assume x = 1 |- \frac{d}{dx} \operatorname{sign}(x) = 0
