@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from derive.answers.factoring import cost, ordered, polished, unshadowed
 from derive.answers.forms import Algebra, is_explicit, needs, ranked, replaced
+from derive.answers.guesses import completed_square
 from derive.answers.linear import isolate, mentions
 from derive.answers.masking import masked
 from derive.answers.reducing import reduced
@@ -25,6 +26,7 @@ from derive.terms import (
     map_relation,
     relate,
     substitute,
+    subterms,
     terms_of,
 )
 from derive.verify import Outcome, Verdict, establish, verify
@@ -136,6 +138,9 @@ def _isolated(zero: Term, normal: Term, unknown: Term, context: Context) -> Term
 def _tidied(value: Term, context: Context, algebra: Algebra) -> Term:
     """The form in which a value was found has meaning, so it gives way only to one that is much simpler."""
     value = ordered(value)
+    is_written_out = not value.is_scalar and all(part.op != "sum" for part in subterms(value))
+    if is_written_out and (square := completed_square(reduced(value, context), context)):
+        value = min(value, square, key=cost)
     best = next(iter(ranked(value, context, algebra)), value)
     return best if value.is_scalar or cost(best) < 0.6 * cost(value) or best.op == "block" else value
 

@@ -13,6 +13,8 @@ from derive.terms import SCALAR, Shape, Term, build, fresh, rebuild, substitute,
 from derive.terms.build import ONE
 
 _SCALAR_ORDER = {"size": 0, "constant": 1, "symbol": 2, "add": 4}
+_SPLITTING = (("trace", "kron"), ("det", "kron"), ("rank", "kron"), ("det", "inverse"))
+_INDEXED = ("entry", "slice", "apply")
 
 
 def cost(term: Term) -> float:
@@ -24,6 +26,12 @@ def cost(term: Term) -> float:
         return 100 * inside if any(arg.args for arg in term.args) else inside + 10
     if term.op in ("inverse", "det") and term.args[0].op == "block":
         return 10 * inside
+    if term.args and (term.op, term.args[0].op) in _SPLITTING:
+        return 3 * inside
+    if term.op in ("norm", "power") and term.args[0].op == "mul" and not term.args[0].is_scalar:
+        return inside + 2.5
+    if term.op in ("sum", "product") and not any(part.op in _INDEXED for part in subterms(term.args[0])):
+        return 3 * inside
     if term.op == "mul" and sum(factor.op == "block" for factor in term.args) > 1:
         return 2 * inside
     if term.op == "slice" and term.args[0].op == "identity":

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from derive.answers.expansion import Product, summands
 from derive.answers.factoring import cost, expanded, ordered, polished
+from derive.answers.guesses import completed_square, rewritten
 from derive.answers.masking import masked
 from derive.answers.reducing import by_blocks, reduced
 from derive.terms import (
@@ -37,6 +38,9 @@ class Algebra(Protocol):
 
     def forms(self, term: Term) -> Iterable[Term]:
         """Other ways to write the term."""
+
+    def closed_forms(self, term: Term) -> Iterable[Term]:
+        """Values of a sum or a product of scalars, with no sum or product in them."""
 
     def roots(self, zeros: Sequence[Term], unknowns: Sequence[Term]) -> Iterable[dict[Term, Term]]:
         """Values of scalar unknowns at which the terms may vanish."""
@@ -82,7 +86,13 @@ def ranked(term: Term, context: Context, algebra: Algebra, in_terms_of: Sequence
     is_name = term is not unfolded and term.op in ("symbol", "apply")
     forms = [] if is_name else [term]
     folded = _folder([name for name in _abbreviations(context, in_terms_of) if name[0] is not term], context)
-    for normal in _normal_forms(unfolded, context, in_terms_of):
+    normals = list(_normal_forms(unfolded, context, in_terms_of))
+    if (guessed := rewritten(unfolded, context, algebra.closed_forms)) is not unfolded:
+        forms.append(folded(ordered(guessed)))
+        normals += _normal_forms(guessed, context, in_terms_of)
+    for normal in dict.fromkeys(normals):
+        if square := completed_square(normal, context):
+            forms.append(square)
         for form in dict.fromkeys((normal, folded(normal))):
             forms += [polished(form), *map(ordered, algebra.forms(form))]
     if not has_work:

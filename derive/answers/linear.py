@@ -126,6 +126,14 @@ def _quotient(
     if not dividend:
         return build.zeros(shape)
     scale = common_scalar(divisor).reciprocal
+    # The 1/n of a mean loss goes too: (XᵀX/n + λI)⁻¹Xᵀy/n is (XᵀX + nλI)⁻¹Xᵀy.
+    shared = common_scalar([product.times(scale) for product in dividend]).powers
+    below = [
+        power
+        for power in shared
+        if power[1] < 0 and any(power in product.times(scale).powers for product in divisor)
+    ]
+    scale = scale.times(Product(Fraction(1), tuple(below)).reciprocal)
     divisor, dividend = ([product.times(scale) for product in side] for side in (divisor, dividend))
     [top] = summands(build.group(factored(dividend, shape)))
     is_scalar = not any(product.word for product in divisor)

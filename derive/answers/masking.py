@@ -25,7 +25,11 @@ def masked(term: Term, context: Context, exposed: Collection[Term] = ()) -> Mask
 
     def hide(part: Term) -> Term:
         inner = part.args[0] if part.op in ("inverse", "power") else part
-        if inner.op not in ("add", "block") or part.is_scalar or not varying.isdisjoint(part.free):
+        if part.op == "power" and part.is_scalar and inner.op == "add":  # such as (xᵢ - μ)² under a sum
+            is_kept = any(variable.op == "index" for variable in inner.free)
+        else:
+            is_kept = inner.op in ("add", "block") and not part.is_scalar
+        if not is_kept or not varying.isdisjoint(part.free):
             return rebuild(part, [hide(arg) for arg in part.args])
         if part not in masks:
             indices = tuple(variable for variable in part.free if variable.op == "index")
@@ -40,6 +44,7 @@ def masked(term: Term, context: Context, exposed: Collection[Term] = ()) -> Mask
         qualify(mask.term, "symmetric")
         for part, mask in masks.items()
         if part.shape.is_square
+        and not part.is_scalar
         and not mask.parameters
         and establish(relate(build.transpose(part), "=", part), context)
     ]

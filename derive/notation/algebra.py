@@ -18,6 +18,8 @@ from derive.notation.writing import Writer
 from derive.terms import Property, Term, UnsupportedError, subterms
 
 MAX_NODES = 400
+MAX_SUMMAND = 8
+_ARITHMETIC = ("add", "neg", "mul", "div", "power", "group")
 
 
 class _Problem:
@@ -38,6 +40,7 @@ class _Problem:
                 self._name_atoms(arg)
         elif term not in self._variables.symbols:
             sign = {"positive": True} if term in self._positive or term.op == "size" else {}
+            sign |= {"integer": True} if term.op in ("size", "index") else {}
             symbol = sympy.Symbol(f"{term.key} {len(self._variables.symbols)}", real=True, **sign)
             self._variables.terms[symbol], self._variables.symbols[term] = term, symbol
 
@@ -64,6 +67,24 @@ class SymPyAlgebra:
             forms = [expression, *(_entrywise(tidy, expression) for tidy in (sympy.factor, sympy.expand))]
             yield from [problem.term(form) for form in forms]
         except (UnsupportedError, sympy.matrices.exceptions.MatrixError, sympy.PolynomialError):
+            return
+
+    def closed_forms(self, term: Term) -> Iterator[Term]:
+        if term.op not in ("sum", "product") or not term.is_scalar:
+            return
+        body, index, first, last = term.args
+        varying = [part for part in subterms(body) if index in part.free and part is not index]
+        if len(varying) > MAX_SUMMAND or not all(part.op in _ARITHMETIC for part in varying):
+            return
+        problem = _Problem(self._positive)
+        try:
+            summand, *limits = map(problem.expression, (body, index, first, last))
+            value = (sympy.summation if term.op == "sum" else sympy.product)(summand, limits)
+            if isinstance(value, sympy.Piecewise):
+                value = value.args[-1].expr  # the general case; the hypotheses may rule out the others
+            if not value.has(sympy.Sum, sympy.Product):
+                yield problem.term(value)
+        except (ValueError, TypeError, NotImplementedError, sympy.PolynomialError):
             return
 
     def roots(self, zeros: Sequence[Term], unknowns: Sequence[Term]) -> Iterator[dict[Term, Term]]:

@@ -38,6 +38,8 @@ def _listed(items: Any) -> list[Any]:
 
 def _like(model: Any, answer: Expression, bridge: Bridge) -> Expression:
     """A 1×1 answer is a matrix or a scalar as its `model` is, so that SymPy can go on with it."""
+    if isinstance(getattr(answer, "plain", None), sympy.Rational):
+        return answer.plain  # so that it equals the number
     if bridge.is_written or operations.shape_of(answer) != (1, 1):
         return answer
     if isinstance(model, sympy.MatrixSymbol | sympy.MatrixBase):

@@ -150,7 +150,13 @@ def _add(*terms: Any) -> Any:
     if all(shape_of(term) == _SCALAR for term in terms) and not all(term.is_Matrix for term in terms):
         return Add(*map(scalar, terms))
     terms = tuple(term for term in terms if term is not S.Zero)
-    return reduce(lambda a, b: a + b, terms) if _explicit(*terms) else MatAdd(*terms).doit(deep=False)
+    if _explicit(*terms):
+        return reduce(lambda a, b: a + b, terms)
+    # In collecting terms, SymPy would write a coefficient such as uᵀAu out as a double sum.
+    forms = {f for term in terms for f in term.atoms(MatrixElement) if isinstance(f.parent, MatMul)}
+    names = {form: sympy.Dummy() for form in sorted(forms, key=sympy.default_sort_key)}
+    total = MatAdd(*(term.xreplace(names) for term in terms)).doit(deep=False)
+    return total.xreplace({name: form for form, name in names.items()})
 
 
 def _multiply(*factors: Any) -> Any:

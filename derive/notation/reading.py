@@ -202,6 +202,7 @@ class Reader:
         head = self(label)
         if not head.is_scalar:
             return build.entry(head, *map(self.position, member.indices))
+        self.variables.heads[head] = member.base
         return build.apply(head, *map(self, member.indices), style="subscript")
 
     def _Idx(self, index: Any) -> Term:
@@ -211,6 +212,7 @@ class Reader:
 
     def _AppliedUndef(self, value: Any) -> Term:
         head = self.variables.variable(sympy.Symbol(value.name, **value.func._kwargs))
+        self.variables.heads[head] = value.func
         return build.apply(head, *map(self, value.args))
 
     # Arithmetic

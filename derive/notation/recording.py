@@ -148,6 +148,14 @@ class Written:
     __pow__, __rpow__ = _operator("power"), _operator("power", reflected=True)
     __lt__, __le__ = _comparison(sympy.Lt), _comparison(sympy.Le)
     __gt__, __ge__ = _comparison(sympy.Gt), _comparison(sympy.Ge)
+
+    def _eval_Eq(self: Any, other: Basic) -> Any:
+        """Keeps `Eq(E(x), 0)`, which SymPy would call false, since to it a matrix is never a number."""
+        is_being_built = sys._getframe(2).f_locals.get("cls") is sympy.Eq
+        if is_being_built and bool(self.is_Matrix) != bool(other.is_Matrix):
+            return sympy.Eq(self, other, evaluate=False)
+        return None
+
     __neg__, __abs__ = _unary("neg"), _unary("function:abs")
     inv = inverse = _unary("inverse")
     det, trace = _unary("det"), _unary("trace")

@@ -34,6 +34,7 @@ class Variables:
         self.terms: dict[Any, Term] = {}
         self.symbols: dict[Term, Any] = {}
         self.indices: dict[Term, Any] = {}  # the symbols of bound indices
+        self.heads: dict[Term, Any] = {}  # each IndexedBase and undefined function
         self._owners: dict[str, Any] = {}
 
     def variable(self, symbol: Any, shape: Shape = SCALAR) -> Term:

@@ -10,7 +10,7 @@ import sympy
 from derive.notation import makers, operations
 from derive.notation.recording import evaluated, record
 from derive.notation.variables import Variables
-from derive.terms import BINDERS, Term, build
+from derive.terms import BINDERS, Term, build, subterms
 
 _CONSTANTS = {"pi": sympy.pi, "e": sympy.E, "inf": sympy.oo}
 
@@ -22,7 +22,7 @@ class Writer:
         self.random = random
         self.variables = variables
         self.plain = plain
-        self._bound: frozenset[Term] = frozenset()
+        self._bound: dict[Term, int] = {}  # what to add to the symbol of each index
 
     def __call__(self, term: Term) -> Any:
         expression = self._written(term)
@@ -50,6 +50,9 @@ class Writer:
             case "slice":
                 bounds = (self._counted(bound, -(at % 2 == 0)) for at, bound in enumerate(args[1:]))
                 return record("slice", write(args[0]), *bounds)
+            case "apply" if (head := self.variables.heads.get(args[0])) is not None:
+                values = [evaluated(write(arg)) for arg in args[1:]]
+                return head[tuple(values)] if isinstance(head, sympy.IndexedBase) else head(*values)
             case "apply" if term.style != "call":
                 return record("apply:subscript", write(args[0]), *(self._counted(at, -1) for at in args[1:]))
             case "apply":
@@ -67,12 +70,18 @@ class Writer:
     def _binder(self, term: Term) -> Any:
         indices = [term.args[position] for position in BINDERS[term.op]]
         is_table = term.op == "table"
-        limits = self._dimensions(term) if is_table else [self._counted(at, -1) for at in term.args[2:]]
-        outer, self._bound = self._bound, self._bound.union(indices)
+        offset = int(is_table or not self._subscripts_own_base(indices[0], term.args[0]))
+        limits = self._dimensions(term) if is_table else [self._counted(at, -offset) for at in term.args[2:]]
+        outer, self._bound = self._bound, self._bound | dict.fromkeys(indices, offset)
         try:
             return record(term.op, self._written(term.args[0]), *map(self._index_symbol, indices), *limits)
         finally:
             self._bound = outer
+
+    def _subscripts_own_base(self, index: Term, body: Term) -> bool:
+        """The subscripts of an IndexedBase are read as they stand, so a sum over them keeps its limits."""
+        members = (part for part in subterms(body) if part.op == "apply")
+        return any(part.args[0] in self.variables.heads and index in part.args for part in members)
 
     def _dimensions(self, term: Term) -> list[Any]:
         return [evaluated(self._written(build.size_term(side))) for side in term.shape]
@@ -84,7 +93,7 @@ class Writer:
     def _index(self, index: Term) -> Any:
         symbol = self._index_symbol(index)
         is_free = index not in self._bound and index in self.variables.symbols
-        return sympy.Add(symbol, self.variables.offset(symbol) if is_free else 1)
+        return sympy.Add(symbol, self.variables.offset(symbol) if is_free else self._bound.get(index, 1))
 
     def _index_symbol(self, index: Term) -> Any:
         known = self.variables.symbols.get(index, self.variables.indices.get(index))

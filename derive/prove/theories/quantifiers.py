@@ -81,12 +81,18 @@ def quantify(search: Search, lemma: Lemma | None) -> None:
         return
     if lemma.poly.free.isdisjoint(min(index.free) for index in fact.indices):
         # A condition under a sum that is the same for every term holds outside it too.
-        pairs = (part for index in fact.indices for part in (index, search.ring.one))
+        pairs = (part for index in fact.indices for part in (index, _first_value(index, lemma)))
         search.learn(search.attempt(core.instance, lemma, *pairs))
     if lemma.kind == "zero":
         _lift(search, fact)
     for atom in list(search.memo.get("sites", ())):
         _instantiate(search, fact, atom)
+
+
+def _first_value(index: Poly, lemma: Lemma) -> Poly:
+    """1, unless the range starts at 0."""
+    is_from_zero = index in lemma.guards and index - 1 not in lemma.guards
+    return index.ring.one - int(is_from_zero)
 
 
 @notice("apply", "shift", "pivot")
