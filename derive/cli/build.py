@@ -13,32 +13,48 @@ from derive.sheet import Sheet, SheetError, load
 
 
 def run(options: Namespace) -> int:
+    errors: list[Exception] = []
+    built = None
     try:
         with Progress() as progress:
             progress.show("loading the sheets")
+            sheets = _sheets(options.sheets, errors)
             built = build(
-                _sheets(options.sheets),
+                sheets,
                 Path(options.output),
                 strict=options.strict,
                 solutions=not options.questions,
                 pdf=not options.no_pdf,
+                write=not errors,
                 progress=lambda done, total, title: progress.show(f"[{done}/{total}] {title}"),
             )
     except (SheetError, OutputError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 2
-    return _show(built)
+        errors.append(error)
+    for fault in errors:
+        print(f"error: {fault}", file=sys.stderr)
+    status = _show(built, is_faulty=bool(errors)) if built and sheets else 0
+    return 2 if errors else status
 
 
-def _sheets(paths: list[str]) -> list[Sheet]:
-    if paths:
-        return [sheet for path in paths for sheet in load(path)]
-    from derive.sheets import SHEETS
+def _sheets(paths: list[str], errors: list[Exception]) -> list[Sheet]:
+    """A file that cannot be run is added to `errors`, and the others are still verified."""
+    if not paths:
+        from derive.sheets import SHEETS
 
-    return list(SHEETS)
+        return list(SHEETS)
+    sheets: list[Sheet] = []
+    for path in {Path(path).resolve(): path for path in paths}.values():
+        try:
+            found = load(path)
+            for exercise in (exercise for sheet in found for exercise in sheet.exercises):
+                _ = exercise.draft
+            sheets += found
+        except SheetError as error:
+            errors.append(error)
+    return sheets
 
 
-def _show(built: Build) -> int:
+def _show(built: Build, is_faulty: bool) -> int:
     for failure in built.failures:
         print(failure.explain(), end="\n\n")
     for lines in built.tex_errors:
@@ -51,4 +67,6 @@ def _show(built: Build) -> int:
     print(f"{tally_text(built.summary) or 'no steps'}{errata}")
     if built.failures:
         print(f"{count(len(built.failures), 'failure')}: nothing was written")
+    elif is_faulty:
+        print("nothing was written")
     return int(bool(built.failures or built.tex_errors))

@@ -16,7 +16,7 @@ from derive.export.pages import html_page, tex_page
 from derive.export.pdf import HOW_TO_GET_TEX, TexError, compile_pdf, has_tex
 from derive.export.sharing import ahead
 from derive.report import json
-from derive.sheet import Chain, Checked, Exercise, Figure, Report, Sheet, SheetError, Trial
+from derive.sheet import Chain, Checked, Exercise, Figure, Report, Sheet, SheetError, SpotCheck, Trial
 from derive.sheet.errors import authors_code
 
 Progress = Callable[[int, int, str], object]
@@ -24,7 +24,7 @@ Progress = Callable[[int, int, str], object]
 
 @dataclass
 class Build:
-    failures: list[Checked | Trial]  # if there are any, nothing was written
+    failures: list[Checked | Trial | SpotCheck]  # if there are any, nothing was written
     summary: dict[str, int]
     errata: int  # printed forms that were refuted or ill-formed
     written: list[Path] = field(default_factory=list)
@@ -39,6 +39,7 @@ def build(
     strict: bool = False,
     solutions: bool = True,
     pdf: bool = True,
+    write: bool = True,
     progress: Progress = lambda done, total, title: None,
 ) -> Build:
     """Raises `SheetError` for a fault in a sheet's code, and `OutputError` if the files cannot be written."""
@@ -51,7 +52,7 @@ def build(
         json.summary(record["steps"]),
         sum(erratum.passes() for report in reports.values() for erratum in report.errata),
     )
-    if built.failures:
+    if built.failures or not write:
         return built
     documents = [Document(sheet, reports, solutions) for sheet in sheets]
     files = {name: data for document in documents for name, data in _files(document, drawings).items()}
@@ -141,7 +142,7 @@ def _pdfs(documents: Sequence[Document], files: dict[str, bytes], built: Build) 
 
 
 def _record(sheets: Sequence[Sheet], reports: dict[Exercise, Report]) -> dict[str, list[json.Record]]:
-    record: dict[str, list[json.Record]] = {"steps": [], "errata": [], "trials": []}
+    record: dict[str, list[json.Record]] = {"steps": [], "errata": [], "trials": [], "numpy": []}
     for sheet in sheets:
         for exercise in sheet.exercises:
             report, origin = reports[exercise], {"sheet": sheet.name, "exercise": exercise.name}
@@ -159,5 +160,16 @@ def _record(sheets: Sequence[Sheet], reports: dict[Exercise, Report]) -> dict[st
                     "part": trial.part,
                 }
                 for trial in report.trials
+            ]
+            record["numpy"] += [
+                {
+                    **check.place._asdict(),
+                    "source": check.source,
+                    "sizes": [instance.sizes for instance in check.instances],
+                    "agreed": check.agreed,
+                    **origin,
+                    "part": check.part,
+                }
+                for check in report.spot_checks
             ]
     return record

@@ -22,6 +22,7 @@ class Tally:
     cited: int
     instances: int
     largest: int  # the largest size of any instance
+    in_numpy: str  # on how many of its instances a result held in floating point
     trials: list[str]
 
 
@@ -49,13 +50,17 @@ class Document:
         # The errata of an appendix share one row.
         for number in sorted({_number(part) for part in parts}):
             outcomes = [step.outcome for step in report.steps if _number(step.part) == number]
+            checks = [check for check in report.spot_checks if _number(check.part) == number]
+            tried = [instance for check in checks for instance in check.instances]
+            sizes = [*(sizes for o in outcomes for sizes in o.sizes), *(instance.sizes for instance in tried)]
             tally = Tally(
                 f"{section.label}.{number}" if number else section.label,
                 sum(outcome.verdict is Verdict.PROVED for outcome in outcomes),
                 sum(outcome.verdict in UNDECIDED for outcome in outcomes),
                 sum(outcome.message.startswith(CITED) for outcome in outcomes),
                 sum(outcome.instances for outcome in outcomes),
-                max((n for o in outcomes for sizes in o.sizes for n in sizes.values()), default=0),
+                max((n for each in sizes for n in each.values()), default=0),
+                f"{sum(check.agreed for check in checks)}/{len(tried)}" if tried else "",
                 [_summary(t, section) for t in report.trials if t.summary and _number(t.part) == number],
             )
             if tally.proved or tally.unproved or tally.trials:

@@ -1,7 +1,7 @@
 """Exercise sheets whose every step is verified: what an author needs to write one."""
 
 from derive.sheet.blocks import Figure
-from derive.sheet.checks import Checked, Report
+from derive.sheet.checks import Checked, Report, SpotCheck
 from derive.sheet.draft import Draft
 from derive.sheet.errors import SheetError
 from derive.sheet.loading import load, looks_like_sheet
@@ -11,5 +11,5 @@ from derive.sheet.trials import Trial
 
 __all__ = [
     "Chain", "Checked", "Draft", "Exercise", "Figure", "Premise", "Report", "Sheet", "SheetError",
-    "Trial", "exercise", "load", "looks_like_sheet",
+    "SpotCheck", "Trial", "exercise", "load", "looks_like_sheet",
 ]  # fmt: skip

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from derive import typeset
+from derive import typeset, witness
 from derive.sheet.blocks import Block, Experiment, Listing, Paragraph, Simulation
+from derive.sheet.errors import SheetError
 from derive.sheet.statements import Chain, Mode, Premise, Step
 from derive.sheet.trials import Trial, run_trial
 from derive.terms import Context, Hypothesis, Place, ShapeError, UnsupportedError
@@ -56,6 +58,26 @@ class Checked:
         return "\n".join(lines)
 
 
+@dataclass(frozen=True)
+class SpotCheck:
+    """The two ends of a chain, computed by NumPy on seeded instances."""
+
+    place: Place
+    source: str
+    part: str
+    instances: list[witness.Recomputed]
+
+    @property
+    def agreed(self) -> int:
+        return sum(instance.agrees for instance in self.instances)
+
+    def explain(self) -> str:
+        return (
+            f"in NumPy, {typeset.plain(self.source)} held on only {self.agreed} of {len(self.instances)} "
+            f"instances\n  --> {self.place.file}:{self.place.line}"
+        )
+
+
 @dataclass
 class Report:
     """What verifying an exercise found. `errata` has the printed forms, apart from the steps."""
@@ -63,11 +85,14 @@ class Report:
     steps: list[Checked] = field(default_factory=list)
     errata: list[Checked] = field(default_factory=list)
     trials: list[Trial] = field(default_factory=list)
+    spot_checks: list[SpotCheck] = field(default_factory=list)
     outcomes: dict[Step, Outcome] = field(default_factory=dict, repr=False)
 
-    def failures(self, strict: bool = False) -> list[Checked | Trial]:
+    def failures(self, strict: bool = False) -> list[Checked | Trial | SpotCheck]:
         failed = [checked for checked in (*self.steps, *self.errata) if not checked.passes(strict)]
-        return [*failed, *(trial for trial in self.trials if not trial.passed)]
+        # The steps held in exact arithmetic, so rounding may be to blame, and only a strict build stops.
+        doubted = [check for check in self.spot_checks if strict and check.agreed < len(check.instances)]
+        return [*failed, *(trial for trial in self.trials if not trial.passed), *doubted]
 
 
 def check_exercise(exercise: Exercise) -> Report:
@@ -108,6 +133,11 @@ def _check_chain(chain: Chain, part: str, report: Report) -> None:
         source = f"{step.left} {step.sign} {step.right}"
         checked = Checked(step.place, source, outcome, part, mode, (step.left, step.right), context)
         (report.errata if mode == "wrong" else report.steps).append(checked)
+    if chain.mode in ("show", "goal") and all(known[step].instances for step in chain.steps):
+        with suppress(SheetError):  # a law, or signs that say nothing about the two ends
+            instances = witness.recompute(chain.relation, context)
+            if instances:
+                report.spot_checks.append(SpotCheck(chain.place, chain.latex, part, instances))
 
 
 def _decide(chain: Chain, step: Step, context: Context, known: dict[Step, Outcome]) -> Outcome:

@@ -11,9 +11,20 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-from latexify import parser
-from latexify.codegen import ExpressionCodegen, expression_rules
-from latexify.exceptions import LatexifyError, LatexifyNotSupportedError
+
+from derive.typeset import latex_name
+
+try:
+    from latexify.codegen import ExpressionCodegen
+    from latexify.exceptions import LatexifyError, LatexifyNotSupportedError
+    from latexify.parser import parse_function
+except ImportError:
+    from derive.sheet.latexify_stand_in import (
+        ExpressionCodegen,
+        LatexifyError,
+        LatexifyNotSupportedError,
+        parse_function,
+    )
 
 _ACCENTS = ("hat", "bar", "tilde")
 _SCALAR_FUNCTIONS = {np.sqrt: r"\sqrt{%s}", np.abs: r"\lvert %s \rvert", abs: r"\lvert %s \rvert"} | {
@@ -36,7 +47,7 @@ def typeset_function(
 ) -> list[tuple[str, str]]:
     """The two sides of an equation for each statement, or nothing if the function cannot be set."""
     try:
-        definition = parser.parse_function(function).body[0]
+        definition = parse_function(function).body[0]
         return _ArrayCodegen({**function.__globals__, **sample}, names).equations(definition)
     except (LatexifyError, NameError):
         return []
@@ -59,6 +70,14 @@ class _ArrayCodegen(ExpressionCodegen):  # type: ignore[misc]
                         self.generic_visit(statement)
                     rows.append((self.visit(target), self.visit(value)))
                     self._values[name] = self._value(value)
+                case ast.Assign(
+                    targets=[ast.Tuple(elts=targets)], value=ast.Attribute(attr="shape") as shape
+                ):
+                    self._values.update(zip(map(ast.unparse, targets), self._value(shape), strict=True))
+                    array = self._operand(shape.value, _ATOM)
+                    rows.append(
+                        (rf"\operatorname{{size}} {array}", r" \times ".join(map(self.visit, targets)))
+                    )
                 case _:
                     self.generic_visit(statement)
         if not isinstance(last, ast.Return) or last.value is None:
@@ -101,10 +120,12 @@ class _ArrayCodegen(ExpressionCodegen):  # type: ignore[misc]
         raise LatexifyNotSupportedError(f"No faithful form for {type(node).__name__}.")
 
     def _name(self, identifier: str) -> str:
+        if not identifier.isascii():
+            return latex_name(identifier)
         stem, *rest = identifier.split("_")
-        if len(stem) != 1 and stem not in expression_rules.MATH_SYMBOLS:
-            return str(self.visit_Name(ast.Name(identifier)))
         latex = self.visit_Name(ast.Name(stem))
+        if latex.startswith(r"\mathrm"):  # a word, and not a letter
+            return str(self.visit_Name(ast.Name(identifier)))
         while rest and rest[0] in _ACCENTS:
             latex = rf"\{rest.pop(0)}{{{latex}}}"
         return f"{latex}_{{{','.join(rest)}}}" if rest else str(latex)
@@ -145,6 +166,11 @@ class _ArrayCodegen(ExpressionCodegen):  # type: ignore[misc]
         return first + dot + second
 
     def _call(self, node: ast.Call) -> tuple[str, int]:
+        if isinstance(node.func, ast.Attribute) and node.func.attr == "dot":
+            is_method = isinstance(self._value(node.func.value), np.ndarray)
+            operands = [node.func.value] * is_method + node.args
+            if len(operands) == 2 and all(map(self._shape, operands)):
+                return self._binary(ast.BinOp(operands[0], ast.MatMult(), operands[1]))
         function = self._value(node.func)
         match node.args:
             case [number] if function is float:

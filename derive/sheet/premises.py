@@ -8,6 +8,9 @@ from dataclasses import replace
 from types import FrameType
 from typing import TYPE_CHECKING, Any, cast, get_args
 
+import sympy
+from sympy.logic.boolalg import Boolean
+
 from derive import notation, typeset
 from derive.document import check_randomness
 from derive.sheet.blocks import Block, as_variable
@@ -185,6 +188,11 @@ class Premises:
     def _bridge(self, *expressions: Expr, lenient: bool = False) -> notation.Bridge:
         if any(isinstance(expression, str) for expression in expressions):
             raise SheetError("a side is an expression, and not a string")
+        if any(isinstance(e, bool | Boolean) and not isinstance(e, sympy.Expr) for e in expressions):
+            raise SheetError(
+                "a side is an expression, and not `Eq(a, b)`, `a == b` or a predicate: write "
+                '`ex.show(a).eq(b)`, `ex.assume(a).eq(b)` or `ex.assume(A).is_("symmetric")`'
+            )
         sizes = (premise.symbol for premise in self.premises if premise.is_size)
         return notation.Bridge(*expressions, *sizes, lenient=lenient)
 

@@ -167,6 +167,10 @@ class Step:
     place: Place
 
 
+def _of_the_check(member: str) -> property:
+    return property(lambda chain: getattr(chain.check(), member))
+
+
 @dataclass(eq=False, repr=False)
 class Chain(Formula, Relating["Chain"]):
     """Steps in a row, each checked on its own. As a statement, it relates its two ends."""
@@ -221,6 +225,13 @@ class Chain(Formula, Relating["Chain"]):
     def check(self) -> notation.Result:
         """What `derive.check` says of its two ends, under its hypotheses."""
         return notation.check(self.lhs, self.rhs, given=self, relation=self.sign)
+
+    def __bool__(self) -> bool:
+        """So that `assert result` is a test, as it is for `derive.check`."""
+        return self.check().proved
+
+    verdict, proved, proof = map(_of_the_check, ("verdict", "proved", "proof"))
+    uses, conditions, counterexample = map(_of_the_check, ("uses", "conditions", "counterexample"))
 
     def subs(self, *replacements: Any) -> notation.Result:
         """The verdict on a special case: `subs(m, p)` or `subs({rho: 0.5})`."""

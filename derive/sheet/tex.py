@@ -162,5 +162,5 @@ def _code(listing: Trial) -> Iterator[str]:
         typed = escape(line.replace(" ", "\N{NO-BREAK SPACE}"))
         yield rf"\mbox{{\small\ttfamily {typed}}}\par"
     for left, right in listing.equations:
-        yield rf"\vspace{{6pt}}\hspace*{{4.2em}}$\displaystyle {left} = {right}$\par % latexify"
+        yield rf"\vspace{{6pt}}\hspace*{{4.2em}}$\displaystyle {left} = {right}$\par"
     yield r"\end{minipage}\par\nopagebreak\smallskip"

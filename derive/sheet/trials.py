@@ -5,7 +5,6 @@ from __future__ import annotations
 import inspect
 import textwrap
 from dataclasses import dataclass
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -107,15 +106,10 @@ def _listing(block: Listing) -> Trial:
     with authors_code(block.place):
         source = textwrap.dedent(inspect.getsource(block.function)).rstrip().expandtabs(4)
     message = f"the function and the formula agree on {_INSTANCES} random instances"
-    return Trial(block, True, message, source=source, equations=_equations(block, richest))
+    from derive.sheet.numpy_latex import typeset_function  # latexify is slow to import
 
-
-def _equations(block: Listing, sample: dict[str, Any]) -> tuple[tuple[str, str], ...]:
-    if find_spec("latexify") is None:
-        return ()
-    from derive.sheet.numpy_latex import typeset_function
-
-    return tuple(typeset_function(block.function, sample, block.names))
+    equations = tuple(typeset_function(block.function, richest, block.names))
+    return Trial(block, True, message, source=source, equations=equations)
 
 
 def _native(term: Term, value: Any) -> Any:

@@ -61,11 +61,12 @@ def _on_instance(problem: Problem, instance: Instance) -> Recomputed:
     largest = np.max([np.abs(value).max(initial=1) for value in floats.computed()])
     if not np.isfinite(largest):
         raise BeyondError("a value is not finite")
-    return Recomputed(dict(instance.sizes), _holds(claim.sign, gap, _ROUNDING * largest))
+    slack = _ROUNDING * largest + (float(truth.rounding(claim.rhs)) if claim.sign == "≈" else 0)
+    return Recomputed(dict(instance.sizes), _holds(claim.sign, gap, slack))
 
 
 def _holds(sign: Sign, gap: Array, rounding: float) -> bool:
-    if sign == "=":
+    if sign in "=≈":
         return bool(np.all(np.abs(gap) <= rounding))
     if sign not in "<≤>≥≺⪯≻⪰":
         raise BeyondError("rounding hides whether this holds")

@@ -1,15 +1,13 @@
-from importlib.util import find_spec
+import importlib.util
+import sys
 
 import numpy as np
 import pytest
 
 import derive
-from derive import E, Var, identity
-from derive.sheet import exercise
-
-needs_latexify = pytest.mark.skipif(
-    not find_spec("latexify"), reason="latexify-py does not support this Python"
-)
+from derive import E, Var, identity, witness
+from derive.sheet import exercise, numpy_latex
+from derive.terms import Context
 
 
 def right(X, y):
@@ -39,12 +37,6 @@ def test_a_listing_passes_only_if_it_computes_its_formula():
     assert listing(right).passed
     assert not listing(with_the_wrong_shape).passed
     assert "without_the_inverse returns" in listing(without_the_inverse).explain()
-
-
-def test_without_latexify_a_listing_is_still_checked_and_has_its_source(monkeypatch):
-    monkeypatch.setattr("derive.sheet.trials.find_spec", lambda name: None)
-    trial = listing(right)
-    assert trial.passed and not trial.equations and "X.T @ y" in trial.source
 
 
 @pytest.mark.parametrize(("factor", "passes"), [(1, True), (1.2, False)])
@@ -91,22 +83,20 @@ CODE = [
     "s / (s + 1) * np.eye(n) - A / 2 / s",
     "np.linalg.norm(X @ b) ** 2 * np.sqrt(s)",
     "np.diag(y) @ np.ones(n)",
+    "X.T.dot(A + B).dot(y) + np.dot(y, X)",
 ]
 SHAPES = {"A": (4, 4), "B": (4, 4), "X": (4, 3), "y": (4,), "b": (3,)}
 
 
-def typeset(tmp_path, code):
-    from derive.sheet.numpy_latex import typeset_function
-
+def typeset(tmp_path, code, plugin=numpy_latex):
     rng = np.random.RandomState(0)
     values = {name: rng.standard_normal(shape) for name, shape in SHAPES.items()} | {"s": 1.5, "m": 2, "n": 4}
     file, module = tmp_path / "code.py", {"np": np}
     file.write_text(f"def f({', '.join(values)}):\n    return {code}\n")
     exec(compile(file.read_text(), str(file), "exec"), module)
-    return typeset_function(module["f"], values, {}), module["f"](**values), values
+    return plugin.typeset_function(module["f"], values, {}), module["f"](**values), values
 
 
-@needs_latexify
 @pytest.mark.parametrize("code", CODE)
 def test_a_typeset_listing_read_back_means_what_the_function_does(tmp_path, code):
     ((_, latex),), computed, values = typeset(tmp_path, code)
@@ -118,10 +108,58 @@ def test_a_typeset_listing_read_back_means_what_the_function_does(tmp_path, code
     assert np.allclose(np.squeeze(read), computed)
 
 
-@needs_latexify
 @pytest.mark.parametrize(
     "code",
     ["A**-1", "A**2", "np.var(X, ddof=1)", "np.sum(X, axis=0)", "X - b", "X * b", "A + 1", "1 / y", "y[-1]"],
 )
 def test_code_with_no_faithful_formula_is_not_typeset(tmp_path, code):
     assert typeset(tmp_path, code)[0] == []
+
+
+def test_without_latexify_the_listings_have_the_same_text(tmp_path, monkeypatch):
+    for name in ("latexify", "latexify.codegen"):
+        monkeypatch.setitem(sys.modules, name, None)
+    plugin = importlib.util.module_from_spec(numpy_latex.__spec__)
+    numpy_latex.__spec__.loader.exec_module(plugin)
+    assert "stand_in" in plugin.ExpressionCodegen.__module__
+    for code in (*CODE, "A**2"):
+        assert typeset(tmp_path, code, plugin)[0] == typeset(tmp_path, code)[0]
+
+
+def test_a_listing_may_read_the_sizes_from_an_array_and_use_greek_letters():
+    def scaled(X, y):
+        n, _p = X.shape
+        Σ = X.T @ X / n
+        return np.linalg.solve(Σ, X.T @ y) / n
+
+    trial = listing(scaled)
+    assert trial.passed and "X.shape" in trial.source
+    assert trial.equations[1] == (r"\Sigma", r"\frac{1}{n} X^T X")
+
+
+def mean_square(factor):
+    @exercise("Mean square")
+    def moments(ex):
+        n = ex.size("n")
+        x = ex.vector("x", n, random=True)
+        return ex.show(E(x.T * x)).eq(E(x).T * E(x) + factor * derive.trace(Var(x)))
+
+    return moments
+
+
+def test_numpy_recomputes_each_result_at_three_sizes():
+    (check,) = mean_square(1).verify().spot_checks
+    assert [tuple(instance) for instance in check.instances] == [({"n": n}, True) for n in (2, 3, 4)]
+
+
+def test_numpy_notices_a_result_that_is_off_by_a_thousandth():
+    wrong = mean_square(1.001).result
+    found = witness.recompute(wrong.relation, Context(wrong._hypotheses_()))
+    assert [instance.agrees for instance in found] == [False] * 3
+
+
+def test_a_disagreement_in_floating_point_stops_a_strict_build(monkeypatch):
+    monkeypatch.setattr(witness, "recompute", lambda *_: [witness.Recomputed({"n": 2}, False)])
+    report = mean_square(1).verify()
+    assert not report.failures()
+    assert "held on only 0 of 1" in report.failures(strict=True)[0].explain()

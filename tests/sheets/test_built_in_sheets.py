@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import unicodedata
 from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -92,12 +91,9 @@ def in_part(entries, exercise, part):
 
 
 def test_the_committed_output_is_not_stale(folder):
-    def lines(file):
-        skipped = b"\0" if find_spec("latexify") else b"% latexify"
-        return [line for line in file.read_bytes().split(b"\n") if not line.endswith(skipped)]
-
     for file in (*folder.glob("*.tex"), *folder.glob(f"{A}-*.pdf"), *folder.glob(f"{B}-*.pdf")):
-        assert lines(file) == lines(OUTPUT / file.name), f"{file.name} is stale: run scripts/regenerate"
+        made, committed = (each.read_bytes().split(b"\n") for each in (file, OUTPUT / file.name))
+        assert made == committed, f"{file.name} is stale: run scripts/regenerate"
 
 
 def test_every_step_is_proved_and_spot_checked_or_else_stated(record):
@@ -105,6 +101,16 @@ def test_every_step_is_proved_and_spot_checked_or_else_stated(record):
     assert all(step["instances"] for step in record["steps"] if step["verdict"] == "proved")
     cited = {step["message"] for step in record["steps"] if step["message"].startswith("cited")}
     assert cited == {"cited: the law of large numbers", "cited: the spectral theorem"}
+
+
+def test_numpy_agrees_with_the_results_of_every_part_at_several_sizes(record):
+    def parts(entries):
+        return {(entry["exercise"], entry["part"]) for entry in entries if entry["part"].isdecimal()}
+
+    assert parts(record["numpy"]) == parts(step for step in record["steps"] if step["verdict"] == "proved")
+    for check in record["numpy"]:
+        assert check["agreed"] == len(check["sizes"]) == 3, check
+        assert not check["sizes"][0] or len({str(sizes) for sizes in check["sizes"]}) > 1, check
 
 
 def test_each_promised_result_is_proved_in_its_part(record):
