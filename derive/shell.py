@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 BANNER = """\
@@ -9,6 +11,19 @@ derive: SymPy, derive and the sheets are loaded. Type `pca` or `covariance` to l
 The symbols of `pcr` are at hand, and Tab completes: pcr.expectation, two_variables.noise.subs(rho, 0.5)
 Try: check(E(beta_pc, given=X), U_m * U_m.T * beta, given=pcr)
 """
+_SHARED = ("det", "diag", "limit", "ones", "product", "summation", "trace", "zeros")
+
+
+def _by_arguments(ours: Callable[..., Any], sympys: Callable[..., Any]) -> Callable[..., Any]:
+    """SymPy's function, unless an argument is made of derive's symbols and none is SymPy's `(i, 1, n)`."""
+    from derive.notation.recording import Written
+
+    @wraps(ours)
+    def chosen(*args: Any, **options: Any) -> Any:
+        is_ours = any(isinstance(arg, Written) for arg in args) and tuple not in map(type, args)
+        return (ours if is_ours else sympys)(*args, **options)
+
+    return chosen
 
 
 def namespace() -> dict[str, Any]:
@@ -22,6 +37,7 @@ def namespace() -> dict[str, Any]:
     names: dict[str, Any] = {name: getattr(sympy, name) for name in sympy.__all__}
     names |= {"rho": pca.two_variables.rho, "alpha": pca.three_variables.alpha, **pca.pcr.symbols}
     names |= {name: getattr(derive, name) for name in derive.__all__}
+    names |= {name: _by_arguments(getattr(derive, name), getattr(sympy, name)) for name in _SHARED}
     names |= {each.name: each for sheet in SHEETS for each in sheet.exercises}
     return names | {
         "derive": derive,

@@ -6,7 +6,8 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
-from derive.shell import BANNER
+from derive.sheet import exercise
+from derive.shell import BANNER, namespace
 
 NOTEBOOK = Path(__file__).parents[2] / "examples" / "session.ipynb"
 
@@ -35,3 +36,24 @@ def test_the_notebook_runs_in_a_real_kernel_and_shows_mathematics(tmp_path, monk
     assert any(
         "counterexample" in data.get("text/html", "") and "<math" in data["text/html"] for data in shown
     )
+
+
+def test_in_the_shell_sympys_functions_still_work_on_sympys_objects():
+    names = namespace()
+    assert eval("diag(1, 2) + ones(2) == Matrix([[2, 1], [1, 3]])", names)
+    assert eval("limit(sin(Symbol('t')) / Symbol('t'), Symbol('t'), 0) == 1", names)
+    assert eval("check(trace(ones(n) * ones(n).T), n).proved", names)
+    assert eval("sorted(root[rho] for root in solve(rho**2 - 1)) == [-1, 1]", names)
+
+
+def test_a_result_of_an_exercise_is_true_only_when_it_is_proved():
+    def shown(factor):
+        @exercise("Doubling")
+        def doubling(ex):
+            t = ex.scalar("t")
+            return ex.show(t + t).eq(factor * t)
+
+        return doubling.result
+
+    assert shown(2) and shown(2).proof
+    assert not shown(3) and shown(3).verdict == "refuted" and shown(3).counterexample
