@@ -1,6 +1,7 @@
 """Audits many generated claims, and reports each wrong verdict, crash and hang."""
 
 import argparse
+import gc
 import signal
 import sys
 import time
@@ -51,6 +52,7 @@ def main():
     options = parser.parse_args()
     verdicts, findings, slowest = {True: Counter(), False: Counter()}, 0, (0, 0)
     numbers = range(options.start, options.start + options.claims)
+    gc.set_threshold(200_000, 50, 100)
     with Pool(options.jobs) as pool:
         results = pool.imap(partial(examine, seed=options.seed, patience=options.patience), numbers, 20)
         for number, is_true, verdict, faults, seconds, text in results:
