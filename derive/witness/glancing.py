@@ -9,6 +9,7 @@ from derive.witness.problem import partition
 from derive.witness.trials import Trial
 
 _MOST_WORK = 1_500  # spent on trials that gave no instance
+_BUDGET = 5_000
 _TRIALS = (
     ((3, 2, 2), draws.GENERIC),
     ((3, 2, 2), draws.POSITIVE),
@@ -26,7 +27,7 @@ def glance(claim: Claim, context: Context) -> bool | None:
             for number, (pattern, flavour) in enumerate(_TRIALS, 1):
                 if (sizes := problem.system.sizing.near(pattern, {})) is None:
                     return None
-                result = trials.run(problem, Trial(number, sizes, flavour))
+                result = trials.run(problem, Trial(number, sizes, flavour, budget=_BUDGET))
                 if result.error is None:
                     return result.failure is None
                 if (

@@ -40,7 +40,7 @@ class Instance:
         self.window = window  # the indices of the families that hypotheses speak of as a whole
         self.wanted = window  # and those that were asked for
         self.store: dict[Term, dict[Key, Value]] = {}
-        self.work = 0
+        self.work, self.budget = 0, MAX_WORK
         self.convention = CONVENTIONS[0]
         self.guessed = False  # a decision rested on taking a narrow interval for 0
         self.is_approximate = False  # the hypotheses are met, but not beyond doubt
@@ -62,8 +62,8 @@ class Instance:
 
     def spend(self, work: int) -> None:
         self.work += work
-        if self.work > MAX_WORK:
-            raise LimitError(f"one instance passes the limit of {MAX_WORK:,} operations")
+        if self.work > self.budget:
+            raise LimitError(f"one instance passes the limit of {self.budget:,} operations")
 
     def sign(self, x: Real) -> int:
         side = scalars.sign(x)
@@ -129,7 +129,7 @@ class Instance:
         return member, tuple(scope.value(source.name).number for source in sources)
 
     def member(self, scope: Scope, term: Term) -> Member:
-        member = tuple(_fingerprint(scope.value(arg)) for arg in term.args[1:])
+        member = tuple([_fingerprint(scope.value(arg)) for arg in term.args[1:]])
         if member and term.args[0] in self.plan.system.families:
             indices = [k for k in member if isinstance(k, int)]
             if any(not self.window[0] <= k <= self.window[1] for k in indices):

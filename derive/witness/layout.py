@@ -193,6 +193,9 @@ class Layout:
             found = self._depends[term] = (*term.free, *dict.fromkeys(names))
         return found
 
+    def varies(self, term: Term) -> bool:
+        return term in self.sources or len(self.depends(term)) > len(term.free)
+
     def sources_in(self, terms: Iterable[Term]) -> tuple[Source, ...]:
         if not self.sources:
             return ()

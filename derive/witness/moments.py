@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import product
 from math import inf, prod
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from derive.terms import Term
 from derive.witness import matrices
@@ -51,7 +51,7 @@ def _outcomes(scope: Scope, operands: Sequence[Term], given: Sequence[Term]) -> 
     if degree == inf:
         raise BeyondError("a moment of a normal variable that is not a polynomial in it")
     key = (sources, degree if layout.folds else degree // 2, *given)
-    if key not in scope.outcomes:
+    if key not in scope.inner:
         outcomes = finite_outcomes(scope, [source for source in sources if not source.is_normal])
         mixed = [term for term in given if any(source.is_normal for source in layout.sources_in([term]))]
         if len(mixed) < len(given):
@@ -60,9 +60,9 @@ def _outcomes(scope: Scope, operands: Sequence[Term], given: Sequence[Term]) -> 
             nodes = _nodes(scope, outcomes, normal, int(degree), mixed)
             if len(outcomes) * len(nodes) > MAX_OUTCOMES:
                 raise LimitError(TOO_MANY)
-            outcomes = [(p * w, inner.bind(dict(node))) for p, inner in outcomes for w, node in nodes]
-        scope.outcomes[key] = outcomes
-    return scope.outcomes[key]
+            outcomes = [(p * w, inner.on_outcome(dict(node))) for p, inner in outcomes for w, node in nodes]
+        scope.inner[key] = outcomes
+    return cast(Outcomes, scope.inner[key])
 
 
 def finite_outcomes(scope: Scope, sources: Sequence[Source]) -> Outcomes:
@@ -70,15 +70,15 @@ def finite_outcomes(scope: Scope, sources: Sequence[Source]) -> Outcomes:
     key = tuple(sources)
     if not sources:
         return [(ONE, scope)]
-    if key not in scope.outcomes:
+    if key not in scope.inner:
         points = [scope.instance.chance.points(source) for source in sources]
         if prod(map(len, points)) > MAX_OUTCOMES:
             raise LimitError(TOO_MANY)
         outer = product(finite_outcomes(scope, sources[:-1]), points[-1])
-        scope.outcomes[key] = [
-            (p * point.weight, inner.bind({sources[-1].name: point})) for (p, inner), point in outer
+        scope.inner[key] = [
+            (p * point.weight, inner.on_outcome({sources[-1].name: point})) for (p, inner), point in outer
         ]
-    return scope.outcomes[key]
+    return cast(Outcomes, scope.inner[key])
 
 
 def _matching(scope: Scope, outcomes: Outcomes, given: Sequence[Term]) -> Outcomes:
@@ -173,4 +173,4 @@ def every_outcome(scope: Scope, terms: Sequence[Term]) -> Iterator[Scope]:
         if not normal:
             yield inner
         for draw in range(_NORMAL_DRAWS if normal else 0):
-            yield inner.bind(normal_points(scope, normal, instance.normal_draw(draw, dimension)))
+            yield inner.on_outcome(normal_points(scope, normal, instance.normal_draw(draw, dimension)))

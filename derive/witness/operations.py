@@ -205,7 +205,7 @@ def _terms(scope: Scope, term: Term) -> Iterator[Value]:
     if last - first >= MAX_SUMMANDS:
         raise LimitError(f"a {term.op} passes the limit of {MAX_SUMMANDS:,} terms")
     scope.instance.spend(max(last - first, 0))
-    return (scope.bind({variable: fmpq(k)}).value(body) for k in range(first, last + 1))
+    return (scope.at_index(variable, k).value(body) for k in range(first, last + 1))
 
 
 def _sum(scope: Scope, term: Term) -> Value:

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import islice
 
 from derive.terms import Claim, Context, Relation, ShapeError, Term, UnsupportedError, variables_of
 from derive.witness import draws, scalars, trials
 from derive.witness.examining import spot_check
-from derive.witness.finding import NoValueError
+from derive.witness.finding import LimitError, NoValueError
 from derive.witness.problem import Problem, partition
 from derive.witness.trials import Result, Trial
 
-_PATTERNS = ((3, 2, 4), (4, 3, 2), (2, 3, 3), (5, 3, 2))
+_PATTERNS = ((3, 2, 4), (4, 3, 2), (2, 3, 3), (3, 2, 2))
 _FLAVOURS = (draws.GENERIC, draws.GENERIC, draws.POSITIVE, draws.UNIT_INTERVAL, draws.ALIGNED, draws.SINGULAR)
 _TRIES = 30
 _SCREEN_TRIES = 3
+_CHEAP = 500  # the work of an instance that is worth following with another
+_SCREEN_WORK = 20_000
 _SPOT_CHECK_WORK = 500
 
 
@@ -40,6 +43,9 @@ def general_instances(
         if result.error is None and not result.instance.layout.folds:
             error = None
             yield result
+        elif isinstance(result.error, LimitError):
+            error = error and result.error
+            break
         error = error and (result.error or error)
     if error is not None:
         raise error
@@ -49,18 +55,21 @@ def screen(claim: Claim, context: Context, extra: Sequence[Term] = ()) -> Callab
     """A quick test of variants of a claim, on one instance: a false one, if the claim has one.
 
     A variant that passes may still be false. `extra` has the other letters that variants may use.
-    All the variants together have the budget of one instance, after which none passes.
+    All the variants together have one budget of work, after which none passes.
     """
     written = [exists(term) for term in extra if term.op == "size" or _is_plain(term, context)]
     try:
         with scalars.precision():
             problem, _ = partition(context).split([claim], written)
-            found = [
-                result for result, _ in zip(general_instances(problem), range(_SCREEN_TRIES), strict=False)
-            ]
+            found: list[Result] = []
+            for result in islice(general_instances(problem), _SCREEN_TRIES):
+                found.append(result)
+                if result.failure or result.instance.work > _CHEAP:
+                    break
     except (NoValueError, UnsupportedError, ShapeError):
         return None
-    instance = next((result for result in found if result.failure), found[0]).instance
+    instance = found[-1 if found[-1].failure else 0].instance
+    instance.budget = instance.work + _SCREEN_WORK
     known = {variable for fact in problem.written for variable in variables_of(fact)}
 
     def holds(variant: Claim) -> bool:

@@ -154,7 +154,8 @@ class Search:
             before = len(found)
             count = 3 if smaller == sizes or len(ladder) < 3 else 2
             for number, flavour in enumerate((draws.SIMPLE, draws.PLAIN, draws.SIMPLE)[:count]):
-                other = trials.run(self.problem, Trial(number + 4 * sum(smaller.values()), smaller, flavour))
+                trial = Trial(number + 4 * sum(smaller.values()), smaller, flavour, budget=_SHRINK_WORK)
+                other = trials.run(self.problem, trial)
                 work += other.instance.work + _TRIAL_WORK
                 if other.error is None and other.failure and other.is_sure:
                     found.append(other)

@@ -12,7 +12,7 @@ from derive.witness import draws, truth
 from derive.witness.calculus import CONVENTIONS
 from derive.witness.draws import Drawer, Flavour
 from derive.witness.finding import NoValueError, OutOfRangeError, UndefinedError
-from derive.witness.instance import Instance
+from derive.witness.instance import MAX_WORK, Instance
 from derive.witness.patterns import hidden
 from derive.witness.problem import Problem
 from derive.witness.ranges import Sizes
@@ -39,6 +39,7 @@ class Trial(NamedTuple):
     sizes: Sizes
     flavour: Flavour
     is_joint: bool = False
+    budget: int = MAX_WORK
 
 
 @dataclass
@@ -92,7 +93,7 @@ def run(problem: Problem, trial: Trial) -> Result:
             Drawer(trial.number, trial.flavour, landmarks),
             window,
         )
-        instance.work = work
+        instance.work, instance.budget = work, trial.budget
         result = Result(instance)
         try:
             instance.plan.build(instance)
