@@ -46,7 +46,7 @@ def test_the_plain_evaluation_sees_what_the_witness_sees():
 def test_the_audit_notices_a_false_proof(monkeypatch):
     case, _ = refuted_cases(12)[0]
     monkeypatch.setattr(auditing, "verify", lambda claim, context: Outcome(Verdict.PROVED))
-    assert "a false claim is proved" in audit(case)[1][0]
+    assert any("a false claim is proved" in fault for fault in audit(case)[1])
 
 
 def test_the_audit_notices_a_counterexample_that_is_none():
