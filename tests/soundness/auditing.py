@@ -160,5 +160,6 @@ def _has_a_value(case):
             world = case.cast.world(seed)
             if sorted(world.sizes.values()) == [2, 3, 4]:
                 plain.holds(case.claim, world, case.context)
-                return True
+                if all(plain.holds(fact, world, case.context) for fact in case.context.facts):
+                    return True
     return False
