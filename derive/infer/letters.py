@@ -89,6 +89,7 @@ class Letters(Resolver):
         is_proper = (spelling or name) in self.survey.transposed or bool(
             _BOLD.search(re.split("[_^]", name)[0]) and not is_entry
         )
+        is_proper |= _is_capital(name) and not is_entry and name in self.survey.leading
         if _is_capital(name) and (is_proper or not is_entry):
             return Shape(self.fresh(wide=True, proper=is_proper), self.fresh(wide=True))
         return Shape(self.fresh(proper=is_proper), UNIT)

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from derive.document.sites import Site
 from derive.infer.equations import Equation, Equations, symbols
 from derive.infer.reading import Line
-from derive.terms import Claim, Gaussian, Relation, Term, subject, variables_of
+from derive.terms import Claim, Gaussian, Relation, Term, subject, terms_of, variables_of
 
 _PREMISES = ("definition", "premise", "condition", "lemma")
 _ATOMS = ("symbol", "apply", "entry")
@@ -83,7 +83,10 @@ class Role:
         if self.above is None or not self.is_row:
             return False
         own, its = (symbols(variables_of(fact)) for fact in (self.line.claims[0], self.above.relation))
-        return self.line.site.is_implied or own == its
+        is_same_side = (
+            terms_of(self.line.claims[0])[0] is self.above.relation.lhs and not self.names_something
+        )
+        return self.line.site.is_implied or own == its or is_same_side
 
     @property
     def is_premise(self) -> bool:
@@ -96,6 +99,8 @@ class Role:
         if site.before is not None:
             is_set_to_zero = isinstance(claim, Relation) and not claim.rhs.free and cue == "condition"
             return is_set_to_zero or self.names_something
+        if self.follows_on and not is_special_case(claim):
+            return False
         if isinstance(claim, Gaussian):
             return cue != "consequence"
         return (

@@ -89,6 +89,8 @@ class Search:
         if self.around.is_goal or all(map(self._cancels, self.lone)):
             edit = repair(claim, self.context, slips_only=True, accept=self._is_slip)
         edit = edit or self._wider_edit()
+        if edit is not None and _is_arithmetical(edit):
+            return edit
         return None if edit is None and self.lone else self._excuse() or edit
 
     def _cancels(self, symbol: Term) -> bool:
@@ -238,6 +240,8 @@ class Search:
                 )
             if glance(self.claim, extended):
                 is_proved = establish(self.claim, extended) is not None
+                if not is_proved and any(isinstance(other, Relation) for other in self.context.facts):
+                    continue  # an instance of two equations at once is often too special
                 advice = f"this step {'is' if is_proved else 'may be'} true if {typeset.text(fact)}"
                 return Repair(advice, self.claim, hypothesis=fact)
         return None
@@ -245,6 +249,7 @@ class Search:
     def _usual_hypotheses(self) -> Iterator[Fact]:
         """A symmetric matrix is seldom transposed, an orthogonal one always, and few commute unsaid."""
         described = {fact.term for fact in self.context.facts if isinstance(fact, Property)}
+        inverted = {part.args[0] for part in subterms(*terms_of(self.claim)) if part.op == "inverse"}
         for fact in missing.hypotheses(self.claim, self.context):
             if isinstance(fact, Property):
                 is_transposed = fact.term.name in self.around.transposed
@@ -256,7 +261,7 @@ class Search:
                 }
                 if is_usual.get(fact.quality):
                     yield fact
-            elif not (isinstance(fact, Relation) and fact.rhs.op == "mul"):
+            elif not isinstance(fact, Relation) or (fact.rhs.op != "mul" and fact.lhs not in inverted):
                 yield fact
         for matrix in _repeated(terms_of(self.claim)):
             yield relate(build.mul(matrix, matrix), "=", matrix)
@@ -288,6 +293,22 @@ def _put(site: Site, new: Term) -> Term:
     return new
 
 
+def _is_arithmetical(edit: Repair) -> bool:
+    """Whether only a sign or a coefficient changes, which nobody does on the strength of a hypothesis."""
+    assert edit.old is not None and edit.new is not None
+    old, new = changed(edit.old, edit.new)
+    is_exponent = any(part.op == "power" and part.args[1] is old for part in subterms(edit.old))
+    return not is_exponent and _without_coefficient(old) == _without_coefficient(new)
+
+
+def _without_coefficient(term: Term) -> tuple[Term, ...]:
+    if constant_value(term) is not None:
+        return ()
+    if term.op in ("neg", "mul") or (term.op == "div" and constant_value(term.args[1]) is not None):
+        return tuple(factor for arg in term.args for factor in _without_coefficient(arg))
+    return (term,)
+
+
 def _scales_name(claim: Relation, mended: Claim) -> bool:
     """Whether the edit is to a left side that only names what is being worked out."""
     return atom_head(claim.lhs) is not None and terms_of(mended)[0] is not claim.lhs
@@ -298,7 +319,9 @@ def _repeated(sides: Iterable[Term]) -> Iterator[Term]:
     for part in subterms(*sides):
         stems = [arg.args[0] if arg.op == "transpose" else arg for arg in part.args]
         pairs = pairwise(stems) if part.op == "mul" else [(stems[0], stems[0])] if part.op == "power" else []
-        yield from (a for a, b in pairs if a is b and a.shape.is_square and not a.is_scalar)
+        yield from (
+            a for a, b in pairs if a is b and a.op == "symbol" and a.shape.is_square and not a.is_scalar
+        )
 
 
 def _is_argument(letter: Term, side: Term) -> bool:

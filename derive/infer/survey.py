@@ -31,6 +31,7 @@ class Survey:
         self.alone: set[str] = set()  # the names that stand as a quantity of their own
         self.unsquared: set[str] = set()
         self.transposed: set[str] = set()
+        self.leading: set[str] = set()  # the first factors of products that are transposed
         self.called: dict[str, set[int]] = {}  # each function's numbers of arguments; 0 for one with a bar
         self.defined: set[str] = set()  # the functions that stand alone on the left of an equation
         self.words: set[str] = set()
@@ -132,6 +133,8 @@ class Survey:
     def _transposed(self, node: Node) -> None:
         if nodes.is_name(node):
             self.transposed.add(spell(bare(node)))
+        elif node.kind == "product" and nodes.is_name(node.args[0]):
+            self.leading.add(spell(bare(node.args[0])))
         elif node.kind in ("group", "add", "neg", "brace"):
             for arg in node.args[: 1 if node.kind == "brace" else None]:
                 self._transposed(arg)

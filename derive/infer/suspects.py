@@ -88,7 +88,12 @@ class Suspects:
             and not claim.lhs.free
         ):
             claim = relate(above.relation.lhs, "=", claim.rhs)  # f′ = 0, and then 0 = …
-        elif not role.is_claim or role.may_define or _names_part(claim, prove) or _drops_terms(claim):
+        elif (
+            not role.is_claim
+            or role.may_define
+            or _drops_terms(claim)
+            or (not role.follows_on and _names_part(claim, prove))
+        ):
             return None
         is_opening = line.site.before is None and not role.follows_on
         around = slips.Circumstances(
@@ -132,7 +137,7 @@ def _is_fair(attempt: Attempt, prove: Prover, role: Role) -> bool:
 
 
 def _drops_terms(claim: Relation) -> bool:
-    """Whether the step only leaves out terms, or puts them in, which may vanish for a reason given elsewhere."""
+    """Whether one side only has more terms, which may vanish for a reason given elsewhere."""
     left, right = claim.lhs, claim.rhs
     while (left.op, len(left.args)) == (right.op, len(right.args)):
         pairs = [(a, b) for a, b in zip(left.args, right.args, strict=True) if a is not b]

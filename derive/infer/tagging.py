@@ -76,7 +76,8 @@ _LEXICON: dict[tuple[str, ...], Phrase] = {
 
 
 def tagged(words: list[Word]) -> list[Phrase]:
-    found, at = [], 0
+    found: list[Phrase] = []
+    at = 0
     while at < len(words):
         word = words[at]
         if isinstance(word, Formula):

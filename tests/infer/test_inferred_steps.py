@@ -191,3 +191,27 @@ def test_suggested_directives_can_be_pasted():
     assert not report.errors
     assert [step.verdict for step in report.steps] == ["proved", "proved", "stated", "proved"]
     assert not any(used.inferred for step in report.steps for used in step.outcome.uses)
+
+
+def test_a_slip_in_solving_for_an_estimate_is_no_new_premise():
+    total = r"\sum_{i=1}^n y_i"
+    solved = "Setting this to zero,", rows(rf"0 &= {total} - n \hat\mu", rf"\hat\mu &= {total}")
+    assert verdicts(*solved) == ["stated", "suspect"]
+
+
+def test_a_changed_sign_is_not_excused_by_a_zero_mean():
+    assert verdicts(r" E[(aX - E[aX])^2] = a^2 E[(X + E[X])^2]") == ["suspect"]
+
+
+def test_a_term_that_is_left_out_may_vanish():
+    assert verdicts(r" (a - b)^2 + 2(a - b) c + c^2 + b = (a - b)^2 + c^2 + b") == ["unknown"]
+
+
+def test_a_step_that_cites_what_cannot_be_read_is_not_suspected():
+    assert verdicts(r" (a + b)^2 \overset{\eqref{elsewhere}}{=} a^2 + ab + b^2") == ["unknown"]
+
+
+def test_determinants_of_equal_matrices_are_equal():
+    left = r"\log |(X^T X)^{-1} (X^T X + X^T Y Y^T X)|"
+    assert verdicts(rf" {left} = \log |I + (X^T X)^{{-1}} X^T Y Y^T X|") == ["proved"]
+    assert verdicts(rf" {left} = \log |I - (X^T X)^{{-1}} X^T Y Y^T X|") != ["proved"]
