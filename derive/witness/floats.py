@@ -17,10 +17,21 @@ from derive.witness.tangents import tangent
 Array = Any
 Bindings = dict[Term, Array]
 
+
+def _gamma(x: float) -> float:
+    return math.nan if x <= 0 and float(x).is_integer() else math.gamma(x)
+
+
+def _binomial(n: float, k: float) -> float:
+    if float(k).is_integer():
+        return math.prod((n - j) / (j + 1) for j in range(round(k))) * float(k >= 0)
+    return _gamma(n + 1) / (_gamma(k + 1) * _gamma(n - k + 1))
+
+
 _FUNCTIONS: dict[str, Callable[..., Array]] = {
-    "gamma": np.vectorize(math.gamma),
-    "factorial": np.vectorize(lambda x: math.gamma(x + 1)),
-    "binomial": np.vectorize(lambda n, k: math.prod((n - j) / (j + 1) for j in range(round(k))) * (k >= 0)),
+    "gamma": np.vectorize(_gamma),
+    "factorial": np.vectorize(lambda x: _gamma(x + 1)),
+    "binomial": np.vectorize(_binomial),
     "max": lambda *xs: reduce(np.maximum, xs),
     "min": lambda *xs: reduce(np.minimum, xs),
 }

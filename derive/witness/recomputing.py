@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from derive.terms import Context, Relation, Sign, Term, UnsupportedError
 from derive.witness import scalars, truth
 from derive.witness.averages import Averages, to_array, with_indices
-from derive.witness.finding import BeyondError, NoValueError
+from derive.witness.finding import BeyondError, NoValueError, UndefinedError
 from derive.witness.floats import Array, Floats
 from derive.witness.instance import Instance
 from derive.witness.problem import Problem, partition
@@ -20,6 +21,7 @@ from derive.witness.sampling import general_instances
 from derive.witness.scope import Scope
 
 _SCALES = ((2, 3, 4), (3, 4, 5), (4, 5, 6))
+_TRIES = 3
 _ROUNDING = 1e-7
 _MOST_OUTCOMES = 20_000
 
@@ -35,11 +37,14 @@ def recompute(claim: Relation, context: Context) -> list[Recomputed]:
     with suppress(NoValueError, UnsupportedError), scalars.precision(), np.errstate(all="ignore"):
         problem, _ = partition(context).split([], [claim])
         for seed, scale in enumerate(_SCALES):
-            with suppress(NoValueError, OverflowError):
+            with suppress(NoValueError):
                 # Each order of the sizes in turn, since the hypotheses may need n ≥ p or p ≥ n.
                 patterns = [scale[k:] + scale[:k] for k in range(len(scale))]
                 instances = general_instances(problem, seed=seed * len(patterns), patterns=patterns)
-                found.append(_on_instance(problem, next(instances).instance))
+                for result in islice(instances, _TRIES):
+                    with suppress(UndefinedError, OverflowError):
+                        found.append(_on_instance(problem, result.instance))
+                        break
     return found
 
 
@@ -62,7 +67,13 @@ def _on_instance(problem: Problem, instance: Instance) -> Recomputed:
     if not np.isfinite(largest):
         raise BeyondError("a value is not finite")
     slack = _ROUNDING * largest + (float(truth.rounding(claim.rhs)) if claim.sign == "≈" else 0)
-    return Recomputed(dict(instance.sizes), _holds(claim.sign, gap, slack))
+    agrees = _holds(claim.sign, gap, slack)
+    if not agrees:
+        # NumPy inverts a singular matrix without complaint. Exact arithmetic raises if a side has no value.
+        for outcome in truth.cases(instance, claim, is_claim=True):
+            for side in sides:
+                outcome.value(side)
+    return Recomputed(dict(instance.sizes), agrees)
 
 
 def _holds(sign: Sign, gap: Array, rounding: float) -> bool:

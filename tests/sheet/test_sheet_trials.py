@@ -3,6 +3,7 @@ import sys
 
 import numpy as np
 import pytest
+import sympy
 
 import derive
 from derive import E, Var, identity, witness
@@ -163,3 +164,15 @@ def test_a_disagreement_in_floating_point_stops_a_strict_build(monkeypatch):
     report = mean_square(1).verify()
     assert not report.failures()
     assert "held on only 0 of 1" in report.failures(strict=True)[0].explain()
+
+
+def test_numpy_is_asked_only_where_both_sides_exist():
+    @exercise("Conditions")
+    def conditioned(ex):
+        n, p, a, k = ex.size("n"), ex.size("p"), ex.scalar("a"), ex.scalar("k")
+        X = ex.matrix("X", n, p)
+        ex.show(derive.cond(X.T * X)).eq(derive.cond(X) ** 2)
+        ex.show(sympy.binomial(a, k)).eq(sympy.factorial(a) / (sympy.factorial(k) * sympy.factorial(a - k)))
+
+    checks = conditioned.verify().spot_checks
+    assert len(checks) == 2 and all(check.agreed == len(check.instances) for check in checks)
