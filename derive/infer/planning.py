@@ -166,11 +166,19 @@ class Planner:
             and equation not in plan.equations
             and (not equation.is_proved or equation in self.cited)
             and _is_within(terms_of(equation.relation), within)
+            and (equation in self.cited or not _is_costly(equation.relation))
         ]
         found.sort(
             key=lambda e: (e not in self.cited, -(e.hypothesis.place.line if e.hypothesis.place else 0))
         )
         return found[:_MOST_PLAIN]
+
+
+def _is_costly(relation: Relation) -> bool:
+    """An instance of an equation between moments or nested sums takes long to find, and seldom helps."""
+    parts = list(subterms(relation.lhs, relation.rhs))
+    is_nested = any(part.op == "sum" and part.args[0].op == "sum" for part in parts)
+    return is_nested or any(part.op in MOMENTS for part in parts)
 
 
 def _is_within(terms: Iterable[Term], present: set[Term]) -> bool:

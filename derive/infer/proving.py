@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from derive.document.judge import Memory, together
+from derive.infer.background import has_moment
 from derive.infer.equations import Equation
 from derive.infer.knowledge import Attempt, Knowledge
 from derive.infer.reading import Line
@@ -67,6 +68,8 @@ class Prover:
         misses, trial.has_held = 0, False
         for attempt in self.known.attempts(claim, self.line, self.above, after_slip=after_slip):
             plain = attempt.plan.plain
+            if plain and not self.is_row and has_moment(*terms_of(attempt.claim)):
+                continue  # the witness would have to solve for the outcomes of a law
             holds = self.memory.glance(attempt.claim, attempt.hypotheses)
             if holds is False or (holds is None and plain and not (self.is_row and plain == (self.above,))):
                 continue

@@ -32,6 +32,7 @@ from derive.terms import (
 from derive.verify import Outcome
 
 UNREADABLE = (NotationError, UnsupportedError, RecursionError)
+_MOST_DEPTH = 100
 _SQUARE = ("symmetric", "orthogonal", "diagonal", "invertible", "positive definite", "positive semidefinite",
            "square", "skew", "idempotent", "identity")  # fmt: skip
 
@@ -169,7 +170,7 @@ class Reader:
                 for expr in (line.law[1], *line.law[2]):
                     letters.shapes.visit(expr)
         try:
-            line.stated = site.statement(letters)
+            line.stated = _shallow(site.statement(letters))
         except (*UNREADABLE, ShapeError) as error:
             line.failure = unread(error)
             return
@@ -274,6 +275,15 @@ class Reader:
             return self.lower(expr)
         except (*UNREADABLE, ShapeError):
             return None
+
+
+def _shallow(stated: Statement) -> Statement:
+    level = list(stated.parts)
+    for _ in range(_MOST_DEPTH):
+        level = list({id(arg): arg for expr in level for arg in expr.args}.values())
+        if not level:
+            return stated
+    raise NotationError(f"operations are nested past the limit of {_MOST_DEPTH}")
 
 
 def _as_it_is(term: Term) -> Term:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from derive import typeset
@@ -58,7 +59,8 @@ class Reasoner:
                 if entry.passage.is_goal and entry.site.chain.link != "where":
                     goals += [entry] * (not entry.passage.is_inline)
                 elif (used := self._settle(entry)) is not None and entry.site.mark != "wrong":
-                    known.remember(entry, used)
+                    with suppress(ShapeError, UnsupportedError):  # it cannot be made a rule
+                        known.remember(entry, used)
         for line in goals:
             self._settle(line)
 

@@ -215,3 +215,8 @@ def test_determinants_of_equal_matrices_are_equal():
     left = r"\log |(X^T X)^{-1} (X^T X + X^T Y Y^T X)|"
     assert verdicts(rf" {left} = \log |I + (X^T X)^{{-1}} X^T Y Y^T X|") == ["proved"]
     assert verdicts(rf" {left} = \log |I - (X^T X)^{{-1}} X^T Y Y^T X|") != ["proved"]
+
+
+def test_a_step_that_is_nested_too_deeply_names_the_limit_and_the_rest_go_on():
+    deep, plain = steps(" " + r"\log " * 150 + "a = b", " a + a = 2a")
+    assert "limit" in deep.outcome.message and plain.verdict == "proved"
