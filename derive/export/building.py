@@ -91,13 +91,15 @@ def _work(
     for exercise in exercises:
         progress(0, len(exercises), f"reading {exercise.title}")
         blocks += exercise.draft.blocks
+    # The longest jobs start first, so that no core waits for one at the end.
+    queue = sorted(exercises, key=_effort, reverse=True)
     figures = {file: f for sheet in sheets for f, file in Document(sheet, {}, solutions).figures.items()}
     # One job has all the figures, since importing Matplotlib costs more than drawing one.
     jobs: list[Callable[[], Any]] = [
         partial(_draw, figures, folder),
-        *(exercise.verify for exercise in exercises),
+        *(exercise.verify for exercise in queue),
     ]
-    titles = ["the figures", *(exercise.title for exercise in exercises)]
+    titles = ["the figures", *(exercise.title for exercise in queue)]
     steps = [step for block in blocks if isinstance(block, Chain) for step in block.steps]
     results: dict[int, Any] = {}
 
@@ -110,7 +112,12 @@ def _work(
     for position, job in enumerate(jobs):
         if position not in results:
             finished(position, job())
-    return {exercise: results[at] for at, exercise in enumerate(exercises, 1)}, results[0]
+    return {exercise: results[queue.index(exercise) + 1] for exercise in exercises}, results[0]
+
+
+def _effort(exercise: Exercise) -> int:
+    chains = (block for block in exercise.draft.blocks if isinstance(block, Chain))
+    return sum(len(chain.steps) * len(chain.premises) for chain in chains)
 
 
 def _draw(figures: dict[str, Figure], folder: Path) -> dict[str, Drawing]:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
-from flint import arb, arb_mat, fmpq, fmpq_mat
+from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
 from derive.witness.finding import NoValueError, UndefinedError
 from derive.witness.scalars import ONE, ZERO, Real, bounded, sign, sqrt, to_float
@@ -200,6 +201,18 @@ def eigenvectors(m: Mat, value: Real) -> list[list[Real]]:
 
 def eigensystem(m: Mat) -> list[tuple[Real, list[Real]]]:
     """The eigenvalues of a symmetric matrix, from the largest down, with orthonormal eigenvectors."""
+    if not isinstance(m, fmpq_mat):
+        return _eigensystem(m)
+    return [(value, list(vector)) for value, vector in _exact_eigensystem(m.nrows(), ctx.prec, *m.entries())]
+
+
+@lru_cache(maxsize=512)
+def _exact_eigensystem(order: int, precision: int, *entries: fmpq) -> list[tuple[Real, list[Real]]]:
+    """Steps under the same hypotheses draw the same matrices."""
+    return _eigensystem(fmpq_mat(order, order, list(entries)))
+
+
+def _eigensystem(m: Mat) -> list[tuple[Real, list[Real]]]:
     if not is_symmetric(m):
         raise UndefinedError("a matrix whose eigenvalues are needed is not symmetric")
     if is_diagonal(m):

@@ -138,15 +138,15 @@ def one_sided_inverse(search: Search, lemma: Lemma) -> None:
             search.learn(search.attempt(inverses.invertible_factor, whole, left, right, first))
 
 
-@reaction("rule")
+@reaction("zero")
 def equal_to_an_invertible(search: Search, lemma: Lemma) -> None:
     """From U D Uᵀ = S with S invertible, so is each square factor. Reducing the product would hide them."""
     poly = lemma.poly
-    for c, monomial in poly.split() if poly.shape.is_square and not poly.is_scalar else ():
-        if len(square_factors(content(monomial)[2])) > 1 and search.facts.get("invertible"):
-            whole = search.attempt(
-                core.transport, search.invertible(monomial * c - poly), linear((-1, lemma))
-            )
+    if lemma.law is not core.hypothesis or poly.is_scalar or not poly.shape.is_square:
+        return
+    for c, monomial in poly.split():
+        if len(square_factors(content(monomial)[2])) > 1 and (other := monomial * c - poly).constant is None:
+            whole = search.attempt(core.transport, search.invertible(other), linear((-1, lemma)))
             for part in pieces(monomial * c)[1:] if whole else ():
                 search.learn(whole and _factor_of(search, whole, part))
 
