@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from derive.kernel.algebra.ring import Monomial, Poly, reciprocal
+from derive.kernel.algebra.poly import Monomial, Poly, reciprocal
 
 DEPTH = 5
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derive.kernel.algebra.moments import conditions_of
+from derive.kernel.algebra.poly import Atom, Poly, Refusal
 from derive.kernel.algebra.rebuild import opened
-from derive.kernel.algebra.ring import BINDING, Atom, Poly, Refusal
+from derive.kernel.algebra.ring import BINDING
 from derive.kernel.scope import Scope, Source
 from derive.terms import FunctionOf, Independent, Term, build, subject, variables_of
 
@@ -48,10 +49,11 @@ class Information:
         self._following.add(symbol)
         try:
             for source, fact in enumerate(scope.context.facts):
-                if isinstance(fact, FunctionOf) and fact.term is symbol and not fact.where:
-                    if self.fixes(*(scope.translate(scope.context.unfold(term)) for term in fact.sources)):
-                        self.uses.add(source)
-                        return True
+                if not isinstance(fact, FunctionOf) or fact.term is not symbol or fact.where:
+                    continue
+                if self.fixes(*(scope.translate(scope.context.unfold(term)) for term in fact.sources)):
+                    self.uses.add(source)
+                    return True
             return False
         finally:
             self._following.remove(symbol)

@@ -6,7 +6,7 @@ from typing import Any
 
 from flint import arb, ctx
 
-from derive.kernel.algebra.ring import Atom, Poly
+from derive.kernel.algebra.poly import Atom, Poly
 
 PRECISION = 200
 _METHODS = {"exp": "exp", "sin": "sin", "cos": "cos", "arcsin": "asin", "gamma": "gamma"}

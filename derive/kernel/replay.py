@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import InitVar, dataclass
 from typing import Any, NamedTuple, TypeVar
 
-from derive.kernel.algebra.ring import Poly, Refusal
+from derive.kernel.algebra.poly import Poly, Refusal
 from derive.kernel.scope import CLAIM, Scope, Source
 from derive.kernel.statements import UNGUARDED, Kind, Statement
 from derive.terms import Claim, Condition, Hypothesis, Shape, Size, variables_of

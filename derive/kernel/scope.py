@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from derive.kernel.algebra.moments import covariance, expect
+from derive.kernel.algebra.poly import Poly, Refusal
 from derive.kernel.algebra.rebuild import Substitution, unused
-from derive.kernel.algebra.ring import Poly, Refusal, Ring
+from derive.kernel.algebra.ring import Ring
 from derive.kernel.algebra.translate import Translator
 from derive.kernel.arithmetic import entailed, is_integer
 from derive.kernel.statements import Statement, statements_of
@@ -40,7 +41,7 @@ Source = int
 
 
 class Scope:
-    """Hypotheses go by their position in the context. While a law runs, `guards` and `uses` collect its needs."""
+    """Hypotheses go by their position. While a law runs, `guards` and `uses` collect its needs."""
 
     def __init__(self, claim: Claim, context: Context, budget: int) -> None:
         self.written, self.given = claim, context
@@ -60,7 +61,7 @@ class Scope:
                 plain = build.as_size(value) is not None and all(v.op == "size" for v in value.free)
                 if name.op == "size" and plain and name not in value.free and value.op in ("size", "number"):
                     self.always_used.add(source)
-                    change = lambda term, values={name: value}: substitute(term, values)  # noqa: E731
+                    change = partial(substitute, values={name: value})
                     claim, context = (
                         map_fact(claim, change),
                         Context(map_fact(f, change) for f in context.facts),

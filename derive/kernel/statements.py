@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Literal
 
 from derive.kernel.algebra.matrices import diagonal_part
-from derive.kernel.algebra.ring import Poly, Refusal
+from derive.kernel.algebra.poly import Poly, Refusal
 from derive.kernel.algebra.sums import over
 from derive.kernel.algebra.translate import rational
 from derive.terms import UNIT, Property, Relation, Term

@@ -9,7 +9,7 @@ from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from derive.kernel.algebra.matrices import inverse
-from derive.kernel.algebra.ring import Atom, Monomial, Poly, Scalars, Terms, Word, reciprocal
+from derive.kernel.algebra.poly import Atom, Monomial, Poly, Scalars, Terms, Word, reciprocal
 from derive.kernel.laws import core, inverses
 from derive.prove.fractions import without_units
 from derive.prove.lemmas import Lemma, Trail, combination, linear, scaled
@@ -132,7 +132,7 @@ class Completion:
         return False
 
     def _eagerness(self, atom: Atom, rivals: list[Atom]) -> Any:
-        """Moments go first, and a random symbol before a constant, unless its law or independence is known."""
+        """Moments go first, then random symbols, of which those with a law or an independence go last."""
         if atom.kind == "transpose":
             base = self.ring.atoms[atom.mirror]
             return (base in rivals, *self._eagerness(base, rivals)[1:])

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from derive.kernel.algebra.invariants import det
 from derive.kernel.algebra.matrices import block, inverse
-from derive.kernel.algebra.ring import Poly
+from derive.kernel.algebra.poly import Poly
 from derive.kernel.laws import determinants, inverses
 from derive.prove.factoring import (
     after,

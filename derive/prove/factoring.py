@@ -7,7 +7,7 @@ from typing import Any
 
 from derive.kernel.algebra.kronecker import kron
 from derive.kernel.algebra.matrices import content, inverse, selectors
-from derive.kernel.algebra.ring import Poly, Terms, Word, reciprocal
+from derive.kernel.algebra.poly import Poly, Terms, Word, reciprocal
 from derive.kernel.laws import core, inverses
 from derive.prove.lemmas import Lemma, linear
 from derive.prove.rewriting import quotient

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from flint import fmpq_mpoly, fmpq_mpoly_ctx
 
 from derive.kernel.algebra.matrices import content
-from derive.kernel.algebra.ring import Atom, Coefficient, Poly, Terms, reciprocal
+from derive.kernel.algebra.poly import Atom, Coefficient, Poly, Terms, reciprocal
 from derive.kernel.laws import inverses
 from derive.prove.lemmas import Lemma, Trail, combination, linear, scaled
 from derive.prove.theory import notice, tactic
@@ -68,7 +68,7 @@ def clear_denominators(search: Search, poly: Poly) -> Lemma | None:
     reduction = search.reduce(current) if chain else None
     if reduction is None:
         return None
-    # Rules that divide may bring denominators back; what they leave must be smaller to be worth another round.
+    # Rules that divide may bring denominators back, which is worth another round only if little is left.
     if reduction.normal and (not reduction.trail or len(reduction.normal.terms) > 2 * len(current.terms)):
         return None
     lemma = search.zero(current)

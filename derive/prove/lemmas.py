@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from derive.kernel import Certificate, Earlier, Scope, Step
-from derive.kernel.algebra.ring import Coefficient, Poly, Scalars, Word
+from derive.kernel.algebra.poly import Coefficient, Poly, Scalars, Word
 from derive.kernel.laws import core
 from derive.kernel.replay import Law
 from derive.kernel.statements import UNGUARDED, Guards, Kind, Statement

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from derive.kernel.algebra.ring import Atom, Monomial, Poly, Ring, Scalars, Terms, Word, accumulate
+from derive.kernel.algebra.poly import Atom, Monomial, Poly, Scalars, Terms, Word, accumulate
+from derive.kernel.algebra.ring import Ring
 from derive.prove.lemmas import Lemma, Trail, added, combination
 
 

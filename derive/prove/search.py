@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from derive.kernel import Refusal, Scope
+from derive.kernel.algebra.poly import Atom, Poly
 from derive.kernel.algebra.rebuild import unused
-from derive.kernel.algebra.ring import BINDING, Atom, Poly
+from derive.kernel.algebra.ring import BINDING
 from derive.kernel.laws import core, order
 from derive.kernel.replay import Law, apply_law
 from derive.kernel.statements import UNGUARDED, Guards, Kind
@@ -70,7 +71,7 @@ class Search:
         return atom.poly
 
     def holds(self, bound: Poly) -> bool:
-        """Whether an integer polynomial is at least 0, by the hypotheses on sizes and the ranges of indices."""
+        """Whether an integer polynomial is at least 0, by what is known of sizes and indices."""
         if ("holds", bound) not in self.memo:
             indices, guards = sorted(bound.free.intersection(self.ranges)), []
             for index in indices:

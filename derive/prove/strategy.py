@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from derive.kernel import Certificate, Refusal, Scope
+from derive.kernel.algebra.poly import Poly
 from derive.kernel.algebra.rebuild import substitute
-from derive.kernel.algebra.ring import Poly
 from derive.kernel.laws import core, order
 from derive.kernel.replay import Law
 from derive.kernel.scope import CLAIM

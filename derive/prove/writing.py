@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Callable
 from fractions import Fraction
 
+from derive.kernel.algebra.poly import Atom, Monomial, Poly
 from derive.kernel.algebra.rebuild import Substitution
-from derive.kernel.algebra.ring import Atom, Monomial, Poly
 from derive.kernel.algebra.sums import ranges_of
 from derive.terms import UNIT, Shape, Term, UnsupportedError, build, fresh
 

@@ -28,7 +28,6 @@ BINDERS: dict[Op, tuple[int, ...]] = {
 VARIABLES: frozenset[Op] = frozenset(("symbol", "size", "index"))
 
 
-
 class _Interned(dict[tuple[Any, ...], "ref[Term]"]):
     """Terms by weak reference. Dead ones are swept out, since a callback would swallow a Ctrl-C."""
 

@@ -1,4 +1,4 @@
-"""Each law of equality, inverses, signs, indices and moments, on an instance that fails its side condition."""
+"""The laws of equality, inverses, signs, indices and moments, where a side condition fails."""
 
 import pytest
 from proving import read

@@ -4,7 +4,7 @@ import pytest
 from proving import read
 
 from derive.kernel import Certificate, Earlier, Refusal, Scope, Step, Theorem, replay
-from derive.kernel.algebra.ring import Poly
+from derive.kernel.algebra.poly import Poly
 from derive.prove import prove
 from derive.terms import Shape, Size
 

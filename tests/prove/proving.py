@@ -31,7 +31,7 @@ def proves(line):
 
 
 def table():
-    """Every line of the tables beside this file, with its place and whether it is true. `!` marks a near miss."""
+    """Every line of the tables, with its place and whether it is true. `!` marks a near miss."""
     for path in sorted((Path(__file__).parent / "claims").glob("*.txt")):
         for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
             if line.strip() and not line.startswith("#"):

@@ -10,9 +10,9 @@ from derive.kernel.algebra import functions
 from derive.kernel.algebra.invariants import adjugate
 from derive.kernel.algebra.matrices import content, inverse, table
 from derive.kernel.algebra.moments import expect
+from derive.kernel.algebra.poly import Atom, Poly, Refusal, Word
 from derive.kernel.algebra.products import indexed_product
 from derive.kernel.algebra.rebuild import opened, rebuild, substitute, unused
-from derive.kernel.algebra.ring import Atom, Poly, Refusal, Word
 from derive.kernel.algebra.sums import Range, ranges_of, summation
 from derive.terms import UNIT, Shape
 

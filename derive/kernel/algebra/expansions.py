@@ -15,8 +15,8 @@ from flint import fmpq
 from derive.kernel.algebra import functions
 from derive.kernel.algebra.differential import Differential
 from derive.kernel.algebra.matrices import inverse
+from derive.kernel.algebra.poly import Atom, Poly, Refusal, reciprocal
 from derive.kernel.algebra.rebuild import substitute, unused
-from derive.kernel.algebra.ring import Atom, Poly, Refusal, reciprocal
 
 Scale = tuple[Any, Any, Any]
 Known = Callable[[Any, Poly], bool]  # whether a statement of this kind holds of a coefficient

@@ -14,8 +14,9 @@ from math import factorial
 from flint import fmpq
 
 from derive.kernel.algebra.matrices import content, inverse
+from derive.kernel.algebra.poly import Atom, Coefficient, Poly, Refusal, positive_first
 from derive.kernel.algebra.rebuild import CONSTRUCTORS, rebuild
-from derive.kernel.algebra.ring import Atom, Coefficient, Poly, Refusal, Ring, positive_first
+from derive.kernel.algebra.ring import Ring
 
 HALF = fmpq(1, 2)
 LARGEST_EXPONENT = 1000

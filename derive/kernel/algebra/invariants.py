@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 from flint import fmpq_mat
 
+from derive.kernel.algebra.poly import UNIT_MONOMIAL, Poly, Refusal
 from derive.kernel.algebra.rebuild import CONSTRUCTORS
-from derive.kernel.algebra.ring import UNIT_MONOMIAL, Poly, Refusal, Ring
+from derive.kernel.algebra.ring import Ring
 from derive.terms import SCALAR, Size
 
 LARGEST_EXPLICIT = 30

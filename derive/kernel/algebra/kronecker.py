@@ -5,8 +5,9 @@ A product of two columns is a vec: x ⊗ y = vec(y xᵀ).
 
 from __future__ import annotations
 
+from derive.kernel.algebra.poly import Atom, Poly
 from derive.kernel.algebra.rebuild import CONSTRUCTORS
-from derive.kernel.algebra.ring import PRODUCTS, Atom, Poly
+from derive.kernel.algebra.ring import PRODUCTS
 from derive.terms import UNIT, Shape
 
 

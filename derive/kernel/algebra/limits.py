@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from derive.kernel.algebra.poly import Atom, Poly, Refusal
 from derive.kernel.algebra.rebuild import BINDERS, substitute, unused
-from derive.kernel.algebra.ring import Atom, Poly, Refusal
 
 
 def limit(body: Poly, variable: Atom, target: Poly, side: int) -> Poly:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
+from derive.kernel.algebra.poly import Coefficient, Poly, Refusal, Scalars, positive_first, reciprocal
 from derive.kernel.algebra.rebuild import CONSTRUCTORS
-from derive.kernel.algebra.ring import Coefficient, Poly, Refusal, Scalars, positive_first, reciprocal
 from derive.kernel.algebra.sums import over, summation
 from derive.terms import SCALAR, UNIT, Shape, Size
 
@@ -59,7 +60,7 @@ def square_factors(poly: Poly) -> list[Poly]:
         0,
         *(at + 1 for at, letter in enumerate(word) if ring.atoms[letter].shape.cols == poly.shape.cols),
     ]
-    return [ring.word(word[start:stop]) for start, stop in zip(cuts, cuts[1:], strict=False)]
+    return [ring.word(word[start:stop]) for start, stop in pairwise(cuts)]
 
 
 def _inverse_atom(poly: Poly) -> Poly:

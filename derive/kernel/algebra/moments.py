@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from derive.kernel.algebra.poly import Atom, Poly
 from derive.kernel.algebra.rebuild import CONSTRUCTORS
-from derive.kernel.algebra.ring import Atom, Poly
 from derive.terms import UNIT, Shape
 
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from derive.kernel.algebra.functions import exp, is_function, power, root
 from derive.kernel.algebra.matrices import content, inverse
+from derive.kernel.algebra.poly import Poly, Refusal
 from derive.kernel.algebra.rebuild import BINDERS, substitute, unused
-from derive.kernel.algebra.ring import Poly, Refusal
 from derive.kernel.algebra.sums import WRITTEN_OUT, Range, summation
 
 

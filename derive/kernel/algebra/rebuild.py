@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Iterator, Mapping
 from itertools import count
 
-from derive.kernel.algebra.ring import BINDING, Atom, Poly, Ring
+from derive.kernel.algebra.poly import Atom, Poly
+from derive.kernel.algebra.ring import BINDING, Ring
 
 Constructor = Callable[[Atom, tuple[Poly, ...]], Poly]
 CONSTRUCTORS: dict[str, Constructor] = {

@@ -10,8 +10,9 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, groupby, islice, permutations, product
 from typing import Any, NamedTuple
 
+from derive.kernel.algebra.poly import Atom, Poly, Word
 from derive.kernel.algebra.rebuild import BINDERS, Substitution, opened, substitute, unused
-from derive.kernel.algebra.ring import Atom, Poly, Ring, Word
+from derive.kernel.algebra.ring import Ring
 from derive.terms import UNIT, Size
 
 WRITTEN_OUT = 12  # a sum of at most this many terms is written out

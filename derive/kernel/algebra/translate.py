@@ -13,9 +13,10 @@ from derive.kernel.algebra.differential import derivative
 from derive.kernel.algebra.functions import LARGEST_EXPONENT
 from derive.kernel.algebra.limits import limit
 from derive.kernel.algebra.moments import covariance, expect
+from derive.kernel.algebra.poly import Atom, Coefficient, Poly, Refusal
 from derive.kernel.algebra.products import indexed_product
 from derive.kernel.algebra.rebuild import substitute
-from derive.kernel.algebra.ring import Atom, Coefficient, Poly, Refusal, Ring
+from derive.kernel.algebra.ring import Ring
 from derive.kernel.algebra.sums import Range, summation
 from derive.terms import UNIT, Term, build, is_length, subterms
 

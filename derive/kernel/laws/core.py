@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from derive.kernel.algebra.poly import Atom, Coefficient, Poly, Scalars, Terms, Word
 from derive.kernel.algebra.rebuild import Substitution, rebuild
-from derive.kernel.algebra.ring import BINDING, Atom, Coefficient, Poly, Scalars, Terms, Word
+from derive.kernel.algebra.ring import BINDING
 from derive.kernel.arithmetic import is_integer
 from derive.kernel.replay import Conclusion, law, need
 from derive.kernel.scope import Scope

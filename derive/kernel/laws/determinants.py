@@ -6,8 +6,8 @@ from derive.kernel.algebra import functions
 from derive.kernel.algebra.invariants import adjugate, cells, det, expansion, square
 from derive.kernel.algebra.kronecker import kron
 from derive.kernel.algebra.matrices import block, inverse, selectors
+from derive.kernel.algebra.poly import Poly
 from derive.kernel.algebra.products import indexed_product
-from derive.kernel.algebra.ring import Poly
 from derive.kernel.algebra.sums import Range, summation
 from derive.kernel.laws.core import atom_of
 from derive.kernel.laws.order import SIGNED

@@ -6,7 +6,7 @@ from derive.kernel.algebra import functions
 from derive.kernel.algebra.functions import HALF
 from derive.kernel.algebra.invariants import cells, det, eigenvalue
 from derive.kernel.algebra.matrices import inverse
-from derive.kernel.algebra.ring import Poly
+from derive.kernel.algebra.poly import Poly
 from derive.kernel.laws.order import SIGNED
 from derive.kernel.replay import Conclusion, law, need
 from derive.kernel.scope import Scope

@@ -20,7 +20,7 @@ from derive.kernel.algebra.functions import (
     sin,
 )
 from derive.kernel.algebra.matrices import inverse
-from derive.kernel.algebra.ring import Poly
+from derive.kernel.algebra.poly import Poly
 from derive.kernel.arithmetic import is_integer
 from derive.kernel.laws.order import SIGNED
 from derive.kernel.replay import Conclusion, law, need

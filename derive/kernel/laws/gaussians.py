@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from derive.kernel.algebra.differential import Differential
 from derive.kernel.algebra.moments import expect
+from derive.kernel.algebra.poly import Atom, Poly, Refusal, reciprocal
 from derive.kernel.algebra.rebuild import substitute
-from derive.kernel.algebra.ring import Atom, Poly, Refusal, reciprocal
 from derive.kernel.algebra.sums import Range, over, summation
 from derive.kernel.dependence import Information, independence, indices_of, is_every_member
 from derive.kernel.laws.core import atom_of

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from derive.kernel.algebra.matrices import diagonal_matrix, inverse, selectors
+from derive.kernel.algebra.poly import Poly
 from derive.kernel.algebra.rebuild import opened, substitute
-from derive.kernel.algebra.ring import Poly
 from derive.kernel.algebra.sums import Range, ranges_of, summation
 from derive.kernel.arithmetic import is_integer
 from derive.kernel.laws.core import atom_of

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from derive.kernel.algebra.functions import absolute, exp, function, gamma, pi, root, sin
-from derive.kernel.algebra.ring import Poly
+from derive.kernel.algebra.poly import Poly
 from derive.kernel.intervals import enclosure
 from derive.kernel.laws.elementary import NONZERO, scalar, whole_power
 from derive.kernel.laws.order import SIGNED, strict_if

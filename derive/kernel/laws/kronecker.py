@@ -6,7 +6,7 @@ from derive.kernel.algebra.invariants import units
 from derive.kernel.algebra.kronecker import kron, vec
 from derive.kernel.algebra.matrices import block, inverse
 from derive.kernel.algebra.moments import expect
-from derive.kernel.algebra.ring import Poly
+from derive.kernel.algebra.poly import Poly
 from derive.kernel.laws.order import SIGNED
 from derive.kernel.replay import Conclusion, law, need
 from derive.kernel.scope import Scope

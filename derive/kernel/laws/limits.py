@@ -5,8 +5,8 @@ from __future__ import annotations
 from derive.kernel.algebra.expansions import CONSTANT, Expansion, Known, Series, term
 from derive.kernel.algebra.functions import constant
 from derive.kernel.algebra.limits import limit
+from derive.kernel.algebra.poly import Atom, Poly
 from derive.kernel.algebra.rebuild import BINDERS
-from derive.kernel.algebra.ring import Atom, Poly
 from derive.kernel.algebra.sums import summation
 from derive.kernel.laws.core import atom_of
 from derive.kernel.laws.indices import bind

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from derive.kernel.algebra import functions
 from derive.kernel.algebra.invariants import det, eigenvalue, rank, square
-from derive.kernel.algebra.ring import Poly
+from derive.kernel.algebra.poly import Poly
 from derive.kernel.arithmetic import is_integer
 from derive.kernel.laws.order import SIGNED
 from derive.kernel.replay import Conclusion, law, need

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from derive.kernel.algebra.invariants import square
 from derive.kernel.algebra.matrices import entrywise, inverse, selectors
-from derive.kernel.algebra.ring import Poly
+from derive.kernel.algebra.poly import Poly
 from derive.kernel.laws.order import SIGNED, strict_if
 from derive.kernel.replay import Conclusion, law, need
 from derive.kernel.scope import Scope

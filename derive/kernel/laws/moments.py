@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from derive.kernel.algebra.moments import covariance, covariance_atom, expect
+from derive.kernel.algebra.poly import Poly
 from derive.kernel.algebra.rebuild import substitute
-from derive.kernel.algebra.ring import Poly
 from derive.kernel.algebra.sums import summation
 from derive.kernel.arithmetic import is_integer
 from derive.kernel.dependence import Information, independence, indices_of, information_of, is_every_member
@@ -81,7 +81,7 @@ def same_place(scope: Scope, one: tuple[Poly, ...], other: tuple[Poly, ...]) -> 
 def distinct_members(
     scope: Scope, source: int, which: int, left: Poly, right: Poly, *subscripts: Poly
 ) -> Conclusion:
-    """E[F G] = E[F] E[G], where F is a function of the first member named and G of the others, if it is none of them."""
+    """E[F G] = E[F] E[G], where F is a function of the first member named, and G of others than that."""
     member = independence(scope, source).members[which]
     need(is_every_member(member), "a family of independent members")
     scope.uses.add(source)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from derive.kernel.algebra.functions import absolute, log, root
 from derive.kernel.algebra.invariants import eigenvalue
-from derive.kernel.algebra.ring import Poly
+from derive.kernel.algebra.poly import Poly
 from derive.kernel.arithmetic import is_integer
 from derive.kernel.laws.core import atom_of
 from derive.kernel.laws.indices import bind

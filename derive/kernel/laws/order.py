@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from derive.kernel.algebra.matrices import inverse
-from derive.kernel.algebra.ring import Poly
+from derive.kernel.algebra.poly import Poly
 from derive.kernel.arithmetic import is_integer
 from derive.kernel.replay import Conclusion, law, need
 from derive.kernel.scope import Scope

@@ -5,7 +5,7 @@ from __future__ import annotations
 from derive.kernel.algebra.invariants import det, rank, square
 from derive.kernel.algebra.kronecker import kron
 from derive.kernel.algebra.matrices import inverse
-from derive.kernel.algebra.ring import Poly
+from derive.kernel.algebra.poly import Poly
 from derive.kernel.laws.order import SIGNED
 from derive.kernel.replay import Conclusion, law, need
 from derive.kernel.scope import Scope

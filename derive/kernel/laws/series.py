@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from derive.kernel.algebra.functions import binomial, falling, log, power
+from derive.kernel.algebra.poly import Poly
 from derive.kernel.algebra.products import indexed_product
 from derive.kernel.algebra.rebuild import substitute
-from derive.kernel.algebra.ring import Poly
 from derive.kernel.algebra.sums import Range, summation
 from derive.kernel.laws.elementary import NONZERO, scalar
 from derive.kernel.laws.indices import bind

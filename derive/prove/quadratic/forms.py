@@ -9,7 +9,8 @@ from flint import fmpq
 
 from derive.kernel.algebra.functions import HALF
 from derive.kernel.algebra.matrices import inverse
-from derive.kernel.algebra.ring import Atom, Poly, Ring, Word
+from derive.kernel.algebra.poly import Atom, Poly, Word
+from derive.kernel.algebra.ring import Ring
 from derive.kernel.algebra.sums import Range, summation
 from derive.prove.rewriting import quotient
 from derive.prove.scalars.simplex import nonnegative_solution

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import wraps
 
-from derive.kernel.algebra.ring import Poly
+from derive.kernel.algebra.poly import Poly
 from derive.prove.lemmas import Lemma
 from derive.prove.search import Search
 from derive.prove.theory import Tactic, tactic

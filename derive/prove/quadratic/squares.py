@@ -12,7 +12,7 @@ from functools import partial
 from itertools import combinations, combinations_with_replacement
 from typing import NamedTuple
 
-from derive.kernel.algebra.ring import Monomial, Poly, Scalars, Word
+from derive.kernel.algebra.poly import Monomial, Poly, Scalars, Word
 from derive.kernel.laws import matrix_order, order
 from derive.prove.lemmas import Lemma
 from derive.prove.quadratic.forms import combination_of, turns

@@ -8,7 +8,7 @@ from flint import fmpq
 
 from derive.kernel import Refusal
 from derive.kernel.algebra.functions import cos, is_function, sin
-from derive.kernel.algebra.ring import LEAVES, Atom, Monomial, Poly
+from derive.kernel.algebra.poly import LEAVES, Atom, Monomial, Poly
 from derive.kernel.intervals import enclosure
 from derive.kernel.laws import inequalities, order
 from derive.kernel.scope import CLAIM

@@ -9,8 +9,8 @@ from itertools import combinations, combinations_with_replacement, islice, permu
 from flint import fmpq
 
 from derive.kernel.algebra.functions import is_function
+from derive.kernel.algebra.poly import Atom, Poly, Scalars, reciprocal
 from derive.kernel.algebra.rebuild import substitute
-from derive.kernel.algebra.ring import Atom, Poly, Scalars, reciprocal
 from derive.kernel.laws import core, indices, inequalities, moments, order
 from derive.prove.lemmas import Lemma, linear
 from derive.prove.rewriting import quotient

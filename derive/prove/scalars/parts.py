@@ -8,7 +8,7 @@ from flint import fmpq
 
 from derive.kernel.algebra.functions import is_function
 from derive.kernel.algebra.matrices import inverse
-from derive.kernel.algebra.ring import Atom, Coefficient, Poly, Scalars, Terms
+from derive.kernel.algebra.poly import Atom, Coefficient, Poly, Scalars, Terms
 from derive.kernel.laws import core, inverses
 from derive.prove.fractions import cleared, factors
 from derive.prove.lemmas import Lemma, added, combination, linear, scaled

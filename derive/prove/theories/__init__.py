@@ -1,4 +1,4 @@
-"""The search's knowledge, one module for each theory. Their order here is the order in which they are asked."""
+"""The search's knowledge, one module for each theory. They are asked in the order of their import."""
 
 from derive.prove.theories import (
     determinants,

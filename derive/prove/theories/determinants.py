@@ -7,7 +7,7 @@ from itertools import accumulate, product
 
 from derive.kernel.algebra.invariants import adjugate, det
 from derive.kernel.algebra.matrices import inverse, selectors
-from derive.kernel.algebra.ring import Atom, Poly
+from derive.kernel.algebra.poly import Atom, Poly
 from derive.kernel.laws import core, determinants, inverses, order
 from derive.prove.determinant_moves import Move, by_equation, orbit, swap_factors, thin_splits, without_factor
 from derive.prove.factoring import (

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from derive.kernel.algebra.ring import Atom, Poly
+from derive.kernel.algebra.poly import Atom, Poly
 from derive.kernel.algebra.sums import Range, summation
 from derive.kernel.laws import core, indices, order
 from derive.kernel.statements import off_diagonal

@@ -8,7 +8,7 @@ from functools import partial
 from derive.kernel.algebra.functions import HALF
 from derive.kernel.algebra.invariants import cells, det, eigenvalue, expansion
 from derive.kernel.algebra.matrices import inverse
-from derive.kernel.algebra.ring import Atom, Poly, reciprocal
+from derive.kernel.algebra.poly import Atom, Poly, reciprocal
 from derive.kernel.laws import eigenvalues, matrix_order, order
 from derive.kernel.laws.eigenvalues import margin
 from derive.prove.factoring import (

@@ -7,7 +7,7 @@ from itertools import combinations
 from flint import fmpq
 
 from derive.kernel.algebra.functions import is_function
-from derive.kernel.algebra.ring import Atom, Poly
+from derive.kernel.algebra.poly import Atom, Poly
 from derive.kernel.laws import core, elementary, inequalities
 from derive.prove.lemmas import Lemma
 from derive.prove.scalars.parts import MOST_UNITS, common_unit, exponent_of, nonzero_factors, split, through

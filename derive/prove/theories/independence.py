@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from derive.kernel.algebra.moments import conditions_of, expect
-from derive.kernel.algebra.ring import Atom, Poly
+from derive.kernel.algebra.poly import Atom, Poly
 from derive.kernel.dependence import Information, indices_of, information_of, is_every_member
 from derive.kernel.laws import gaussians, moments
 from derive.prove.lemmas import Lemma, added
@@ -131,7 +131,7 @@ def uncorrelated_entries(search: Search, vector: Poly) -> None:
 
 
 def _laws(search: Search, poly: Poly) -> Iterator[tuple[int, list[int]]]:
-    """The normal laws of symbols in `poly`, each with the hypotheses that might make its members independent."""
+    """The normal laws of symbols in `poly`, each with the independences that might go with it."""
     heads = {atom.data for atom in poly.atoms_within() if atom.kind in ("symbol", "apply")}
     for source, fact in enumerate(search.scope.context.facts):
         if isinstance(fact, Gaussian) and subject(fact.term) in heads:

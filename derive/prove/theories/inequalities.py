@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from flint import fmpq
 
 from derive.kernel.algebra.functions import exp, log
+from derive.kernel.algebra.poly import Poly
 from derive.kernel.algebra.rebuild import substitute
-from derive.kernel.algebra.ring import Poly
 from derive.kernel.laws import inequalities, inverses, order
 from derive.prove.lemmas import Lemma
 from derive.prove.scalars import candidates

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from derive.kernel.algebra.matrices import content, inverse, square_factors
-from derive.kernel.algebra.ring import Atom, Poly
+from derive.kernel.algebra.poly import Atom, Poly
 from derive.kernel.laws import core, inverses
 from derive.prove.fractions import cleared, factors, ratio
 from derive.prove.lemmas import Lemma, added, linear

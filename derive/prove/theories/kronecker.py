@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from derive.kernel.algebra.kronecker import kron, vec
-from derive.kernel.algebra.ring import Atom, Poly
+from derive.kernel.algebra.poly import Atom, Poly
 from derive.kernel.dependence import Information
 from derive.kernel.laws import kronecker, moments
 from derive.prove.factoring import kron_factors

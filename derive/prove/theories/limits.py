@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from derive.kernel.algebra.functions import constant
+from derive.kernel.algebra.poly import Atom, Poly, Refusal
 from derive.kernel.algebra.rebuild import BINDERS, substitute
-from derive.kernel.algebra.ring import Atom, Poly, Refusal
 from derive.kernel.laws import limits, order
 from derive.kernel.statements import Kind
 from derive.prove.lemmas import Lemma

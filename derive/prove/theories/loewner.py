@@ -7,7 +7,7 @@ from itertools import islice
 
 from derive.kernel.algebra.invariants import det
 from derive.kernel.algebra.matrices import inverse, selectors
-from derive.kernel.algebra.ring import Poly
+from derive.kernel.algebra.poly import Poly
 from derive.kernel.laws import determinants, inverses, matrix_order, order
 from derive.prove.factoring import blocks, by_words, common_scalar, is_explicit, scalar_part, splits
 from derive.prove.fractions import ratio

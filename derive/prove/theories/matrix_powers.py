@@ -6,7 +6,7 @@ from itertools import product
 
 from derive.kernel.algebra.functions import power
 from derive.kernel.algebra.matrices import inverse
-from derive.kernel.algebra.ring import Atom, Poly
+from derive.kernel.algebra.poly import Atom, Poly
 from derive.kernel.laws import inverses, matrix_functions
 from derive.prove.factoring import after, common_scalar, negated, splits
 from derive.prove.lemmas import Lemma, added

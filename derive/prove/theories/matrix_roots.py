@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from derive.kernel.algebra.functions import root
 from derive.kernel.algebra.kronecker import kron
 from derive.kernel.algebra.matrices import inverse
-from derive.kernel.algebra.ring import Atom, Poly, reciprocal
+from derive.kernel.algebra.poly import Atom, Poly, reciprocal
 from derive.kernel.algebra.sums import Range, summation
 from derive.kernel.laws import matrix_functions
 from derive.prove.factoring import common_scalar, kron_factors, negated, splits

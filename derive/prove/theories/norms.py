@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import combinations
 
-from derive.kernel.algebra.ring import Atom, Poly, reciprocal
+from derive.kernel.algebra.poly import Atom, Poly, reciprocal
 from derive.kernel.laws import norms
 from derive.prove.lemmas import Lemma
 from derive.prove.search import Search

@@ -5,7 +5,7 @@ from __future__ import annotations
 from flint import fmpq
 
 from derive.kernel.algebra.functions import HALF, gamma, is_function
-from derive.kernel.algebra.ring import Atom, Poly
+from derive.kernel.algebra.poly import Atom, Poly
 from derive.kernel.laws import elementary, inequalities
 from derive.prove.lemmas import Lemma, added, linear
 from derive.prove.scalars.parts import install, negated, split, through

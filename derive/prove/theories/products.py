@@ -5,8 +5,8 @@ from __future__ import annotations
 from flint import fmpq
 
 from derive.kernel.algebra.functions import is_function
+from derive.kernel.algebra.poly import Atom, Poly
 from derive.kernel.algebra.rebuild import substitute
-from derive.kernel.algebra.ring import Atom, Poly
 from derive.kernel.laws import core, elementary, series
 from derive.prove.lemmas import Lemma, added, linear
 from derive.prove.scalars.bounds import indices_beyond

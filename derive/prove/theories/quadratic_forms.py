@@ -7,7 +7,7 @@ from itertools import combinations, combinations_with_replacement, product
 
 from derive.kernel.algebra.functions import HALF, is_function
 from derive.kernel.algebra.matrices import inverse
-from derive.kernel.algebra.ring import Atom, Poly
+from derive.kernel.algebra.poly import Atom, Poly
 from derive.kernel.laws import core, determinants, inequalities, matrix_order, order
 from derive.prove.factoring import multiplied, negated, scalar_part, splits
 from derive.prove.lemmas import Lemma, added

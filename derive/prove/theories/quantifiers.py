@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import islice, product
 
 from derive.kernel import Refusal
-from derive.kernel.algebra.ring import Atom, Poly
+from derive.kernel.algebra.poly import Atom, Poly
 from derive.kernel.laws import core, indices
 from derive.kernel.statements import off_diagonal
 from derive.prove.lemmas import Lemma

@@ -6,7 +6,7 @@ from flint import fmpq
 
 from derive.kernel.algebra.functions import absolute
 from derive.kernel.algebra.matrices import content
-from derive.kernel.algebra.ring import Atom, Poly
+from derive.kernel.algebra.poly import Atom, Poly
 from derive.kernel.laws import elementary, inequalities
 from derive.prove.fractions import factors
 from derive.prove.lemmas import Lemma

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from derive.kernel.algebra.invariants import det, rank
 from derive.kernel.algebra.matrices import inverse
-from derive.kernel.algebra.ring import Atom, Poly
+from derive.kernel.algebra.poly import Atom, Poly
 from derive.kernel.laws import core, inverses, matrix_order, order, ranks
 from derive.prove.factoring import (
     applied,

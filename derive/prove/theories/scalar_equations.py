@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from derive.kernel.algebra.functions import exp, is_function, log
-from derive.kernel.algebra.ring import Atom, Poly
+from derive.kernel.algebra.poly import Atom, Poly
 from derive.kernel.laws import elementary, inequalities, matrix_order
 from derive.prove.lemmas import Lemma
 from derive.prove.scalars.bounds import linked, plain_square, scalar_facts, signed

@@ -8,7 +8,7 @@ from math import lcm
 from flint import fmpq
 
 from derive.kernel.algebra.functions import exp, is_function, log
-from derive.kernel.algebra.ring import Poly, reciprocal
+from derive.kernel.algebra.poly import Poly, reciprocal
 from derive.kernel.laws import core, inequalities, order
 from derive.prove.fractions import cleared, factors
 from derive.prove.lemmas import Lemma

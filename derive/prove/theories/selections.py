@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from derive.kernel.algebra.matrices import selectors
-from derive.kernel.algebra.ring import Atom, Poly, Refusal
+from derive.kernel.algebra.poly import Atom, Poly, Refusal
 from derive.kernel.laws import core, indices, inverses
 from derive.prove.lemmas import Lemma, added, linear
 from derive.prove.rewriting import quotient

@@ -8,8 +8,8 @@ from flint import fmpq_poly
 
 from derive.kernel.algebra.functions import exp, integer_power, is_function
 from derive.kernel.algebra.matrices import inverse
+from derive.kernel.algebra.poly import Atom, Poly
 from derive.kernel.algebra.rebuild import substitute
-from derive.kernel.algebra.ring import Atom, Poly
 from derive.kernel.laws import series
 from derive.prove.lemmas import Lemma, added
 from derive.prove.scalars.parts import by_powers

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from derive.kernel.algebra.ring import Atom, Poly, Word
+from derive.kernel.algebra.poly import Atom, Poly, Word
 from derive.kernel.arithmetic import is_integer
 from derive.kernel.laws import inequalities, order
 from derive.prove.fractions import ratio

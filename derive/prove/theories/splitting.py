@@ -5,7 +5,7 @@ from __future__ import annotations
 from copy import copy
 from typing import Any
 
-from derive.kernel.algebra.ring import Poly, Refusal
+from derive.kernel.algebra.poly import Poly, Refusal
 from derive.kernel.laws import cases, order
 from derive.kernel.statements import Kind
 from derive.prove.lemmas import Lemma

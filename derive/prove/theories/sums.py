@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from derive.kernel.algebra.poly import Atom, Coefficient, Poly, Refusal
 from derive.kernel.algebra.rebuild import Substitution
-from derive.kernel.algebra.ring import Atom, Coefficient, Poly, Refusal
 from derive.kernel.algebra.sums import Range, ranges_of, summation
 from derive.kernel.laws import indices
 from derive.prove.lemmas import Lemma, linear
@@ -85,13 +85,15 @@ def split_at_a_slice(search: Search, atom: Atom) -> Lemma | None:
                 for edge in (-step, length - step) if step.free.isdisjoint(index.free) else ():
                     inside = edge not in (first - 1, last) and search.holds(edge - first + 1)
                     if inside and search.holds(last - edge):
-                        return replacing(atom, search.attempt(indices.split_sum, body, index, first, edge, last))
+                        return replacing(
+                            atom, search.attempt(indices.split_sum, body, index, first, edge, last)
+                        )
     return None
 
 
 @rewrite("sum")
 def standard_range(search: Search, atom: Atom) -> Lemma | None:
-    """Every sum becomes sums from 1 to a limit with no constant added, and a few single terms."""
+    """A sum becomes sums from 1 to a limit with no constant added, and a few single terms."""
     one = search.ring.one
     for body, index, first, last in openings(search, atom):
         lemma, excess = None, last.terms.get(((), ()), 0)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derive.kernel.algebra.ring import Atom, Poly, Ring, Word
+from derive.kernel.algebra.poly import Atom, Poly, Word
+from derive.kernel.algebra.ring import Ring
 from derive.kernel.laws import core, order
 from derive.prove.lemmas import Lemma
 from derive.prove.search import Search

@@ -5,7 +5,7 @@ from __future__ import annotations
 from flint import fmpq
 
 from derive.kernel.algebra.functions import HALF, cos, is_function, pi, sin
-from derive.kernel.algebra.ring import Atom, Coefficient, Poly
+from derive.kernel.algebra.poly import Atom, Coefficient, Poly
 from derive.kernel.intervals import enclosure
 from derive.kernel.laws import core, elementary, inequalities
 from derive.prove.fractions import ratio
