@@ -82,6 +82,7 @@ class Reader:
         self._quoted: list[Statement] = []
         self._shapes_said: dict[Letters, list[Hint]] = {}
         self._taken: set[str] = set()
+        self.named_sizes: set[str] = set()  # by the author, and not by us
         self.root = self._section(root, None)
         shapes = self.root.letters.shapes
         shapes.settle()
@@ -112,6 +113,8 @@ class Reader:
                 section.entries.append(self._lemma(entry, letters))
             else:
                 section.entries += self._lines(entry, letters)
+        self._taken.update(letters.counts)
+        self.named_sizes.update(letters.counts, letters.survey.lexicon.sizes)
         return section
 
     def _lemma(self, passage: Passage, outer: Letters) -> Section:

@@ -17,7 +17,7 @@ from derive.infer.reading import Line, Reader, Section
 from derive.infer.rewrites import Rewrite
 from derive.infer.roles import Role, atom_head
 from derive.read import spell
-from derive.terms import Claim, Context, Relation, relate, variables_of
+from derive.terms import SCALAR, Claim, Context, Relation, relate, variables_of
 from derive.verify import Outcome, Repair, Verdict
 
 _MOST_SEARCHES = 2
@@ -58,10 +58,22 @@ class Suspects:
         if len(line.clash.operands) == 1 and self._clashes[line.clash.operands] > 1:
             return None  # a matrix that is treated as square time and again is square here
         found = self._rewrite(prove, lambda side: rewrites.reshaped(side.node))
-        if line.stated_clash is None:
+        clash = line.stated_clash or (line.clash if not found and self._breaks_chain(line) else None)
+        if clash is None:
             return self.suspect(prove, found) if found else None
-        message = f"the shapes that the text gives do not fit: {typeset.shape_error(line.stated_clash)}"
-        return Outcome(Verdict.SUSPECT, message, operands=line.stated_clash.operands, repair=found)
+        message = f"the shapes that the text gives do not fit: {typeset.shape_error(clash)}"
+        return Outcome(Verdict.SUSPECT, message, operands=clash.operands, repair=found)
+
+    def _breaks_chain(self, line: Line) -> bool:
+        """Whether a side within a chain differs in shape from the last, by sizes that the author has named."""
+        assert line.clash is not None
+        before = line.site.before
+        # A display that begins with a sign may go on from an earlier chain, past a lone equation.
+        is_within = before is not None and (before.formula is line.site.formula or before.before is not None)
+        is_between_sides = is_within and line.clash.problem.startswith("cannot compare")
+        shapes = [operand.shape for operand in line.clash.operands]
+        names = {name for shape in shapes for side in shape for name in side.names}
+        return is_between_sides and SCALAR not in shapes and bool(names) and names <= self.reader.named_sizes
 
     def _rewrite(self, prove: Prover, edits: Callable[[Side], Iterator[Rewrite]]) -> Repair | None:
         left, right = prove.line.site.left, prove.line.site.right

@@ -220,3 +220,9 @@ def test_determinants_of_equal_matrices_are_equal():
 def test_a_step_that_is_nested_too_deeply_names_the_limit_and_the_rest_go_on():
     deep, plain = steps(" " + r"\log " * 150 + "a = b", " a + a = 2a")
     assert "limit" in deep.outcome.message and plain.verdict == "proved"
+
+
+def test_a_chain_whose_sides_differ_in_named_sizes_is_a_suspect():
+    sizes = r"Let $x \in \mathbb{R}^n$ and $y \in \mathbb{R}^m$.", " u = 2x", " v = 2y", "Hence"
+    assert verdicts(*sizes, " w = 2u - u = 3v")[-1] == "suspect"
+    assert verdicts(*sizes, " w = 2u - u = 3z")[-1] != "suspect"
