@@ -65,7 +65,7 @@ class Suspects:
         return Outcome(Verdict.SUSPECT, message, operands=clash.operands, repair=found)
 
     def _breaks_chain(self, line: Line) -> bool:
-        """Whether a side within a chain differs in shape from the last, by sizes that the author has named."""
+        """Whether a side within a chain differs from the last in sizes that the author has named."""
         assert line.clash is not None
         before = line.site.before
         # A display that begins with a sign may go on from an earlier chain, past a lone equation.
