@@ -12,6 +12,7 @@ from derive.document.steps import Notice
 from derive.infer import background
 from derive.infer.equations import Equation, symbols
 from derive.infer.knowledge import Knowledge, place_of
+from derive.infer.labels import mislabelled
 from derive.infer.proving import Prover, Trial
 from derive.infer.reading import Line, Reader, Remark, Section
 from derive.infer.roles import Role
@@ -63,6 +64,10 @@ class Reasoner:
                         known.remember(entry, used)
         for line in goals:
             self._settle(line)
+        # A wrong label changes no equation, so it is looked for when they have all been followed.
+        for line in self.section.lines:
+            if line.claims and not line.passage.is_inline and not line.site.is_flagged:
+                line.site.outcome = mislabelled(line, self.reader) or line.site.outcome
 
     def suggestions(self, outer: Suggestions | None = None) -> Iterator[Notice]:
         """To be asked for after `run`."""

@@ -226,3 +226,14 @@ def test_a_chain_whose_sides_differ_in_named_sizes_is_a_suspect():
     sizes = r"Let $x \in \mathbb{R}^n$ and $y \in \mathbb{R}^m$.", " u = 2x", " v = 2y", "Hence"
     assert verdicts(*sizes, " w = 2u - u = 3v")[-1] == "suspect"
     assert verdicts(*sizes, " w = 2u - u = 3z")[-1] != "suspect"
+
+
+@pytest.mark.parametrize(("right", "wrong"), [(r"k \times k", r"m \times m"), ("c I_k", "c I_m")])
+def test_a_label_under_a_brace_must_have_the_sizes_of_what_it_labels(right, wrong):
+    def labelled(label):
+        shapes = r"Let $L \in \mathbb{R}^{m \times k}$ and $z \in \mathbb{R}^k$."
+        return steps(shapes, rf" \|L z\|^2 = z^T \underbrace{{L^T L}}_{{{label}}} z")[0].outcome
+
+    assert labelled(right).verdict == "proved"
+    assert labelled(wrong).verdict == "suspect"
+    assert "is k×k, but its label is m×m" in labelled(wrong).message
