@@ -54,9 +54,13 @@ class Memory:
             self.recall(("verify", claim, facts), lambda: verify(claim, Context(facts))), hypotheses
         )
 
-    def establish(self, claim: Claim, hypotheses: Sequence[Hypothesis]) -> Outcome | None:
+    def establish(
+        self, claim: Claim, hypotheses: Sequence[Hypothesis], *, hasty: bool = False
+    ) -> Outcome | None:
         facts = tuple(hypothesis.fact for hypothesis in hypotheses)
-        outcome = self.recall(("establish", claim, facts), lambda: establish(claim, Context(facts)))
+        outcome = self.recall(
+            ("establish", claim, facts, hasty), lambda: establish(claim, Context(facts), hasty=hasty)
+        )
         return outcome and _placed(outcome, hypotheses)
 
     def glance(self, claim: Claim, hypotheses: Sequence[Hypothesis]) -> bool | None:

@@ -75,7 +75,7 @@ class Prover:
                 continue
             # An instance of plain equations may be too special to tell anything.
             trial.has_held |= bool(holds) and not plain
-            if outcome := self.memory.establish(attempt.claim, attempt.hypotheses):
+            if outcome := self.memory.establish(attempt.claim, attempt.hypotheses, hasty=True):
                 return self._accounted(claim, attempt, outcome, trial, after_slip)
             if holds and (misses := misses + 1) == _MOST_MISSES:
                 break

@@ -36,6 +36,8 @@ MOST_SITES = 400  # a longer step is not searched
 MOST_EDITS = 1500
 MOST_SPOT_CHECKS, MOST_PROOFS = 24, 4  # for each of edits, relations and hypotheses
 _MOST_OTHER_LETTERS = 8
+# Most steps that are searched for a slip have none, while a refuted one is worth a longer look.
+_SLIP_WORK, _REPAIR_WORK = 12_000, 27_000
 
 _INSTEAD: dict[Sign, tuple[Sign, ...]] = {
     "=": ("≤", "≥"), "≠": ("=",), "≤": ("≥",), "≥": ("≤",), "<": (">", "≤", "≥"), ">": ("<", "≥", "≤"),
@@ -59,7 +61,7 @@ def repair(
     that the author slipped. `accept` can turn down any candidate before it is proved.
     """
     letters = _letters(claim, context)
-    holds = witness.screen(claim, context, letters)
+    holds = witness.screen(claim, context, letters, _SLIP_WORK if slips_only else _REPAIR_WORK)
     if holds is None:
         return None
     edits = _edits(claim, context, letters, holds)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import islice
 
 from derive import typeset, witness
@@ -33,6 +34,7 @@ from derive.verify.ranges import overrun
 from derive.verify.result import InternalError, Outcome, Reason, Verdict
 from derive.witness import Finding
 
+_HASTY_WORK = 8_000
 NO_INSTANCE = "no instance of the hypotheses was found, and contradictory hypotheses prove nothing"
 _MOST_EDGES = 4
 
@@ -48,14 +50,20 @@ def verify(claim: Claim, context: Context, *, cited: Sequence[Hypothesis] | None
         return Outcome(Verdict.UNKNOWN, f"out of scope: {error}", claim)
 
 
-def establish(claim: Claim, context: Context, budget: int = QUICK) -> Outcome | None:
-    """The outcome if the claim is proved. It gives up sooner than `verify`, so it suits trying candidates."""
+def establish(claim: Claim, context: Context, budget: int = QUICK, *, hasty: bool = False) -> Outcome | None:
+    """The outcome if the claim is proved. It gives up sooner than `verify`, so it suits trying candidates.
+
+    With `hasty`, it also spends little on looking for an instance of the hypotheses.
+    """
+    spot_check = partial(witness.spot_check, budget=_HASTY_WORK) if hasty else witness.spot_check
     try:
-        found = witness.spot_check(claim, context)
+        found = spot_check(claim, context)
         if found.counterexample or found.doubtful or found.impossible or overrun(claim, context):
             return None
         attempt, convention = _prove(claim, context, budget)
-        outcome = attempt.theorem and _accepted(claim, attempt.theorem, convention, context, found)
+        outcome = attempt.theorem and _accepted(
+            claim, attempt.theorem, convention, context, found, spot_check
+        )
         outcome = outcome and vetted(outcome, context)
     except (ShapeError, UnsupportedError):
         return None
@@ -102,7 +110,7 @@ def _decide(claim: Claim, context: Context, allowed: Context) -> Outcome:
         if attempt.work >= QUICK:
             attempt, convention = _prove(claim, allowed, THOROUGH)
     if attempt.theorem is not None:
-        return _accepted(claim, attempt.theorem, convention, context, found)
+        return _accepted(claim, attempt.theorem, convention, context, found, witness.spot_check)
     for edge in islice(edges(context.unfold_fact(claim)), _MOST_EDGES) if found.held else ():
         there = witness.spot_check(claim, context.extended(edge))
         if there.counterexample or there.doubtful:
@@ -139,14 +147,21 @@ def _prove(claim: Claim, context: Context, budget: int) -> tuple[Attempt, str]:
     return failures[0], ""
 
 
-def _accepted(claim: Claim, theorem: Theorem, convention: str, context: Context, found: Finding) -> Outcome:
+def _accepted(
+    claim: Claim,
+    theorem: Theorem,
+    convention: str,
+    context: Context,
+    found: Finding,
+    spot_check: Callable[[Claim, Context], Finding],
+) -> Outcome:
     if found.doubtful and (found := witness.search(claim, context)).counterexample:
         raise InternalError(f"the kernel accepted {typeset.text(claim)}, which has a counterexample")
     if not found.held and not found.doubtful:
         if outcome := _ruled_out(claim, theorem, context):
             return outcome
         # Hypotheses that the proof left alone may be what the witness could not meet.
-        found = witness.spot_check(claim, _allowed(context, theorem.uses).extended(*theorem.conditions))
+        found = spot_check(claim, _allowed(context, theorem.uses).extended(*theorem.conditions))
         if found.counterexample:
             raise InternalError(f"the kernel accepted {typeset.text(claim)}, which has a counterexample")
     if found.doubtful:

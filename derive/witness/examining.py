@@ -10,23 +10,23 @@ from typing import cast
 from derive.terms import Claim, Context, Fact, Relation, ShapeError, UnsupportedError, subterms, terms_of
 from derive.witness import existence, large, scalars
 from derive.witness.finding import Finding, NoValueError
-from derive.witness.searching import Search
+from derive.witness.searching import MAX_SEARCH_WORK, Search
 
 
-def spot_check(claim: Claim, context: Context) -> Finding:
+def spot_check(claim: Claim, context: Context, budget: int = MAX_SEARCH_WORK) -> Finding:
     """A few seeded instances of different sizes."""
-    return _examine(claim, context, is_thorough=False)
+    return _examine(claim, context, is_thorough=False, budget=budget)
 
 
 def search(claim: Claim, context: Context) -> Finding:
     """Many instances, the degenerate ones included."""
-    return _examine(claim, context, is_thorough=True)
+    return _examine(claim, context, is_thorough=True, budget=MAX_SEARCH_WORK)
 
 
-def _examine(claim: Claim, context: Context, is_thorough: bool) -> Finding:
+def _examine(claim: Claim, context: Context, is_thorough: bool, budget: int) -> Finding:
     try:
         with scalars.precision():
-            search = Search(claim, context, is_thorough)
+            search = Search(claim, context, is_thorough, budget)
             if part := existence.singular_by_shape(search.problem):
                 return Finding(impossible=part)
             return _large(search) if large.is_large(search.problem) else search.run()

@@ -17,8 +17,8 @@ _FLAVOURS = (draws.GENERIC, draws.GENERIC, draws.POSITIVE, draws.UNIT_INTERVAL, 
 _TRIES = 30
 _SCREEN_TRIES = 3
 _CHEAP = 500  # the work of an instance that is worth following with another
-_SCREEN_WORK = 20_000
 _SPOT_CHECK_WORK = 500
+_VARIANT_WORK = 5  # of making and reading one
 
 
 def exists(term: Term) -> Relation:
@@ -51,7 +51,9 @@ def general_instances(
         raise error
 
 
-def screen(claim: Claim, context: Context, extra: Sequence[Term] = ()) -> Callable[[Claim], bool] | None:
+def screen(
+    claim: Claim, context: Context, extra: Sequence[Term] = (), budget: int = 20_000
+) -> Callable[[Claim], bool] | None:
     """A quick test of variants of a claim, on one instance: a false one, if the claim has one.
 
     A variant that passes may still be false. `extra` has the other letters that variants may use.
@@ -69,14 +71,14 @@ def screen(claim: Claim, context: Context, extra: Sequence[Term] = ()) -> Callab
     except (NoValueError, UnsupportedError, ShapeError):
         return None
     instance = found[-1 if found[-1].failure else 0].instance
-    instance.budget = instance.work + _SCREEN_WORK
+    instance.budget = instance.work + budget
     known = {variable for fact in problem.written for variable in variables_of(fact)}
 
     def holds(variant: Claim) -> bool:
         result = Result(instance)
         instance.guessed = False
         try:
-            instance.spend(1)
+            instance.spend(_VARIANT_WORK)
             unfolded = context.unfold_fact(variant)
             if any(v not in known and v.op != "index" for v in variables_of(unfolded)):
                 instance.spend(_SPOT_CHECK_WORK)

@@ -8,7 +8,7 @@ from itertools import islice
 from operator import itemgetter
 
 from derive.terms import Claim, Context, Relation, terms_of
-from derive.witness import background, climbing, draws, existence, export, trials
+from derive.witness import background, climbing, draws, existence, export, trials, truth
 from derive.witness.finding import BeyondError, Counterexample, Finding, NoValueError
 from derive.witness.matrices import is_zero
 from derive.witness.patterns import has_op, symbols_of
@@ -32,10 +32,12 @@ _UNMET_SIZES = 3
 
 
 class Search:
-    def __init__(self, claim: Claim, context: Context, is_thorough: bool) -> None:
+    def __init__(
+        self, claim: Claim, context: Context, is_thorough: bool, budget: int = MAX_SEARCH_WORK
+    ) -> None:
         self.partition = partition(context)
         self.problem, self.others = self.partition.split([claim])
-        self.is_thorough = is_thorough
+        self.is_thorough, self.budget = is_thorough, budget
         self.held: list[Sizes] = []
         self.unmet: list[Sizes] = []  # where the unrelated hypotheses had no instance
         self.closest: list[tuple[float, Relation, Result]] = []
@@ -52,7 +54,8 @@ class Search:
         for trial in trials.schedule(self.problem, self._trial_count()):
             is_stuck = not self.is_supported and trial.number > _STUCK and self.problem.has_equations
             is_joint = is_stuck and trial.number % 4 == 1 and joint_work < MAX_SEARCH_WORK // 2
-            result = trials.run(self.problem, trial._replace(is_joint=is_joint))
+            budget = min(trial.budget, self.budget)
+            result = trials.run(self.problem, trial._replace(is_joint=is_joint, budget=budget))
             joint_work += result.instance.work * is_joint
             self.work += result.instance.work + _TRIAL_WORK
             self.is_satisfiable |= result.is_built
@@ -100,7 +103,7 @@ class Search:
         return _EQUATION_TRIALS if is_smooth and not system.constraints else _INEQUALITY_TRIALS
 
     def _is_done(self) -> bool:
-        if self.work > MAX_SEARCH_WORK or (self.beyond >= _PATIENCE and not self.held):
+        if self.work > self.budget or (self.beyond >= _PATIENCE and not self.held):
             return True
         if len(self.unmet) >= _UNMET_SIZES:
             return True
@@ -125,7 +128,21 @@ class Search:
         if any(instance.sizes[name] == 1 and sizing.can_exceed_one(name) for name in sizing.dimensions):
             return False
         free = [s for s in symbols_of(terms_of(self.problem.claims[0])) if s not in instance.plan.assigned]
-        return not any(all(map(is_zero, instance.store[s].values())) for s in free if instance.store.get(s))
+        if any(all(map(is_zero, instance.store[s].values())) for s in free if instance.store.get(s)):
+            return False
+        return not self._only_vanishes(result)
+
+    def _only_vanishes(self, result: Result) -> bool:
+        """The easy way to meet an equation among moments is to make them 0, and then any multiple agrees."""
+        claim = self.problem.claims[0]
+        if not (self.problem.has_equations and isinstance(claim, Relation) and claim.sign == "="):
+            return False
+        if not all(has_op([side], "expect", "var", "cov") for side in terms_of(claim)):
+            return False
+        with suppress(NoValueError):
+            scopes = truth.cases(result.instance, claim, is_claim=True)
+            return all(is_zero(scope.value(claim.lhs)) for scope in scopes)
+        return False
 
     def _confirm(self, result: Result) -> Counterexample | None:
         """The simplest failure near this one that is certain, and that the other hypotheses allow."""

@@ -74,3 +74,10 @@ def test_a_fault_in_the_search_costs_only_the_proof(monkeypatch):
     result = outcome(r"let x \in R |- x + x = 2 x")
     assert result.verdict == "tested"
     assert "a fault in derive" in result.message
+
+
+def test_instances_on_which_all_the_moments_vanish_support_nothing():
+    premises = r"let b \in R^n random; let c \in R^{1 \times n}; let d \in R^n"
+    premises += r"; assume (E[n b c])_{ij} = E[b^T d] |- (E[n b c])_{ij} = "
+    assert outcome(premises + "E[d^T b]").verdict == "proved"
+    assert outcome(premises + "E[2 b^T d]").verdict in ("refuted", "unknown")
