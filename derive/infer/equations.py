@@ -196,6 +196,7 @@ class Plan:
     def __init__(self, claim: Claim, rules: Iterable[Rule] = (), plain: Sequence[Equation] = ()) -> None:
         self.claim, self.plain = claim, tuple(plain)
         self.rules = {rule.key: rule for rule in rules}
+        self._reached: dict[tuple[Term, ...], dict[Term, None]] = {}
 
     @property
     def signature(self) -> tuple[object, ...]:
@@ -210,7 +211,9 @@ class Plan:
 
     def reach(self, *terms: Term) -> dict[Term, None]:
         """The subterms that are left once the rules have been applied."""
-        found: dict[Term, None] = {}
+        if terms in self._reached:
+            return self._reached[terms]
+        found = self._reached[terms] = {}
         seen: set[Term] = set()
         pending = list(reversed(terms))
         while pending:
@@ -233,6 +236,7 @@ class Plan:
         if _spoils_derivative(rule, self):
             return False
         self.rules[rule.key] = rule
+        self._reached.clear()
         return True
 
     def _cycles(self, new: Rule) -> bool:
