@@ -88,7 +88,7 @@ class _Walk:
         self._close(0)
         sites = [site for display in self.sites.values() for site in display]
         inferred: list[Notice] = []
-        if any(site.outcome is None for site in sites):
+        if any(site.outcome is None or site.is_provisional for site in sites):
             from derive.infer import infer
 
             inferred = infer(self.document.items, self.sites, self.inline, self.memory, self.warnings)

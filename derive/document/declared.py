@@ -81,6 +81,7 @@ class DeclaredSteps:
     def _guarded(self, site: Site, read: Resolver, sites: Sequence[Site]) -> None:
         try:
             site.outcome = self._step(site, read, sites)
+            site.is_provisional = self.scope.is_empty and not site.mark and site.is_flagged
         except UndeclaredError:
             pass
         except ShapeError as clash:

@@ -54,6 +54,7 @@ class Site:
     first: Site = field(init=False)
     is_after_law: bool = field(init=False)
     is_last: bool = True  # of its chain, within its display
+    is_provisional: bool = False  # refuted with no directive in force, so custom or prose may excuse it
 
     def __post_init__(self) -> None:
         before = self.before

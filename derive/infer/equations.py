@@ -107,6 +107,10 @@ def _indices(term: Term) -> tuple[Term, ...]:
     return tuple(variable for variable in term.free if variable.op == "index")
 
 
+def stand_in_name(side: Term) -> str:
+    return f"{{{typeset.latex(side)}}}"
+
+
 def rules_of(equation: Equation, overloaded: frozenset[Term]) -> Iterator[Rule]:
     relation = equation.relation
     if relation.sign != "=" or relation.where:
@@ -120,7 +124,7 @@ def rules_of(equation: Equation, overloaded: frozenset[Term]) -> Iterator[Rule]:
         if definition := _definition(side, value, parts, overloaded):
             yield Rule(definition.term, definition, equation, parts)
         else:
-            head = build.symbol(f"{{{typeset.latex(side)}}}", side.shape, -1)
+            head = build.symbol(stand_in_name(side), side.shape, -1)
             yield Rule(side, Definition(head, value, _indices(side)), equation, parts)
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from derive.document.nodes import bare
 from derive.document.sites import Declared, Side, Site, Sites, all_nodes
+from derive.infer import caveats
 from derive.infer.phrases import Cue
 from derive.infer.prose import Hint, read_prose
 from derive.read import Boundary, Chain, Display, Formula, Item, Prose, Sign
@@ -16,6 +17,7 @@ from derive.read import Boundary, Chain, Display, Formula, Item, Prose, Sign
 _THEOREMS = ("theorem", "lemma", "proposition", "corollary", "claim")
 _OPENERS = (*_THEOREMS, "exercise", "example")
 _TITLE = re.compile(r"\s*(Ex|Exercise|Problem|Question)\.? ?\d+(\.\d+)*\s*([.:]|$)")
+_CASE = re.compile(r"[\s*_]*Case (\d+|[IVX]+|\(?[a-z]\)?)\s*([.:(]|$)")
 _ANSWERS = ("proof", "solution")
 
 
@@ -30,6 +32,9 @@ class Passage:
     is_inline: bool = False
     is_goal: bool = False
     labels: tuple[str, ...] = ()
+    is_disclaimed: bool = False  # the text calls it wrong or approximate
+    is_sequel: bool = False  # at most "hence" or the like stands between it and the display before
+    is_variation: bool = False  # the text turns to another case, or alters a quantity
 
     @property
     def all_labels(self) -> tuple[str, ...]:
@@ -68,6 +73,9 @@ class _Outline:
         self.root = self.part = Part()
         self.cue: Cue = ""
         self.is_led_to = False  # whether the words that gave the cue stand right before the next display
+        self.shown: Passage | None = None  # the last display, until a paragraph or a boundary comes
+        self.lead: Prose | None = None  # the last paragraph, until a display or a boundary comes
+        self.is_bridged = False  # whether that paragraph is a few words after a display
         self.is_announcing = False  # within the statement of a theorem
         self.has_conclusion = False  # which has come to its "then"
         self.last_display: int | None = (
@@ -87,8 +95,15 @@ class _Outline:
             if labels := [*_labels(item.formula)]:
                 self.part.entries.append(Passage(item.formula, labels, "consequence", declared, True))
             cue = self.cue if self.is_led_to or self.cue in ("goal", "definition") else ""
-            self.part.entries.append(Passage(item.formula, sites, cue, declared, False, is_goal, item.labels))
-            self.is_led_to = False
+            passage = Passage(item.formula, sites, cue, declared, False, is_goal, item.labels)
+            if self.lead is not None:
+                passage.is_disclaimed = caveats.disclaims_next(self.lead)
+                passage.is_variation = caveats.varies_next(self.lead)
+                passage.is_sequel = self.is_bridged and cue == "consequence" and not passage.is_variation
+            elif self.shown is not None:
+                passage.is_disclaimed, passage.is_sequel = self.shown.is_disclaimed, True
+            self.part.entries.append(passage)
+            self.is_led_to, self.lead, self.shown = False, None, passage
 
     def _is_goal(self, cue: Cue) -> bool:
         if cue == "goal" or not self.is_announcing:
@@ -104,6 +119,13 @@ class _Outline:
     def _prose(self, prose: Prose) -> None:
         if isinstance(prose.parts[0], str) and _TITLE.match(prose.parts[0]):
             self._boundary(Boundary("begin", "exercise", prose.place), None)
+        elif isinstance(prose.parts[0], str) and _CASE.match(prose.parts[0]):
+            self._leave_case()
+            self.part, self.last_display, self.shown = self.part.child("case"), None, None
+        if self.shown is not None and caveats.disclaims_last(prose):
+            self.shown.is_disclaimed = True
+        self.is_bridged = self.shown is not None and caveats.is_brief(prose)
+        self.lead, self.shown = prose, None
         reading = read_prose(prose)
         early: list[Passage | Said | Part] = []
         late: list[Passage | Said | Part] = []
@@ -122,16 +144,24 @@ class _Outline:
         if reading.cue != "same":
             is_gloss = reading.looks_back or (_starts_with(prose, "and") and self.cue == "definition")
             self.cue = reading.cue or ("definition" if is_gloss and not _ends_sentence(prose) else "")
+        if self.cue == "definition" and caveats.is_complete(prose):
+            self.cue = ""
         if self.is_announcing and any(isinstance(part, str) and "Then" in part for part in prose.parts):
             self.has_conclusion = True
+
+    def _leave_case(self) -> None:
+        if self.part.parent is not None and self.part.name == "case":
+            self.part = self.part.parent
 
     def _leave_statement(self) -> None:
         while self.part.parent is not None and self.part.name != "section":
             self.part = self.part.parent
 
     def _boundary(self, boundary: Boundary, following: Item | None) -> None:
+        if boundary.name in (*_OPENERS, *_ANSWERS):
+            self._leave_case()
         name, part = boundary.name, self.part
-        self.cue, self.last_display = "", None
+        self.cue, self.last_display, self.lead, self.shown = "", None, None, None
         if boundary.kind == "heading":
             self._leave_statement()
             while self.part.parent is not None and self.part.level >= boundary.level:

@@ -165,11 +165,11 @@ CUES: dict[tuple[str, ...], Cue] = _table(
         "condition": "setting, set it, set this, set the, set them, set these, we set, equating, equate, "
         "first order condition, first order conditions, optimality condition, necessary condition, "
         "normal equations, must satisfy, must vanish, solving, solve, require, requiring, "
-        "stationary point, at the optimum, at the minimum, at the maximum",
+        "we want, find all, look for, stationary point, at the optimum, at the minimum, at the maximum",
         "goal": "show that, prove that, verify that, check that, we claim, to show, to prove, to be shown, "
         "derive that, demonstrate that, will show",
-        "consequence": "hence, thus, therefore, so that, it follows, we obtain, we get, we have, we find, "
-        "we see, we arrive, we conclude, obtain, obtains, gives, yields, giving, yielding, becomes, "
+        "consequence": "hence, thus, therefore, so, so that, it follows, we obtain, we get, we have, "
+        "we find, we see, we arrive, we conclude, obtain, obtains, gives, yields, giving, yielding, becomes, "
         "implies, leads to, reduces to, simplifies, simplified, rewritten, rearranging, developed, "
         "consequently, finally, which means, this means, this is equal, results in, then, "
         "derive, be written, be expressed, is equal to, we note, we observe, we recognize, we recognise",
@@ -186,3 +186,34 @@ LAWS = _words(
 LINKS = _words("and as well or respectively also similarly likewise")
 # A paragraph that starts so goes on with the sentence of the display before it.
 AFTERTHOUGHTS = _table({True: "where, with, here, in which, wherein, for, whose, and where"})
+
+# What comes after these is wrong on purpose, is approximate, or is no arithmetic of real numbers.
+DISCLAIMERS = _table(
+    {
+        True: "wrong, wrongly, false, falsely, incorrect, incorrectly, mistake, mistakes, mistakenly, "
+        "erroneous, erroneously, fallacy, tempting, tempted, naively, not true, not the case, not hold, "
+        "nor is it, is it true, whether, disprove, counterexample, absurd, absurdity, contradiction, "
+        "impossible, nonsense, modulo, mod, boolean, approximately, roughly, to first order, "
+        "to second order, to leading order, neglecting, for large, for small",
+        False: "false positive, false positives, false negative, false negatives, false discovery, "
+        "false alarm",
+    }
+)
+# After these, a letter that has a value may get another one.
+VARIATIONS = _words(
+    "instead other another opposite similarly likewise analogously conversely alternative alternatively "
+    "however whereas rather repeat again new now next upper lower second case convention correction "
+    "corrected modified adjusted unbiased rescaled normalised normalized redefine update updated replace "
+    "drop ignore absorb omit rescale normalise normalize flip negate swap reverse"
+)
+# A sentence that starts with one of these speaks of a case of its own.
+SETTINGS = _words("for after at under when if without to")
+# What keeps the value of an expression. Any other "-ing" at the start of a clause may change it.
+MANIPULATIONS = _words(
+    "applying using substituting plugging inserting putting expanding rearranging simplifying combining "
+    "collecting resolving solving multiplying dividing adding subtracting cancelling canceling factoring "
+    "completing differentiating integrating summing taking writing rewriting noting observing recalling "
+    "remembering evaluating computing calculating working grouping following comparing employing according"
+)
+POINTERS = _words("follows following below next")
+BACK_REFERENCES = _words(", which but this that is a an contradiction absurd wrong false")

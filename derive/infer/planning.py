@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from derive.document.randomness import MOMENTS
 from derive.infer.equations import Equation, Equations, Plan, Rule, symbols
+from derive.infer.roles import atom_head
 from derive.terms import Claim, Relation, Term, subterms, terms_of
 
 _ROUNDS = 5
@@ -26,6 +27,7 @@ class Planner:
         after_slip: bool,
     ) -> None:
         self.after_slip = after_slip
+        above = None if above is not None and _is_update(above.relation, claim) else above
         self.claim, self.known, self.display, self.cited, self.above = claim, known, display, cited, above
         sides = terms_of(claim)
         self.sides = (sides[:1], sides[1:])
@@ -75,7 +77,7 @@ class Planner:
         return own <= its
 
     def _is_usable(self, equation: Equation) -> bool:
-        if equation.slip and not self.after_slip:
+        if (equation.slip and not self.after_slip) or _is_update(equation.relation, self.claim):
             return False
         if equation in self.cited or equation is self.above:
             return True
@@ -172,6 +174,15 @@ class Planner:
             key=lambda e: (e not in self.cited, -(e.hypothesis.place.line if e.hypothesis.place else 0))
         )
         return found[:_MOST_PLAIN]
+
+
+def _is_update(relation: Relation, claim: Claim) -> bool:
+    """w = w − ηg does not say that g is 0, and nor does P = AP say anything of a second P = BP."""
+    name, value = relation.lhs, relation.rhs
+    if atom_head(name) is None or name not in subterms(value):
+        return False
+    is_again = isinstance(claim, Relation) and claim.lhs is name and name in subterms(claim.rhs)
+    return is_again or (value.op == "add" and name in value.args)
 
 
 def _is_costly(relation: Relation) -> bool:

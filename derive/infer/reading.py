@@ -51,7 +51,7 @@ class Line:
     clash: ShapeError | None = None  # with the shapes of the other relations
     stated_clash: ShapeError | None = None  # with the shapes that the text gives
     has_other_readings: bool = False
-    is_qualified: bool = False  # by a condition that could not be read
+    is_qualified: bool = False  # by a disclaimer, or a condition that could not be read
     law: tuple[str, Expr, tuple[Expr, ...]] | None = None  # its family, subject and arguments, of any kind
 
 
@@ -146,7 +146,7 @@ class Reader:
         for site in sorted(passage.sites, key=lambda site: site.chain.link != "where"):
             if site.outcome is not None and site.mark == "skip":
                 continue
-            line = Line(site, passage, letters)
+            line = Line(site, passage, letters, is_qualified=passage.is_disclaimed)
             if site.outcome is None and site.sign.op == "in" and not passage.is_inline:
                 self._membership(line)
             elif site.outcome is None:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from derive import typeset
 from derive.document.judge import Memory, unknown
 from derive.document.steps import Notice
-from derive.infer import background
+from derive.infer import arithmetic, background
 from derive.infer.equations import Equation, symbols
 from derive.infer.knowledge import Knowledge, place_of
 from derive.infer.labels import mislabelled
@@ -22,6 +22,7 @@ from derive.terms import Claim, Gaussian, ShapeError, UnsupportedError, build, r
 from derive.verify import InternalError, Outcome, Verdict
 
 _MOST_NAMED = 3
+_DISCLAIMED = "the text does not put it forward as exactly true"
 
 Decision = tuple[Outcome, Sequence[Equation]]  # with the equations that the step follows from
 
@@ -83,6 +84,9 @@ class Reasoner:
         """None if the declarations had decided the step."""
         site = line.site
         if site.outcome is not None:
+            if site.is_provisional:
+                why = _DISCLAIMED if line.passage.is_disclaimed else arithmetic.custom(site.outcome)
+                site.outcome = unknown(why, site.outcome.claim) if why else site.outcome
             return None
         used: Sequence[Equation] = ()
         try:
@@ -131,6 +135,8 @@ class Reasoner:
             return _premise(line)
         if rests_on := trials[0].rests_on:
             why = f"it rests on line {rests_on}, which is not checked"
+        elif line.passage.is_disclaimed:
+            why = _DISCLAIMED
         elif has_held:
             why = "it held on an instance, but no proof was found"
         else:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from derive.document.sites import Site
-from derive.infer.equations import Equation, Equations, symbols
+from derive.infer.equations import Equation, Equations, changed, symbols
 from derive.infer.reading import Line
 from derive.terms import Claim, Gaussian, Relation, Term, subject, terms_of, variables_of
 
@@ -27,6 +27,21 @@ def is_special_case(claim: Claim) -> bool:
     return (not claim.rhs.free and claim.rhs.op != "block") or claim.rhs.op in ("identity", "zeros", "ones")
 
 
+def _are_twins(first: Term, second: Term) -> bool:
+    """Whether two terms differ only in letters, signs and numerical factors, each in its place."""
+    if first is second or all(not term.args or atom_head(term) for term in (first, second)):
+        return True
+    is_parallel = (first.op, first.data, len(first.args)) == (second.op, second.data, len(second.args))
+    return (is_parallel and all(map(_are_twins, first.args, second.args))) or _core(first) == _core(second)
+
+
+def _core(term: Term) -> tuple[Term, ...]:
+    """The factors that are more than numbers and sizes."""
+    if term.op in ("neg", "mul") or (term.op == "div" and not symbols(term.args[1].free)):
+        return tuple(factor for arg in term.args for factor in _core(arg))
+    return (term,) if symbols(term.free) else ()
+
+
 class Role:
     """What the author means by a relation, as far as the document has shown before it."""
 
@@ -36,9 +51,14 @@ class Role:
         self.is_row = site.before is None and (site.is_implied or site.chain.link == "row")
         is_next = self.is_row or cue in ("consequence", "condition", "")
         self.above = results.get(site.above) if site.before is None and site.above and is_next else None
-        if self.above is not None and not self.above.is_trusted and not self.is_row:
+        if (
+            self.above is not None
+            and not self.is_row
+            and (not self.above.is_trusted or self.above.expires == -1)
+        ):
             self.above = None
         self.atoms = self._atoms()
+        self._previous = results.get(site.above) if site.above and site.above.before is None else None
 
     def _atoms(self) -> list[tuple[Term, Term]]:
         """Each side that is one undeclared quantity, and its symbol."""
@@ -80,9 +100,11 @@ class Role:
     @property
     def follows_on(self) -> bool:
         """Whether this is the next row of a derivation, and not the next of a list."""
-        if self.above is None or not self.is_row:
+        if self.above is None or not (self.is_row or self.line.passage.is_sequel):
             return False
         own, its = (symbols(variables_of(fact)) for fact in (self.line.claims[0], self.above.relation))
+        if not self.is_row:
+            return own == its and self._previous is not None and self.line.site.chain.link == "first"
         is_same_side = (
             terms_of(self.line.claims[0])[0] is self.above.relation.lhs and not self.names_something
         )
@@ -120,6 +142,38 @@ class Role:
         is_call = claim.lhs.op == "apply" and claim.lhs.style == "call"
         return is_call and all(
             e.relation.lhs is not claim.lhs for e in self.known.mentioning(claim.lhs.args[0])
+        )
+
+    @property
+    def is_alternative(self) -> bool:
+        """Whether this opens a chain with another value for an old name, or is the twin of an equation."""
+        site, claim = self.line.site, self.line.claims[0]
+        if site.before is not None or site.is_implied or self._is_to_be_checked:
+            return False
+        if not isinstance(claim, Relation):
+            return False
+        if claim.lhs.op == "symbol" and symbols(claim.rhs.free) == {claim.lhs}:
+            return True  # an update, such as η = η/2
+        parts = changed(claim.lhs, claim.rhs)
+        if any(part.op == "neg" and part.args[0] in parts for part in parts):
+            return True  # a symmetry, such as ‖u + v‖ = ‖u − v‖
+        if self.line.passage.is_variation and not self.is_row and self._earlier_values(claim):
+            return True
+        return self._is_twin(claim)
+
+    def _earlier_values(self, claim: Relation) -> list[Equation]:
+        keys = (claim.lhs, *(head for _, head in self.atoms))
+        return [rule.equation for key in keys for rule in self.known.rules(key)]
+
+    def _is_twin(self, claim: Relation) -> bool:
+        """Nobody displays an equation again only to repeat it, so a small difference is meant."""
+        earlier = [self._previous] if self._previous else []
+        if self.line.site.is_last and not self.line.site.sign.references:
+            earlier += (e for e in self._earlier_values(claim) if not e.is_proved and not e.is_joined)
+        return any(
+            (other.lhs is claim.lhs and _are_twins(other.rhs, claim.rhs))
+            or (other.rhs is claim.rhs and _are_twins(other.lhs, claim.lhs))
+            for other in (equation.relation for equation in earlier)
         )
 
     @property

@@ -15,7 +15,8 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from derive import typeset, witness
-from derive.infer.equations import changed, replaced, symbols
+from derive.document.randomness import MOMENTS
+from derive.infer.equations import changed, replaced, stand_in_name, symbols
 from derive.infer.roles import atom_head
 from derive.terms import (
     Claim,
@@ -35,6 +36,7 @@ from derive.terms import (
     substitute,
     subterms,
     terms_of,
+    variables_of,
 )
 from derive.verify import Repair, establish, missing
 from derive.verify.edits import Site, sites
@@ -96,8 +98,9 @@ class Search:
     def _cancels(self, symbol: Term) -> bool:
         """Whether the symbol makes no difference, as one that is added and taken away again."""
         gap = self.context.unfold(build.sub(self.claim.lhs, self.claim.rhs))
-        if symbol not in gap.free:
-            return False
+        if symbol not in gap.free:  # a mean does not depend on the variance of a law
+            laws = (fact for fact in self.context.facts if isinstance(fact, Gaussian))
+            return any(symbol in (*law.mean.free, *law.variance.free) for law in laws)
         other = substitute(gap, {symbol: fresh(symbol, gap.free)})
         facts = (fact for fact in self.context.facts if isinstance(fact, Property | Gaussian))
         return bool(glance(relate(gap, "=", other), Context(facts)))
@@ -123,6 +126,8 @@ class Search:
         if candidate.old is None or candidate.new is None:
             return False
         old, new = changed(candidate.old, candidate.new)
+        if _is_idle(candidate.claim):
+            return False
         try:
             left = self._lone(candidate.claim)
         except UnsupportedError:
@@ -175,6 +180,10 @@ class Search:
         side, after = next(
             p for p in zip(terms_of(self.claim), terms_of(mended), strict=True) if p[0] is not p[1]
         )
+        moments = (part for part in subterms(side) if part.op in MOMENTS)
+        is_gone = side is self.claim.lhs and old not in variables_of(mended) and not self.around.is_goal
+        if is_gone and any(old in moment.free for moment in moments):
+            return False  # the text may have told its moments, or that they are those of another
         if old in after.free or new in side.free or self.around.is_goal:
             return True
         is_argument = side is self.claim.rhs and _is_argument(new, self.claim.lhs)
@@ -291,6 +300,12 @@ def _put(site: Site, new: Term) -> Term:
     while site.parent:
         site, new = site.lifted(new)
     return new
+
+
+def _is_idle(mended: Claim) -> bool:
+    """Whether the edit only undoes what the step does. The left side may be a stand-in for the right."""
+    left, right = terms_of(mended)
+    return left is right or (left.op == "symbol" and left.name == stand_in_name(right))
 
 
 def _is_arithmetical(edit: Repair) -> bool:

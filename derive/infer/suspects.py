@@ -17,7 +17,7 @@ from derive.infer.reading import Line, Reader, Section
 from derive.infer.rewrites import Rewrite
 from derive.infer.roles import Role, atom_head
 from derive.read import spell
-from derive.terms import SCALAR, Claim, Context, Relation, relate, variables_of
+from derive.terms import SCALAR, Claim, Context, Relation, build, relate, variables_of
 from derive.verify import Outcome, Repair, Verdict
 
 _MOST_SEARCHES = 2
@@ -103,7 +103,9 @@ class Suspects:
         elif (
             not role.is_claim
             or role.may_define
+            or role.is_alternative
             or _drops_terms(claim)
+            or _drops_square(claim)
             or (not role.follows_on and _names_part(claim, prove))
         ):
             return None
@@ -158,6 +160,15 @@ def _drops_terms(claim: Relation) -> bool:
         left, right = pairs[0]
     first, second = (set(side.args) if side.op == "add" else {side} for side in (left, right))
     return first < second or second < first
+
+
+def _drops_square(claim: Relation) -> bool:
+    """Whether all that the step does is to trade y and y², as is right for a y that is 0 or 1."""
+    parts = changed(claim.lhs, claim.rhs)
+    return any(
+        square.op == "power" and square.args == (name, build.TWO) and atom_head(name) is not None
+        for name, square in (parts, parts[::-1])
+    )
 
 
 def _names_part(claim: Relation, prove: Prover) -> bool:
