@@ -126,7 +126,7 @@ def test_a_counterexample_meets_hypotheses_that_share_only_a_size():
 def test_a_step_among_many_hypotheses_is_given_the_few_that_it_needs(monkeypatch):
     sizes = []
     establish = judge.establish
-    monkeypatch.setattr(judge, "establish", lambda c, x: sizes.append(len(x.facts)) or establish(c, x))
+    monkeypatch.setattr(judge, "establish", lambda c, x, **_: sizes.append(len(x.facts)) or establish(c, x))
     pairs = [
         (rf"let x_{{{k}}} \in \mathbb{{R}}^n", f"assume A x_{{{k}}} = {k} x_{{{k}}}") for k in range(1, 60)
     ]
