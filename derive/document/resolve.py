@@ -350,6 +350,8 @@ class Resolver:
             return member
         if base.kind in ("symbol", "number") and (sized := self._sized(base.text, scripts)):
             return sized
+        if base.kind == "number":
+            return self.out_of_scope(node, "a number in another base")
         if nodes.is_name(base) and not base.text.startswith(_MADE):
             letter = self.find(spell(base))
             if letter is None or letter.shape == SCALAR or letter.term is None:

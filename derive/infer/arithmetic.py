@@ -10,11 +10,13 @@ from derive.verify import Outcome
 _LEAST_DEGREES = 10
 
 
-def custom(outcome: Outcome) -> str | None:
+def custom(outcome: Outcome, sign: str) -> str | None:
     """Why a refuted step may be what its author means."""
     claim = outcome.claim
     if not isinstance(claim, Relation) or claim.sign != "=":
         return None
+    if sign == "≡":
+        return "it may be a congruence, which is out of scope"
     if _is_rounded(claim, outcome):
         return "it holds only after rounding"
     if claim.lhs.op == claim.rhs.op == "number":

@@ -194,7 +194,9 @@ DISCLAIMERS = _table(
         "erroneous, erroneously, fallacy, tempting, tempted, naively, not true, not the case, not hold, "
         "nor is it, is it true, whether, disprove, counterexample, absurd, absurdity, contradiction, "
         "impossible, nonsense, modulo, mod, boolean, approximately, roughly, to first order, "
-        "to second order, to leading order, neglecting, for large, for small",
+        "to second order, to leading order, neglecting, for large, for small, up to a, up to an, "
+        "up to constants, broadcast, broadcasting, numerator layout, find the error, spot the error, "
+        "student claims, student writes, do not have, cannot, might guess, might think",
         False: "false positive, false positives, false negative, false negatives, false discovery, "
         "false alarm",
     }

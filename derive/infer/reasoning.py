@@ -85,7 +85,7 @@ class Reasoner:
         site = line.site
         if site.outcome is not None:
             if site.is_provisional:
-                why = _DISCLAIMED if line.passage.is_disclaimed else arithmetic.custom(site.outcome)
+                why = _DISCLAIMED if line.passage.is_disclaimed else arithmetic.custom(site.outcome, site.op)
                 site.outcome = unknown(why, site.outcome.claim) if why else site.outcome
             return None
         used: Sequence[Equation] = ()

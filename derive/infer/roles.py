@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import pairwise
 
 from derive.document.sites import Site
 from derive.infer.equations import Equation, Equations, changed, symbols
@@ -10,6 +11,7 @@ from derive.infer.reading import Line
 from derive.terms import Claim, Gaussian, Relation, Term, subject, terms_of, variables_of
 
 _PREMISES = ("definition", "premise", "condition", "lemma")
+_OPERATORS = ("d", "D", r"\Delta", r"\delta")
 _ATOMS = ("symbol", "apply", "entry")
 
 
@@ -40,6 +42,22 @@ def _core(term: Term) -> tuple[Term, ...]:
     if term.op in ("neg", "mul") or (term.op == "div" and not symbols(term.args[1].free)):
         return tuple(factor for arg in term.args for factor in _core(arg))
     return (term,) if symbols(term.free) else ()
+
+
+def _may_be_no_product(site: Site) -> bool:
+    """Whether what was read as a product may be none, as in d(uv) = u dv + v du or u × v = −v × u."""
+    parts = [node for side in (site.left, site.right) for node in side.node.walk()]
+    pairs = [pair for node in parts if node.kind == "product" for pair in pairwise(node.args)]
+    crosses = sum((node.kind, node.text) == ("infix", "times") for node in parts)
+    if crosses > 1 and not any(node.kind == "number" for node in parts):
+        return True
+    for name in _OPERATORS:
+        operands = [operand for letter, operand in pairs if (letter.kind, letter.text) == ("symbol", name)]
+        is_always_before = len(operands) == sum((n.kind, n.text) == ("symbol", name) for n in parts) > 1
+        is_applied = any(n.kind == "group" and n.args[0].kind in ("product", "sup") for n in operands)
+        if is_always_before and (name == "d" or is_applied):
+            return True
+    return False
 
 
 class Role:
@@ -183,6 +201,7 @@ class Role:
         if (
             line.is_qualified
             or line.extra
+            or _may_be_no_product(site)
             or site.sign.note in ("!", "?")
             or site.chain.link in ("where", "words")
         ):

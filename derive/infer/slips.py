@@ -36,7 +36,6 @@ from derive.terms import (
     substitute,
     subterms,
     terms_of,
-    variables_of,
 )
 from derive.verify import Repair, establish, missing
 from derive.verify.edits import Site, sites
@@ -180,9 +179,8 @@ class Search:
         side, after = next(
             p for p in zip(terms_of(self.claim), terms_of(mended), strict=True) if p[0] is not p[1]
         )
-        moments = (part for part in subterms(side) if part.op in MOMENTS)
-        is_gone = side is self.claim.lhs and old not in variables_of(mended) and not self.around.is_goal
-        if is_gone and any(old in moment.free for moment in moments):
+        gone = set(subterms(self.claim.lhs)).difference(subterms(*terms_of(mended)))
+        if not self.around.is_goal and any(part.op in MOMENTS and part.args[0] is old for part in gone):
             return False  # the text may have told its moments, or that they are those of another
         if old in after.free or new in side.free or self.around.is_goal:
             return True

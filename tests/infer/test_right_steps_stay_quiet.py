@@ -25,6 +25,8 @@ def verdicts(text):
         (r"\log 8 = 3", r"\log 8 = 2 \log 2"),
         (r"\cos 60 = \frac{1}{2}", r"\cos 0 = \frac{1}{2}"),
         ("0 = 1", "1 - 1 = 1"),
+        (r"3 \cdot 4 \equiv 2", r"3 \cdot 4 = 2"),
+        ("101_2 = 5", "101 + 2 = 5"),
     ],
 )
 def test_arithmetic_that_is_right_by_custom_is_not_refuted(rounded, slip):
@@ -62,6 +64,11 @@ def test_words_may_give_an_old_name_a_new_value(words):
         r"Thus \begin{align} r &= a + \sqrt{d} \\ r &= a - \sqrt{d} \end{align}",
         r"$$ R = \sum_{i=1}^n e_i^2 $$ The risk is thus $$ R = \frac{1}{n} \sum_{i=1}^n e_i^2 $$",
         r"$$ x_{k+1} = x_k - h A x_k $$ Extrapolation gives $$ x_{k+1} = y_k - h A y_k $$",
+        r"$$ d(uv) = u \, dv + v \, du $$",
+        r"$$ u \times v = -v \times u $$",
+        r"$$ D(fg) = f Dg + g Df $$",
+        r"Let $L = \|y - Xw\|^2$. Up to a factor, $$ \nabla_w L = X^T (Xw - y) $$",
+        r"$$ s = Var(U) + Var(V) + 2 Cov(U, V) = 2 Var(U) + 2 Cov(U, V) $$",
         r"Thus $$ \eta = \eta / 2 $$",
         r"Thus $$ \|u + v\|^2 = \|u - v\|^2 $$",
         r"$$ (y - p)^2 = y^2 - 2yp + p^2 = y - 2yp + p^2 $$",
