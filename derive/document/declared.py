@@ -2,43 +2,33 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
 from derive.document import defining, directives, nodes, statements
 from derive.document.expr import Expr, Letter, NotationError, UndeclaredError
+from derive.document.findings import Findings
 from derive.document.judge import Judge, Memory, best_reading, unknown, unread
 from derive.document.nodes import Lexicon
+from derive.document.premises import antecedents, is_premise, is_remark, unread_premise
 from derive.document.resolve import Resolver
 from derive.document.scope import Result, Scope
 from derive.document.sites import Declared, Site, all_nodes
 from derive.document.statements import EQUALS, Reading
 from derive.document.steps import Notice
-from derive.read import Chain, Formula, Node, spell
+from derive.read import Formula, Node, spell
 from derive.terms import (
     UNIT,
     Claim,
     Fact,
-    Gaussian,
     Hypothesis,
-    Relation,
     ShapeError,
     UnsupportedError,
     build,
     is_restriction,
-    relate,
-    subject,
-    variables_of,
 )
 from derive.verify import InternalError, Outcome, Verdict, ill_formed
-
-_CONDITION = re.compile(
-    r"(?i)\b(if|let|when|whenever|provided|given|assum\w+|suppose|since|because|as"
-    r"|s\.t|subject to|such that)\b"
-)
-_MODEL = "if this equation is a premise and not a claim, put `derive: given` above its display"
 
 
 class DeclaredSteps:
@@ -47,6 +37,7 @@ class DeclaredSteps:
         self.judge = Judge(scope, memory)
         self.ranges: dict[str, tuple[Expr, Expr]] = {}
         self._premises: dict[Site, tuple[Hypothesis, ...]] = {}  # what each step was allowed beyond the scope
+        self._findings = Findings(self.judge, self._premises)
 
     def snapshot(self, formula: Formula) -> Declared | None:
         if self.scope.is_empty:
@@ -63,7 +54,7 @@ class DeclaredSteps:
             (lambda name: earlier.get(name) or names.get(name)) if earlier else names.get, lexicon
         )
         read.ranges, read.is_random = dict(self.ranges), self.scope.is_random
-        remarks = [site for site in sites if _is_remark(site)]
+        remarks = [site for site in sites if is_remark(site)]
         if not self.scope.is_empty:
             for site in reversed(remarks):  # "where" explains the letters of what precedes it
                 self._guarded(site, read, sites)
@@ -106,7 +97,7 @@ class DeclaredSteps:
         except (NotationError, UnsupportedError) as error:
             return self._without_condition(site, read, error)
         readings = self._readings(site, read, extra)
-        if (site.mark == "given" and site is sites[0]) or _is_remark(site) or _is_premise(site, sites):
+        if (site.mark == "given" and site is sites[0]) or is_remark(site) or is_premise(site, sites):
             statements.require_fixed_symbols(read, site.chain.conditions)
             reading = next(readings)
             if reading.clash is not None:
@@ -126,9 +117,9 @@ class DeclaredSteps:
             outcome = self._with_converse(site, outcome)
             self._remember(site, outcome)
         elif outcome.verdict in (Verdict.REFUTED, Verdict.ILL_FORMED):
-            if (other := _unread_premise(site, sites)) is not None:
+            if (other := unread_premise(site, sites)) is not None:
                 return unknown(f"it may depend on `{other.left.source}`, whose relation could not be read")
-            return self._finding(site, outcome, local)
+            return self._findings.of(site, outcome, local)
         return outcome
 
     def _readings(self, site: Site, read: Resolver, guards: Sequence[Claim]) -> Iterator[Reading]:
@@ -231,16 +222,16 @@ class DeclaredSteps:
         found = [
             self._hypothesis(claim, other)
             for other in sites
-            if _is_remark(other) and other.outcome is not None and other.outcome.verdict is Verdict.STATED
+            if is_remark(other) and other.outcome is not None and other.outcome.verdict is Verdict.STATED
             for claim in other.claims
         ]
-        if any(_is_remark(other) and other.outcome is None for other in sites) and not self.scope.is_empty:
+        if any(is_remark(other) and other.outcome is None for other in sites) and not self.scope.is_empty:
             raise UndeclaredError("a condition of this display has undeclared letters")
         if site.before is not None:
             found += self._premises.get(site.before, ())
         elif site.above is not None and site.is_consequence and not site.is_implied:
             found += self._premises.get(site.above, ())
-        for above in _antecedents(site):
+        for above in antecedents(site):
             if above.outcome is None:
                 raise UndeclaredError("the equation before it has undeclared letters")
             found += self._premises.get(above, ())
@@ -271,79 +262,6 @@ class DeclaredSteps:
         for claim in site.claims:
             self.scope.remember(Result(self._hypothesis(claim, site), outcome))
 
-    def _finding(self, site: Site, outcome: Outcome, local: Sequence[Hypothesis]) -> Outcome:
-        names = {variable.name for claim in site.claims for variable in variables_of(claim)}
-        for text, line in self.scope.doubted.items():
-            if any(re.search(rf"(?<![A-Za-z\\]){re.escape(name)}(?![a-z])", text) for name in names):
-                return unknown(f"it may need the directive on line {line}, which could not be read")
-        if site.sign.note == "?":
-            return unknown("it is put as a question, and does not always hold", outcome.claim)
-        if site.mark != "wrong" and (origin := self._carried_from(site, outcome)) is not None:
-            self._premises[site] = (*local, *self._premises.get(origin, ()))
-            return unknown(f"it carries on the slip of line {origin.place.line}", outcome.claim)
-        outcome = self.judge.with_repair(outcome, local)
-        if (
-            outcome.verdict is Verdict.REFUTED
-            and site.before is None
-            and site.chain.link not in ("row", "implies", "iff")
-            and self._looks_like_model(outcome.claim)
-        ):
-            return replace(outcome, message="; ".join(filter(None, (outcome.message, _MODEL))))
-        return outcome
-
-    def _carried_from(self, site: Site, outcome: Outcome) -> Site | None:
-        """The flagged step whose slip is the only fault in this one."""
-        if outcome.verdict is Verdict.ILL_FORMED:
-            before = site.before
-            is_same = before is not None and before.outcome is not None and before.is_flagged
-            return (
-                before
-                if is_same and before and before.outcome and _same_clash(before.outcome, outcome)
-                else None
-            )
-        above, claim = site.above, outcome.claim
-        if (
-            above is None
-            or above.mark == "wrong"
-            or not isinstance(claim, Relation)
-            or len(above.claims) != 1
-        ):
-            return None
-        origin, last = self._origin(above), above.claims[0]
-        if origin is None or not isinstance(last, Relation) or last.sign != "=":
-            return None
-        head = above.first.claims[0] if above.first.claims else last
-        if isinstance(head, Relation) and head.lhs is claim.lhs and last.rhs is not claim.rhs:
-            follows = self.judge.decide(relate(last.rhs, claim.sign, claim.rhs))
-        elif site.is_implied or (
-            site.chain.link == "row" and set(variables_of(claim)) <= set(variables_of(last))
-        ):
-            follows = self.judge.decide(claim, [self._hypothesis(last, above)])
-        else:
-            return None
-        return origin if follows.verdict is Verdict.PROVED else None
-
-    @staticmethod
-    def _origin(site: Site) -> Site | None:
-        """The step of this chain that is flagged, or that carries a slip on."""
-        link: Site | None = site
-        while link is not None:
-            if link.is_flagged or (
-                link.outcome is not None and link.outcome.message.startswith("it carries")
-            ):
-                return link
-            link = link.before
-        return None
-
-    def _looks_like_model(self, claim: Claim | None) -> bool:
-        """Whether one side is a free symbol, a moment of one, or 0, and the other does not explain it."""
-        if isinstance(claim, Gaussian):
-            return subject(claim.term) not in self.scope.definitions
-        if not isinstance(claim, Relation) or claim.sign != "=":
-            return False
-        left, right = (set(self.scope.unfold(side).free) for side in (claim.lhs, claim.rhs))
-        return any(variable.op == "symbol" for variable in left ^ right)
-
 
 def _plain_letters(site: Site) -> tuple[str, ...] | None:
     """The letters of both sides, unless their reading depends on more, as a sum's does on earlier limits."""
@@ -353,62 +271,6 @@ def _plain_letters(site: Site) -> tuple[str, ...] | None:
     ):
         return None
     return nodes.spellings((site.left.node, site.right.node))
-
-
-def _same_clash(first: Outcome, second: Outcome) -> bool:
-    return first.operands == second.operands and first.message == second.message
-
-
-def _is_remark(site: Site) -> bool:
-    return site.chain.link == "where" or bool(site.chain.words and _CONDITION.search(site.chain.words))
-
-
-def _antecedents(site: Site) -> Iterator[Site]:
-    """The relation in front of an ⇒, with those joined to it, as in `a = b, b = c` or `0 < a < b`."""
-    above = site.above if site.is_implied else None
-    while above is not None:
-        yield above
-        if above.before is not None:
-            above = above.before if _is_range(above.chain) else None
-        else:
-            last = above.above if above.chain.link == "list" else None
-            above = last if last and last.formula is above.formula and not last.first.is_consequence else None
-
-
-def _is_range(chain: Chain) -> bool:
-    return all(side.kind == "number" or nodes.is_name(side) for side in chain.sides)
-
-
-def _is_premise(site: Site, sites: Sequence[Site]) -> bool:
-    """Whether this is a demand, or in front of an ⇒ in the same display."""
-    if (
-        (site.before is not None and not _is_range(site.chain))
-        or site.first.is_implied
-        or site.mark == "wrong"
-    ):
-        return site.sign.note == "!"
-    return site.sign.note == "!" or any(site in _antecedents(other) for other in sites)
-
-
-def _unread_premise(site: Site, sites: Sequence[Site]) -> Site | None:
-    """What a step may rest on, if that is beyond reading: a premise, an "as n → ∞", a ⇏."""
-    unread = (above for above in _antecedents(site.first) if not above.claims and above.outcome is not None)
-    foreign = (other for other in sites if _is_foreign(other))
-    return next(
-        (
-            other
-            for other in (*unread, *foreign)
-            if other.outcome is None or other.outcome.verdict is Verdict.UNKNOWN
-        ),
-        None,
-    )
-
-
-def _is_foreign(site: Site) -> bool:
-    if site.sign.op == "in":
-        return bool(statements.marks_of(site.right.node))
-    is_arrow = "arrow" in site.formula.text[site.sign.start : site.sign.end]
-    return site.sign.op == "to" or (is_arrow and site.sign.op not in statements.SIGNS)
 
 
 def _require_nothing_implied(site: Site, sites: Sequence[Site]) -> None:

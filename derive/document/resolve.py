@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 
-from derive.document import calculus, dots, nodes, products, sums
-from derive.document.expr import Expr, Letter, NotationError, Style, UndeclaredError, fixed, named, number
+from derive.document import calculus, dots, nodes, products, scripted, sums
+from derive.document.expr import Expr, Letter, NotationError, UndeclaredError, fixed, named, number
 from derive.document.lowering import Lowering
-from derive.document.nodes import Lexicon, bare, family_key, items, split_indices
+from derive.document.nodes import Lexicon, bare, items
+from derive.document.scripted import MADE
 from derive.document.shapes import Shapes
 from derive.read import Node, spell
 from derive.terms import SCALAR, UNIT, Shape, Size, UnsupportedError, build
 
 _CONSTANTS = {"e": build.EULER, r"\mathrm{e}": build.EULER, r"\pi": build.PI, r"\infty": build.INFINITY}
-_NORMS = {"2": "spectral", "F": "euclidean", r"\mathrm{F}": "euclidean", "1": "1", r"\infty": "inf"}
-_MADE = "§"
 _MOST_DIGITS = 1000
 
 
@@ -63,7 +61,7 @@ class Resolver:
     def standing_for(self, expr: Expr) -> Node:
         """A node for what has been resolved already, so that scripts can be put on it."""
         self._made.append(expr)
-        return nodes.made("symbol", text=f"{_MADE}{len(self._made) - 1}")
+        return nodes.made("symbol", text=f"{MADE}{len(self._made) - 1}")
 
     # What a subclass can infer.
 
@@ -157,13 +155,13 @@ class Resolver:
             case "root":
                 return Expr("power", self(node.args[0]), Expr("div", number(1), self(node.args[1])))
             case "sub":
-                return self._known(node) or self._sub(node)
+                return self.known(node) or scripted.subscripted(self, node)
             case "sup":
-                return self._known(node) or self._sup(node)
+                return self.known(node) or self.superscripted(node)
             case "transpose":
                 return self.transposed(node.args[0])
             case "prime":
-                is_transpose = self._known(node) is None and self.is_transposing_prime(node.args[0])
+                is_transpose = self.known(node) is None and self.is_transposing_prime(node.args[0])
                 if not is_transpose:
                     return self._name(node)
                 operand = self.transposed(node.args[0])
@@ -196,7 +194,7 @@ class Resolver:
     def transposed(self, node: Node) -> Expr:
         return Expr("transpose", self(node))
 
-    def _known(self, node: Node) -> Expr | None:
+    def known(self, node: Node) -> Expr | None:
         """A name that was introduced as a whole, unless a sum binds a letter in its scripts."""
         if node.kind == "symbol":
             letter = self.find(node.text)
@@ -213,9 +211,9 @@ class Resolver:
 
     def _name(self, node: Node) -> Expr:
         name = node.text
-        if name.startswith(_MADE):
+        if name.startswith(MADE):
             return self._made[int(name[1:])]
-        if known := self._known(node):
+        if known := self.known(node):
             return known
         if name in nodes.ONES:
             return Expr("ones", shape=Shape(self.fresh(proper=True), UNIT))
@@ -225,12 +223,12 @@ class Resolver:
             return self.identity()
         if name in _CONSTANTS and self.is_free(name):
             return fixed(_CONSTANTS[name])
-        return self._count(node) or self.unknown(node)
+        return self.count(node) or self.unknown(node)
 
     def zeros(self) -> Expr:
         return Expr("zeros", shape=Shape(self.fresh(wide=True), self.fresh(wide=True)))
 
-    def _count(self, node: Node, *, is_script: bool = False) -> Expr | None:
+    def count(self, node: Node, *, is_script: bool = False) -> Expr | None:
         name, lexicon = spell(node), self.lexicon()
         if name in lexicon.sizes:
             self.counts[name] = Letter.of(build.size(name))
@@ -307,7 +305,7 @@ class Resolver:
             return None
         for part in node.walk():
             if part.kind == "symbol" and self.find(part.text) is None and node.kind != "sub":
-                self._count(part, is_script=True)
+                self.count(part, is_script=True)
         return self(node)
 
     def _bound(self, node: Node) -> Size:
@@ -329,124 +327,8 @@ class Resolver:
         found = [self.index(script) for script in scripts]
         return None if None in found else [index for index in found if index]
 
-    def _family(self, base: Node, style: Style, scripts: Sequence[Node]) -> Expr | None:
-        for parts in (split_indices(scripts), scripts, split_indices(scripts, digits=True)):
-            family = self.find(family_key(spell(base), style, len(parts)))
-            if family is not None and (indices := self.indices(parts)):
-                return Expr("member", *indices, data=(family, style, None))
-        return None
-
-    def _sub(self, node: Node) -> Expr:
-        base, scripts = bare(node.args[0]), node.args[1:]
-        if base.kind == "group" and base.text == "<":
-            return (
-                self(base) if self.averages_over_all(scripts[0]) else self.out_of_scope(node, "this average")
-            )
-        if base.kind == "norm":
-            if (kind := _NORMS.get(spell(scripts[0]))) is None:
-                return self.out_of_scope(node, "this norm")
-            return Expr("norm", self(base.args[0]), data=kind)
-        if (member := self._family(base, "subscript", scripts)) is not None:
-            return member
-        if base.kind in ("symbol", "number") and (sized := self._sized(base.text, scripts)):
-            return sized
-        if base.kind == "number":
-            return self.out_of_scope(node, "a number in another base")
-        if nodes.is_name(base) and not base.text.startswith(_MADE):
-            letter = self.find(spell(base))
-            if letter is None or letter.shape == SCALAR or letter.term is None:
-                return self._count(node) or self.unknown_member(node)
-            is_vector = UNIT in letter.shape
-            parts = scripts if is_vector else split_indices(scripts, digits=True)
-            indices = None if len(parts) > 2 or spell(parts[0]) == "0" else self.indices(parts)
-            if is_vector and parts[0].kind == "product" and parts[0].args[0].kind != "number":
-                indices = None
-            return Expr("select", named(letter), *indices) if indices else self.unknown(node)
-        letters = (name for script in scripts for name in nodes.symbols(script))
-        is_entry = all(self.find(n) or self.is_running(n) or n in self.lexicon().sizes for n in letters)
-        indices = self.indices(split_indices(scripts, digits=True)) if is_entry else None
-        return Expr("select", self(base), *indices) if indices else self.out_of_scope(node, "this subscript")
-
-    def _sized(self, name: str, scripts: Sequence[Node]) -> Expr | None:
-        """I, the ones and zero with their sizes, and Kronecker's delta."""
-        if name in nodes.ONES or name in nodes.ZEROS or name in ("0", "1"):
-            op = "ones" if name in nodes.ONES or name == "1" else "zeros"
-            is_pair = len(pair := split_indices(scripts)) == 2 and all(map(nodes.is_name, pair))
-            is_matrix = is_pair and self.either("0_{np}") != self.is_loose
-            return Expr(op, shape=self.dimensions(pair if is_matrix else scripts))
-        if (name not in nodes.IDENTITY and name != r"\delta") or not self.is_free(name):
-            return None
-        parts = split_indices(scripts)
-        is_pair = len(parts) == 2 and not self.lexicon().sizes.issuperset(map(spell, parts))
-        if (name == r"\delta" or is_pair) and len(parts) == 2 and (indices := self.indices(parts)):
-            return Expr("delta", *indices)
-        if name == r"\delta":
-            return None
-        order = self.dimensions(scripts)
-        if order.cols not in (UNIT, order.rows):
-            raise UnsupportedError("an identity matrix that is not square")
-        return Expr("identity", shape=Shape(order.rows, order.rows))
-
-    def _sup(self, node: Node) -> Expr:
-        base, script = node.args[0], bare(node.args[1])
-        if (parts := nodes.member_parts(node)) and nodes.is_name(base):
-            if (member := self._family(*parts)) is not None:
-                return member
-            if parts[2][0].kind != "add" or self.find(spell(base)) is None:
-                return self.unknown_member(node)
-        if nodes.is_name(node) and not parts and self.find(script.text) is None:
-            return self.unknown(node)
-        if (swapped := self._entry_of_power(node)) is not None:
-            return self(swapped)
-        if re.fullmatch("[1-3]{2}", script.text) and nodes.is_name(base) and self.could_be_partitioned(base):
-            return self.unknown(node)  # a block of an inverse, such as S^{12}
-        if script.kind == "mark":
-            return self.out_of_scope(node, f"the superscript {script.text}")
-        if self._is_transpose_mark(script, base):
-            return self.transposed(base)
-        if script.kind == "neg" and self._is_transpose_mark(bare(script.args[0]), base):
-            return Expr("transpose", Expr("inverse", self(base)))
-        if script.kind == "neg" and script.args[0].text == "1":
-            return Expr("inverse", self(base))
-        return self._of_declared_square(base, script) or Expr("power", self(base), self(script))
-
-    def _entry_of_power(self, node: Node) -> Node | None:
-        """A^{-1}_{ij}, with the superscript typed first, is an entry of the inverse."""
-        entry, script = node.args[0], node.args[-1]
-        if entry.kind != "sub" or script.start > entry.args[1].start or self._known(entry):
-            return None
-        matrix = self.find(spell(entry.args[0]))
-        if matrix is None or matrix.term is None or UNIT in matrix.shape:
-            return None
-        if script.kind == "number" and not self.either("A^2_{ij}"):
-            return None
-        raised = nodes.made("group", node._replace(args=(entry.args[0], script)), text="(")
-        return entry._replace(args=(raised, *entry.args[1:]))
-
-    def _of_declared_square(self, base: Node, script: Node) -> Expr | None:
-        """σ⁴ or σ⁻², where σ² is the variable itself."""
-        digits = script.args[0] if script.kind == "neg" else script
-        if digits.kind != "number" or not digits.text.isdigit() or not nodes.is_name(base):
-            return None
-        square = self.find(spell(nodes.made("sup", base, nodes.made("number", text="2"))))
-        if square is None or int(digits.text) % 2:
-            return None
-        half = number(int(digits.text) // 2)
-        return Expr("power", named(square), Expr("neg", half) if script.kind == "neg" else half)
-
-    def _is_transpose_mark(self, script: Node, base: Node) -> bool:
-        if script.kind != "symbol" or script.text not in ("T", "t", r"\top"):
-            return script.kind == "transpose" and script.args[0].kind == "missing"
-        if script.text in self.local or base.kind == "number" or (base.text == "e" and self.is_free("e")):
-            return False
-        if self.find(script.text) is None and script.text not in self.lexicon().sizes:
-            return True
-        letter = self.find(spell(base)) if nodes.is_name(base) else None
-        if letter is not None and letter.term is not None and not letter.shape.is_square:
-            return True
-        if letter is not None and letter.shape == SCALAR:
-            return False
-        return self.either(f"^{script.text}") != (script.text == "T")
+    def superscripted(self, node: Node) -> Expr:
+        return scripted.superscripted(self, node)
 
 
 _NO_VALUE = {

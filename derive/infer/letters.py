@@ -101,7 +101,7 @@ class Letters(Resolver):
         if name.startswith(r"\text{") and " " in name:
             raise NotationError("words stand where a value should be")
         if node.kind == "symbol" and name in self.survey.indices and name not in self.survey.lexicon.bound:
-            return self._count(node, is_script=True) or named(self.introduce(name, name, SCALAR))
+            return self.count(node, is_script=True) or named(self.introduce(name, name, SCALAR))
         letter = self.introduce(name, name, self._likely_shape(name))
         if node.kind == "accent" and any(self.local.get(inner) for inner in nodes.symbols(node)):
             del self.table[name.replace(r"\boldsymbol", r"\mathbf")]
@@ -128,7 +128,7 @@ class Letters(Resolver):
         if spell(node) in self.survey.listed and all(map(self.is_index, scripts)):
             running = [True] * len(scripts)
         if not any(running):
-            return self._count(node) or (
+            return self.count(node) or (
                 self.out_of_scope(node, "") if self._runs_within(base) else self.unknown(node)
             )
         if self._runs_within(base):
@@ -177,7 +177,7 @@ class Letters(Resolver):
                 return self.find(whole) or self.introduce(whole, whole, self._likely_shape(whole))
         return None
 
-    def _sup(self, node: Node) -> Expr:
+    def superscripted(self, node: Node) -> Expr:
         """σ² is a variable of its own where σ never stands without it."""
         base, script = node.args[0], bare(node.args[1])
         if script.text == "2" and nodes.is_name(base) and not self._runs(base) and "§" not in base.text:
@@ -187,7 +187,7 @@ class Letters(Resolver):
                 shape = self._likely_shape(name)
                 self.shapes.unify(*shape)
                 return named(self.introduce(whole, whole, shape))
-        return super()._sup(node)
+        return super().superscripted(node)
 
     def unknown_call(self, head: Node, bracket: Node) -> Expr | None:
         name = spell(head)

@@ -1,0 +1,98 @@
+"""What is reported of a declared step that fails: its repair, or why it is not to blame."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derive.document.judge import Judge, unknown
+from derive.document.sites import Site
+from derive.terms import Claim, Gaussian, Hypothesis, Relation, relate, subject, variables_of
+from derive.verify import Outcome, Verdict
+
+_MODEL = "if this equation is a premise and not a claim, put `derive: given` above its display"
+
+
+class Findings:
+    """`premises` has what each step was allowed beyond the scope."""
+
+    def __init__(self, judge: Judge, premises: dict[Site, tuple[Hypothesis, ...]]) -> None:
+        self.judge, self.scope, self._premises = judge, judge.scope, premises
+
+    def of(self, site: Site, outcome: Outcome, local: Sequence[Hypothesis]) -> Outcome:
+        names = {variable.name for claim in site.claims for variable in variables_of(claim)}
+        for text, line in self.scope.doubted.items():
+            if any(re.search(rf"(?<![A-Za-z\\]){re.escape(name)}(?![a-z])", text) for name in names):
+                return unknown(f"it may need the directive on line {line}, which could not be read")
+        if site.sign.note == "?":
+            return unknown("it is put as a question, and does not always hold", outcome.claim)
+        if site.mark != "wrong" and (origin := self._carried_from(site, outcome)) is not None:
+            self._premises[site] = (*local, *self._premises.get(origin, ()))
+            return unknown(f"it carries on the slip of line {origin.place.line}", outcome.claim)
+        outcome = self.judge.with_repair(outcome, local)
+        if (
+            outcome.verdict is Verdict.REFUTED
+            and site.before is None
+            and site.chain.link not in ("row", "implies", "iff")
+            and self._looks_like_model(outcome.claim)
+        ):
+            return replace(outcome, message="; ".join(filter(None, (outcome.message, _MODEL))))
+        return outcome
+
+    def _carried_from(self, site: Site, outcome: Outcome) -> Site | None:
+        """The flagged step whose slip is the only fault in this one."""
+        if outcome.verdict is Verdict.ILL_FORMED:
+            before = site.before
+            is_same = before is not None and before.outcome is not None and before.is_flagged
+            return (
+                before
+                if is_same and before and before.outcome and _same_clash(before.outcome, outcome)
+                else None
+            )
+        above, claim = site.above, outcome.claim
+        if (
+            above is None
+            or above.mark == "wrong"
+            or not isinstance(claim, Relation)
+            or len(above.claims) != 1
+        ):
+            return None
+        origin, last = self._origin(above), above.claims[0]
+        if origin is None or not isinstance(last, Relation) or last.sign != "=":
+            return None
+        head = above.first.claims[0] if above.first.claims else last
+        if isinstance(head, Relation) and head.lhs is claim.lhs and last.rhs is not claim.rhs:
+            follows = self.judge.decide(relate(last.rhs, claim.sign, claim.rhs))
+        elif site.is_implied or (
+            site.chain.link == "row" and set(variables_of(claim)) <= set(variables_of(last))
+        ):
+            follows = self.judge.decide(claim, [Hypothesis(last, place=above.place)])
+        else:
+            return None
+        return origin if follows.verdict is Verdict.PROVED else None
+
+    @staticmethod
+    def _origin(site: Site) -> Site | None:
+        """The step of this chain that is flagged, or that carries a slip on."""
+        link: Site | None = site
+        while link is not None:
+            if link.is_flagged or (
+                link.outcome is not None and link.outcome.message.startswith("it carries")
+            ):
+                return link
+            link = link.before
+        return None
+
+    def _looks_like_model(self, claim: Claim | None) -> bool:
+        """Whether one side is a free symbol, a moment of one, or 0, and the other does not explain it."""
+        if isinstance(claim, Gaussian):
+            return subject(claim.term) not in self.scope.definitions
+        if not isinstance(claim, Relation) or claim.sign != "=":
+            return False
+        left, right = (set(self.scope.unfold(side).free) for side in (claim.lhs, claim.rhs))
+        return any(variable.op == "symbol" for variable in left ^ right)
+
+
+def _same_clash(first: Outcome, second: Outcome) -> bool:
+    return first.operands == second.operands and first.message == second.message
