@@ -81,3 +81,18 @@ def test_instances_on_which_all_the_moments_vanish_support_nothing():
     premises += r"; assume (E[n b c])_{ij} = E[b^T d] |- (E[n b c])_{ij} = "
     assert outcome(premises + "E[d^T b]").verdict == "proved"
     assert outcome(premises + "E[2 b^T d]").verdict in ("refuted", "unknown")
+
+
+@pytest.mark.parametrize(
+    "false",
+    [
+        r"let n \in \mathbb{N} |- (n - 40)^2 \ge 1",
+        r"let p \in R^n positive; assume \sum_{i=1}^n p_i = 1 |- -\sum_{i=1}^n p_i \log p_i \le 3",
+        r"let x, y \in R random; let a \in R |- E[x \mid a y] = E[x \mid y]",
+        r"let x \in R random; assume E[x] = 0; assume E[x^2] = 1; assume E[x^3] = 0 |- E[x^5] = 0",
+        r"let A \in R^{n \times n}; assume A A^T = A^T A; assume A^2 = A^T |- A^2 = A",
+        r"let x \in R^n random; assume x_i \sim N(0, 1) |- x \sim N(0, \operatorname{Var}(x))",
+    ],
+)
+def test_a_false_claim_that_no_small_instance_shows_is_not_called_tested(false):
+    assert outcome(false).verdict in ("unknown", "refuted")
