@@ -101,6 +101,8 @@ def _once(read: Resolver, body: Expr, variable: Node | None, node: Node) -> Expr
     if position is not None and not _has(body, spell(variable)):
         return _at_argument(read, body, position, node)
     target = read(variable)
+    if target.op != "select" and read.may_be_member(variable):
+        return read.out_of_scope(node, f"a derivative in {spell(variable)}")
     if target.op == "letter":
         return read.derivative(body, target, target, node)
     if target.op == "power" and target.args[0].op == "letter" and spell(variable.args[1]) == "2":

@@ -93,6 +93,10 @@ class Resolver:
         order = self.fresh(wide=True)
         return Expr("identity", shape=Shape(order, order))
 
+    def may_be_member(self, node: Node) -> bool:
+        """Whether a name such as zₖ may be one of the zⱼ, so that it cannot vary while they stay fixed."""
+        return False
+
     def derivative(self, body: Expr, variable: Expr, point: Expr, node: Node) -> Expr:
         return Expr("derivative", body, variable, point)
 

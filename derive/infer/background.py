@@ -66,6 +66,8 @@ def _facts(word: str, terms: list[Term]) -> Iterator[Fact]:
             yield relate(turned, "=", build.neg(term))
         case "idempotent":
             yield relate(build.mul(term, term), "=", term)
+        case "involutory":
+            yield relate(build.mul(term, term), "=", _identity(term.shape.rows))
         case "identity" if term.op != "identity":
             yield relate(term, "=", build.identity(term.shape.rows))
         case "ones" if term.op != "ones":
@@ -206,6 +208,22 @@ def _twins(claims: Sequence[tuple[Claim, Line]], given: set[Term]) -> Iterator[t
             twin = first.setdefault((_BOLD.sub(r"\2", symbol.name), symbol.shape), symbol)
             if twin.name != symbol.name and symbol not in given and not line.passage.declared:
                 yield relate(symbol, "=", twin), line
+
+
+def hides_variable(body: Term, variable: Term) -> bool:
+    """Whether the body may have the variable under another name: w for its entry wₖ, or wᵢⱼ for W."""
+    heads = {part.args[0] for part in subterms(body) if part.op == "apply" and part.style != "call"}
+    for other in _symbols([body]):
+        whole, part = (other, variable) if "_" in variable.name else (variable, other)
+        is_pair = other is not variable and "_" not in whole.name and ("_" in part.name or part in heads)
+        may_be_inside = variable not in body.free or (part.is_scalar and not whole.is_scalar)
+        if is_pair and may_be_inside and _stem(whole) == _stem(part):
+            return True
+    return False
+
+
+def _stem(symbol: Term) -> str:
+    return _BOLD.sub(r"\2", symbol.name).partition("_")[0].lstrip("{").lower()
 
 
 def _means(claims: Sequence[tuple[Claim, Line]], given: set[Term]) -> Iterator[tuple[Fact, Line]]:

@@ -68,6 +68,7 @@ class Knowledge:
         self.remarked: set[Fact] = parent.remarked if parent else set()  # facts that no formula states
         self.has_slip: bool = parent.has_slip if parent else False
         self.display: int = parent.display if parent else -1
+        self._cases: dict[Hypothesis, int] = {}  # what is only supposed, with the display that it follows
         self._overloaded = overloaded
         self._facts: dict[Term, list[Hypothesis]] = {}
 
@@ -90,6 +91,11 @@ class Knowledge:
 
     def about(self, symbol: Term) -> list[Hypothesis]:
         return self._facts.get(symbol) or (self.parent.about(symbol) if self.parent else [])
+
+    def later_case(self, line: Line, used: Sequence[Equation]) -> Place | None:
+        """Where the text, after this line, supposes something that these equations depend on."""
+        hypotheses = (h for equation in used for h in (equation.hypothesis, *equation.basis))
+        return next((h.place for h in hypotheses if self._cases.get(h, -1) >= line.site.display), None)
 
     def attempts(
         self, claim: Claim, line: Line, above: Equation | None, *, after_slip: bool = False
@@ -175,6 +181,8 @@ class Knowledge:
         site, claim = line.site, link.relation
         labels = line.passage.all_labels
         self.has_slip |= bool(link.slip)
+        if _is_supposed(line, link):
+            self._cases[link.hypothesis] = self.display
         if not (link.is_proved or link.unchecked or link.slip or link.is_special) and site.before is None:
             self._supersede(claim.lhs, is_forced=site.sign.op == ":=" or line.passage.is_inline)
         earlier = self.results.get(site.before) if site.before else None
@@ -249,6 +257,15 @@ def _joined(first: Equation, second: Equation) -> Equation:
     )
 
 
+def _is_supposed(line: Line, link: Equation) -> bool:
+    """Whether the equation may pick out one case, as "taking b = a" does."""
+    passage, site = line.passage, line.site
+    if link.is_proved or site.before is not None or site.chain.link == "where":
+        return False
+    is_choice = passage.is_inline and passage.cue in ("", "condition") and link.relation.lhs.op == "symbol"
+    return link.is_special or is_choice or passage.cue == "premise"
+
+
 def _is_loose(claim: Relation) -> bool:
     """Whether a letter is defined from one member of a family, as in u = xᵢ, which is not said of every i."""
     return claim.lhs.op == "symbol" and any(variable.op == "index" for variable in claim.rhs.free)
@@ -268,5 +285,7 @@ def _differentiates_unknown(attempt: Attempt) -> bool:
     for derivative in derivatives:
         body = context.unfold(derivative.args[0])
         if derivative.args[1] not in body.free and atom_head(body) is not None:
+            return True
+        if background.hides_variable(body, derivative.args[1]):
             return True
     return False

@@ -152,6 +152,13 @@ class Letters(Resolver):
         whole = self._whole(base) if all(running) and style == "subscript" else None
         return Expr("member", *indices, data=(family, style, whole))
 
+    def may_be_member(self, node: Node) -> bool:
+        node = bare(node)
+        if node.kind == "sup" and spell(node.args[1]) == "2":
+            node = node.args[0]
+        parts = nodes.member_parts(node)
+        return bool(parts and spell(parts[0]) in self.survey.indexed) and spell(node) not in self.declared
+
     def _runs_within(self, base: Node) -> bool:
         """Whether a sum binds a letter in the base itself, as in X_i^{(j)}."""
         return base.kind != "symbol" and any(

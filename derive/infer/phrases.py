@@ -53,6 +53,7 @@ NOUNS = _table(
         ("matrix", "symmetric", "positive definite"): "precision matrix, inverse covariance matrix",
         ("matrix", "symmetric", "idempotent"): "projection matrix, orthogonal projection matrix, "
         "orthogonal projector, centering matrix, centring matrix",
+        ("matrix", "involutory"): "involution",
         ("matrix", "idempotent"): "oblique projection matrix, projector",
         ("matrix", "orthogonal"): "rotation matrix, permutation matrix, reflection matrix",
         ("matrix", "symmetric"): "hessian, hessian matrix",
@@ -71,6 +72,7 @@ ADJECTIVES = _table(
         ("invertible",): "invertible, nonsingular, non singular",
         ("square",): "square",
         ("idempotent",): "idempotent",
+        ("involutory",): "involutory, involutive, self inverse, its own inverse",
         ("positive definite",): "positive definite, strictly positive definite, spd, pd, p.d.",
         ("positive semidefinite",): "positive semidefinite, positive semi definite, nonnegative definite, "
         "non negative definite, psd, p.s.d.",

@@ -33,6 +33,7 @@ _IS_OBJECT = re.compile(r"[oitP][aD]?$")
 _AFTER = re.compile(_TRAIL)
 _PREDICATE = re.compile(rf"{_DESCRIPTION}(?P<trail>{_TRAIL})(?P<more>,?&[VW]?{_ADJECTIVES}{_END})?")
 _VERB = re.compile(r"[VW]|,?K|,?(?=a)")
+_MOMENT_OF = re.compile(r"(?:S[VW]DM|(?<![wAZN])MS)o[aD]?(?P<noun>[AZ]{1,3}N)S(?![,&]+S|[ct])")
 _SHAPES = ("scalar", "vector", "row", "matrix")
 
 
@@ -43,8 +44,9 @@ class Hint(NamedTuple):
     scalar, vector, row, matrix  the sizes, if they were given: (n,) or (n, p)
     mean, variance               the moment
     a quality of terms           none, as for all below
-    square, skew, idempotent, identity, ones, unit, integer, function, constant (not random), zero mean,
-    unit variance, full rank, full column rank, full row rank, orthonormal columns, orthonormal rows
+    square, skew, idempotent, involutory, identity, ones, unit, integer, function, constant (not random),
+    zero mean, unit variance, full rank, full column rank, full row rank, orthonormal columns,
+    orthonormal rows
     independent, uncorrelated, identically distributed, mutually orthogonal, orthonormal
                                  joint: of the subjects, or of the members of a family such as x_i
     """
@@ -113,6 +115,7 @@ class _Sentence:
             if self.phrases[subjects.end() - 1].at > self.doubt:
                 said = [(word, values) for word, values in said if word in _SHAPES]
             yield from _hints(said, [(node, p.formula) for p in named for node in p.nodes if p.formula])
+        yield from self.named_moments()
         for word in self.words:
             if isinstance(word, Formula):
                 for chain in word.chains:
@@ -120,6 +123,16 @@ class _Sentence:
                         yield from _hints(
                             space(chain.sides[-1]), [(n, word) for n in members(chain.sides[0])]
                         )
+
+    def named_moments(self) -> Iterator[Hint]:
+        """As in "$S$ is the covariance of the random vector $x$". That of mere data is another thing."""
+        for match in _MOMENT_OF.finditer(self.tags):
+            name, moment = (self.phrases[self.tags.index(tag, match.start())] for tag in "SM")
+            owner = self.phrases[match.end() - 1]
+            is_random = ("random", ()) in self.describe(*match.span("noun"))
+            is_single = len(name.nodes) == len(owner.nodes) == 1 and name.meaning == ("alone",)
+            if is_random and is_single and owner.formula and owner.at < self.doubt:
+                yield Hint(moment.meaning[0], owner.nodes, name.nodes, owner.formula)
 
     def said_of(self, start: int, end: int) -> Said:
         said: Said = []

@@ -24,7 +24,7 @@ class Trial:
     outcome: Outcome | None = None
     used: list[Equation] = field(default_factory=list)
     has_held: bool = False  # on an instance of some context
-    rests_on: int = 0  # the line of an unchecked claim, without which there is no proof
+    rests_on: str = ""  # the unchecked claim or the special case without which there is no proof
 
 
 @dataclass
@@ -88,7 +88,10 @@ class Prover:
         used = [attempt.origins[hypothesis] for hypothesis in outcome.uses if hypothesis in attempt.origins]
         trusted = next((equation for equation in used if equation.unchecked and not after_slip), None)
         if trusted and (self.line.passage.is_goal or (not trusted.is_proved and _repeats(claim, trusted))):
-            trial.rests_on = trusted.unchecked
+            trial.rests_on = f"line {trusted.unchecked}, which is not checked"
+            return None
+        if self.line.passage.is_goal and (case := self.known.later_case(self.line, used)):
+            trial.rests_on = f"line {case.line}, which may hold in one case only"
             return None
         trial.used += used
         uses = [hypothesis for hypothesis in outcome.uses if hypothesis not in attempt.origins]

@@ -134,7 +134,7 @@ class Reasoner:
         if role.is_premise:
             return _premise(line)
         if rests_on := trials[0].rests_on:
-            why = f"it rests on line {rests_on}, which is not checked"
+            why = f"it rests on {rests_on}"
         elif line.passage.is_disclaimed:
             why = _DISCLAIMED
         elif has_held:

@@ -60,12 +60,24 @@ def _may_be_no_product(site: Site) -> bool:
     return False
 
 
+def _works_out_derivative(line: Line) -> bool:
+    """After "with" or "where" too, the value of a derivative is a claim and no definition."""
+    claim = next(iter(line.claims), None)
+    return (
+        isinstance(claim, Relation)
+        and claim.lhs.op == "derivative"
+        and atom_head(claim.rhs) is None
+        and bool(claim.rhs.free)
+    )
+
+
 class Role:
     """What the author means by a relation, as far as the document has shown before it."""
 
     def __init__(self, line: Line, known: Equations, results: Mapping[Site, Equation]) -> None:
         self.line, self.known = line, known
         site, cue = line.site, line.passage.cue
+        self._cue = "" if cue == "definition" and _works_out_derivative(line) else cue
         self.is_row = site.before is None and (site.is_implied or site.chain.link == "row")
         is_next = self.is_row or cue in ("consequence", "condition", "")
         self.above = results.get(site.above) if site.before is None and site.above and is_next else None
@@ -131,7 +143,7 @@ class Role:
     @property
     def is_premise(self) -> bool:
         """Whether a relation that could not be proved was never meant to be."""
-        site, claim, cue = self.line.site, self.line.claims[0], self.line.passage.cue
+        site, claim, cue = self.line.site, self.line.claims[0], self._cue
         if self._is_to_be_checked or (site.is_implied and site.above is not None):
             return False
         if site.sign.note == "!" or site.chain.link in ("where", "words") or site.chain.words.endswith(":"):
@@ -208,4 +220,4 @@ class Role:
             return False
         if site.before is not None or line.passage.is_goal or (line.claims and self.follows_on):
             return True
-        return line.passage.cue not in ("definition", "premise", "condition") and not site.chain.words
+        return self._cue not in ("definition", "premise", "condition") and not site.chain.words

@@ -89,10 +89,10 @@ class Search:
         claim, edit = self.claim, None
         if self.around.is_goal or all(map(self._cancels, self.lone)):
             edit = repair(claim, self.context, slips_only=True, accept=self._is_slip)
-        edit = edit or self._wider_edit()
+        edit = edit or self._wider_edit() or self._lost_inverse()
         if edit is not None and _is_arithmetical(edit):
             return edit
-        return None if edit is None and self.lone else self._excuse() or edit
+        return None if edit is None and self.lone else self._excuse(edit) or edit
 
     def _cancels(self, symbol: Term) -> bool:
         """Whether the symbol makes no difference, as one that is added and taken away again."""
@@ -117,7 +117,7 @@ class Search:
             return None  # it is rounded
         decimal = f"{float(value):.6g}"
         right = build.number(value, decimal if places and Fraction(decimal) == value else "")
-        advice = f"with `{typeset.latex(right)}` in place of `{typeset.latex(claim.rhs)}` this step is proved"
+        advice = _advice(claim.rhs, right)
         mended = relate(claim.lhs, "=", right)
         return Repair(advice, mended, claim.rhs, right) if establish(mended, self.context) else None
 
@@ -196,10 +196,25 @@ class Search:
             if sides[0] is sides[1] or sides[0].shape != sides[1].shape:
                 continue
             variant = relate(sides[0], claim.sign, sides[1])
-            advice = f"with `{typeset.latex(new)}` in place of `{typeset.latex(old)}` this step is proved"
-            candidate = Repair(advice, variant, old, new)
+            candidate = Repair(_advice(old, new), variant, old, new)
             if self._is_slip(candidate) and holds and holds(variant) and establish(variant, self.context):
                 return candidate
+        return None
+
+    def _lost_inverse(self) -> Repair | None:
+        """A product that has changed sides as it was. No instance screens this: there it may be singular."""
+        claim = self.claim
+        premises = [
+            fact.lhs for fact in self.context.facts if isinstance(fact, Relation) and fact.sign == "="
+        ]
+        for site in sites(claim.rhs, 0) if premises and not self.lone else ():
+            old = site.term
+            is_factor = site.within == old.op == "mul" and site.position == 0 and old.shape.is_square
+            if is_factor and any(_is_product(side, old, claim.lhs) for side in premises):
+                new = build.inverse(old)
+                mended = relate(claim.lhs, "=", _put(site, new))
+                if establish(mended, self.context):
+                    return Repair(_advice(old, new), mended, old, new)
         return None
 
     def _variants(self) -> Iterator[tuple[Term, Term, Term, Term]]:
@@ -238,8 +253,8 @@ class Search:
                 body = build.apply(head, *arguments[:at], parameter, *arguments[at + 1 :])
                 yield build.derivative(body, parameter, arguments[at])
 
-    def _excuse(self) -> Repair | None:
-        for _, fact in zip(range(_MOST_HYPOTHESES), self._usual_hypotheses(), strict=False):
+    def _excuse(self, edit: Repair | None) -> Repair | None:
+        for _, fact in zip(range(_MOST_HYPOTHESES), self._usual_hypotheses(edit), strict=False):
             extended = self.context.extended(fact)
             if fact == self.claim:
                 return Repair(
@@ -253,10 +268,12 @@ class Search:
                 return Repair(advice, self.claim, hypothesis=fact)
         return None
 
-    def _usual_hypotheses(self) -> Iterator[Fact]:
+    def _usual_hypotheses(self, edit: Repair | None) -> Iterator[Fact]:
         """A symmetric matrix is seldom transposed, an orthogonal one always, and few commute unsaid."""
         described = {fact.term for fact in self.context.facts if isinstance(fact, Property)}
-        inverted = {part.args[0] for part in subterms(*terms_of(self.claim)) if part.op == "inverse"}
+        # Nobody who knows that XᵀX is I writes it out where its inverse belongs.
+        sides = (*terms_of(self.claim), *(terms_of(edit.claim) if edit else ()))
+        inverted = {part.args[0] for part in subterms(*sides) if part.op == "inverse"}
         for fact in missing.hypotheses(self.claim, self.context):
             if isinstance(fact, Property):
                 is_transposed = fact.term.name in self.around.transposed
@@ -273,6 +290,20 @@ class Search:
         for matrix in _repeated(terms_of(self.claim)):
             yield relate(build.mul(matrix, matrix), "=", matrix)
             yield relate(build.mul(build.transpose(matrix), matrix), "=", matrix)
+
+
+def _advice(old: Term, new: Term) -> str:
+    return f"with `{typeset.latex(new)}` in place of `{typeset.latex(old)}` this step is proved"
+
+
+def _factors(term: Term) -> list[Term]:
+    return (
+        [factor for arg in term.args for factor in _factors(arg)] if term.op in ("mul", "group") else [term]
+    )
+
+
+def _is_product(term: Term, first: Term, second: Term) -> bool:
+    return _factors(term) == _factors(first) + _factors(second)
 
 
 def _letters(terms: Iterable[Term]) -> list[Term]:

@@ -116,3 +116,91 @@ def test_a_slip_in_one_moment_of_a_normal_vector_is_found():
     law = r"Let $x \sim N(m, S)$ and $y = Ax + b$. Then"
     assert verdicts(f"{law} $$ E[y] = A m + b $$") == ["proved"]
     assert verdicts(f"{law} $$ E[y] = A m - b $$") == ["suspect"]
+
+
+@pytest.mark.parametrize(
+    "case",
+    ["In the special case $$ v = 0 $$", "For example, take $v = 2u$.", "Suppose now that $$ u v = 0 $$"],
+)
+def test_a_case_that_comes_after_a_theorem_does_not_prove_it(case):
+    proof = f"\n\n**Proof:** We expand $$ (u + v)^2 = u^2 + 2uv + v^2 $$ {case}"
+    false = "u^2 + 4uv" if "2u" in case else "u^2 + v^2"
+    assert verdicts(f"**Theorem:** $$ (u + v)^2 = {false} $$ {proof}")[0] != "proved"
+    assert verdicts(f"**Theorem:** $$ (u + v)^2 = u^2 + v (2u + v) $$ {proof}")[0] == "proved"
+
+
+def test_a_case_that_a_theorem_assumes_does_prove_it():
+    assert verdicts("**Theorem:** Suppose that $v = 0$. Then $$ (u + v)^2 = u^2 + v^2 $$") == ["proved"]
+
+
+def test_an_inverse_that_is_lost_in_solving_is_found():
+    start = "The normal equations are $$ Z^T Z c = Z^T t $$ so"
+    assert verdicts(f"{start} $$ c = (Z^T Z)^{{-1}} Z^T t $$")[-1] == "proved"
+    assert verdicts(f"{start} $$ c = (Z^T Z) Z^T t $$")[-1] == "suspect"
+    assert verdicts(f"{start} $$ c = Z^T t $$")[-1] == "unknown"  # the columns may be orthonormal
+
+
+@pytest.mark.parametrize(
+    "naming",
+    [
+        "Let $S$ be the covariance matrix of the random vector $z$.",
+        "We know the covariance matrix $S$ of a random vector $z$.",
+    ],
+)
+def test_words_can_name_the_covariance_of_a_random_vector(naming):
+    start = (
+        rf"{naming} For a constant matrix $B$ and a constant vector $c$, we get $$ \mathrm{{Cov}}(Bz + c) ="
+    )
+    assert verdicts(f"{start} B S B^T $$") == ["proved"]
+    assert verdicts(f"{start} B S B $$") == ["unknown"]  # B may be symmetric
+    assert verdicts(f"{start} B S B $$ The rows of $B^T$ give $$ u = B^T w $$")[0] == "suspect"
+
+
+def test_a_sample_covariance_is_not_the_moment():
+    page = (
+        r"Let $S$ be the sample covariance matrix of the random vector $z$. So $$ \mathrm{Cov}(2z) = 4 S $$"
+    )
+    assert verdicts(page) == ["unknown"]
+
+
+def test_a_derivative_after_with_is_a_claim():
+    assert verdicts(rf"{LOSS} with slope $$ \frac{{\partial L}}{{\partial a}} = 2a + 2b $$")[-1] == "proved"
+    assert verdicts(rf"{LOSS} with slope $$ \frac{{\partial L}}{{\partial a}} = 2a - 2b $$")[-1] == "suspect"
+
+
+@pytest.mark.parametrize("member", ["u_k", "u_m", "u_0"])
+def test_a_derivative_in_one_member_does_not_hold_the_whole_family_fixed(member):
+    slope = rf"\frac{{\partial}}{{\partial {member}}} \sum_{{j=0}}^m u_j^2"
+    assert verdicts(f"So $$ {slope} = 0 $$") != ["proved"]
+    assert verdicts(f"So $$ {slope} = 2 {member} $$") != ["suspect"]
+
+
+def test_the_slope_of_a_softmax_is_not_flagged():
+    start = r"Let $$ q_k = \frac{e^{u_k}}{\sum_{j=1}^m e^{u_j}} $$ so $$ \frac{\partial q_k}{\partial u_k} ="
+    assert verdicts(f"{start} q_k (1 - q_k) $$")[-1] != "suspect"
+    assert verdicts(f"{start} q_k $$")[-1] != "proved"
+
+
+@pytest.mark.parametrize("words", ["its own inverse", "an involution"])
+def test_a_matrix_that_is_its_own_inverse_changes_sides_as_it_is(words):
+    rows = r"$$ \begin{split} R u &= v \\ u &= R v \end{split} $$"
+    assert verdicts(f"The matrix $R$ is {words}. {rows}")[-1] != "suspect"
+    assert verdicts(f"The matrix $R$ is invertible. {rows}")[-1] == "suspect"
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        r"\nabla_u \sum_{j=1}^m u_j^2 = 0",
+        r"\nabla_u (u_1^2 + u_2^2) = 0",
+        r"\frac{\partial}{\partial U} \sum_{i=1}^m \sum_{j=1}^m u_{ij}^2 = 0",
+        r"\frac{\partial}{\partial u_k} (\mathbf{u}^T x + u_k^2) = 2 u_k",
+        r"\frac{\partial}{\partial u_1} (u^T u + u_1) = 1",
+    ],
+)
+def test_a_vector_and_its_entries_do_not_vary_apart(step):
+    assert verdicts(f"So $$ {step} $$") == ["unknown"]
+
+
+def test_a_subscripted_constant_is_fixed_while_its_namesake_varies():
+    assert verdicts(r"So $$ \frac{\partial}{\partial u} (u - u_0)^2 = 2 (u - u_0) $$") == ["proved"]
