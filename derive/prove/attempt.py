@@ -9,7 +9,7 @@ from derive.prove.strategy import find_certificate
 from derive.terms import Claim, Context, ShapeError, UnsupportedError
 
 # Budgets count products of monomials and the like, so that they end alike on every machine.
-QUICK, THOROUGH = 25_000, 150_000
+QUICK, THOROUGH = 25_000, 120_000
 
 
 class Attempt(NamedTuple):

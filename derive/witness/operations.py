@@ -93,6 +93,7 @@ def _power(scope: Scope, term: Term) -> Value:
     base = _first(scope, term)
     scope.instance.is_extreme |= abs(exponent) > _STEEP
     if kind == "integer":
+        scope.instance.spend(0 if term.is_scalar else base.nrows() ** 2 // 3)
         return (scalars if term.is_scalar else matrices).integer_power(base, integer(exponent))
 
     def raised(x: Real) -> Real:
