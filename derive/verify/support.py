@@ -18,6 +18,7 @@ from derive.terms import (
     variables_of,
 )
 
+_MOMENTS = ("expect", "var", "cov")
 _SMALL = 2  # the largest number in an inequality that small sizes are sure to reach past
 
 
@@ -26,8 +27,11 @@ def too_weak(claim: Claim, context: Context) -> str | None:
     stated = context.unfold_fact(claim)
     letters = set(variables_of(stated))
     facts = [fact for fact in context.facts if letters.intersection(variables_of(fact))]
-    if isinstance(stated, Relation) and stated.sign not in "=≈" and _outgrows_sizes(stated):
-        return "the sizes tried are small beside the numbers in it"
+    if isinstance(stated, Relation) and stated.sign not in "=≈":
+        if _outgrows_sizes(stated):
+            return "the sizes tried are small beside the numbers in it"
+        if any(map(_bounds_a_moment, facts)):
+            return "the instances may stay far from the bound that is assumed on a moment"
     if any(count > 1 for count in Counter(_curved(facts)).values()):
         return "several nonlinear equations on one symbol were met only in special ways"
     if isinstance(stated, Gaussian) and _lacks_joint_law(facts):
@@ -42,6 +46,11 @@ def _outgrows_sizes(claim: Relation) -> bool:
     exponents = {part.args[1] for part in parts if part.op == "power"}
     has_size = any(variable.op == "size" for variable in variables_of(claim))
     return has_size and any(p.op == "number" and p.data > _SMALL and p not in exponents for p in parts)
+
+
+def _bounds_a_moment(fact: Fact) -> bool:
+    is_bound = isinstance(fact, Relation) and fact.sign not in "=≠"
+    return is_bound and any(part.op in _MOMENTS for part in subterms(*terms_of(fact)))
 
 
 def _curved(facts: list[Fact]) -> Iterator[Term]:
@@ -61,5 +70,5 @@ def _lacks_joint_law(facts: list[Fact]) -> bool:
 
 
 def _has_compound_condition(term: Term) -> bool:
-    given = term.args[1 + (term.op == "cov") :] if term.op in ("expect", "var", "cov") else ()
+    given = term.args[1 + (term.op == "cov") :] if term.op in _MOMENTS else ()
     return any(sum(variable.op == "symbol" for variable in condition.free) > 1 for condition in given)

@@ -86,6 +86,8 @@ def test_instances_on_which_all_the_moments_vanish_support_nothing():
 @pytest.mark.parametrize(
     "false",
     [
+        r"let a \in R random; let B \in R^{m \times m} symmetric; assume E[a] = 0; assume E[a^2] = 1;"
+        r"let A \in R^{m \times m}; assume E[(a A + B)_{1m}] \le E[a] |- E[(a A + B)_{1m}] \le E[1/a]",
         r"let n \in \mathbb{N} |- (n - 40)^2 \ge 1",
         r"let p \in R^n positive; assume \sum_{i=1}^n p_i = 1 |- -\sum_{i=1}^n p_i \log p_i \le 3",
         r"let x, y \in R random; let a \in R |- E[x \mid a y] = E[x \mid y]",
