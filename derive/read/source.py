@@ -41,13 +41,6 @@ class Source:
         line = bisect_right(self._line_starts, offset)
         return Place(self.file, line, offset - self._line_starts[line - 1] + 1)
 
-    def line_at(self, offset: int) -> tuple[str, int]:
-        """The line to show for an offset, and the offset's index in it. In a notebook, the cell's line."""
-        starts = self._line_starts
-        line = bisect_right(starts, offset)
-        end = starts[line] - 1 if line < len(starts) else len(self.text)
-        return self.text[starts[line - 1] : end], offset - starts[line - 1]
-
 
 def tidy(text: str) -> str:
     """Line ends and spaces as a plain editor would have saved them. No character changes its column."""
