@@ -29,6 +29,4 @@ def test_no_verdict_is_wrong_every_false_claim_is_caught_and_nearly_every_true_o
     unsettled = [(claim, verdict) for claim, verdict in verdicts if not claim.is_settled_by(verdict)]
 
     assert {claim.id: verdict for claim, verdict in verdicts if claim.is_contradicted_by(verdict)} == {}
-    assert {claim.id: verdict for claim, verdict in unsettled if claim.truth != "true"} == {}
-    assert [claim.id for claim, _ in unsettled if claim.id.startswith("errata")] == []
-    assert len(unsettled) <= 0.03 * sum(claim.truth == "true" for claim in cases)
+    assert {claim.id: verdict for claim, verdict in unsettled} == {}
