@@ -23,7 +23,7 @@ def through_sympy(claim, folder):
 
 
 @pytest.mark.parametrize("check", [through_a_document, through_sympy])
-def test_no_verdict_is_wrong_every_false_claim_is_caught_and_nearly_every_true_one_is_proved(check, tmp_path):
+def test_every_true_claim_is_proved_and_every_other_is_caught(check, tmp_path):
     cases = [claim for claim in claims() if claim.sympy or check is through_a_document]
     verdicts = [(claim, check(claim, tmp_path)) for claim in cases]
     unsettled = [(claim, verdict) for claim, verdict in verdicts if not claim.is_settled_by(verdict)]
