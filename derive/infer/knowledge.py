@@ -295,8 +295,8 @@ class Knowledge:
 
 
 def _joined(first: Equation, second: Equation) -> Equation:
-    if first.relation.rhs is not second.relation.lhs:
-        return second
+    if first.relation.rhs is not second.relation.lhs or build.is_zero(second.relation.lhs):
+        return second  # what follows f′(x) = 0 = 2x − a comes from its second half
     relation = replace(second.relation, lhs=first.relation.lhs)
     premises = (part.hypothesis for part in (first, second) if not part.is_proved and not part.is_joined)
     return Equation(

@@ -6,7 +6,7 @@ import re
 from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 
-from derive.elaborate.expressions import binders, nodes
+from derive.elaborate.expressions import binders, calculus, nodes
 from derive.elaborate.expressions.analysis import laws, variables
 from derive.elaborate.expressions.expr import Expr, Letter, NotationError, named
 from derive.elaborate.expressions.nodes import are_arguments, bare, family_key
@@ -284,6 +284,10 @@ class Letters(Resolver):
             return None
         if head.kind == "prime" and self.is_transposing_prime(head.args[0]):
             return None
+        if head.kind == "prime" and (call := self.survey.defining.get(name.rstrip("'"))):
+            self(call)  # a derivative may be used before its function is given
+            if slope := calculus.primed(self, head, bracket):
+                return slope
         whole = nodes.joined([head, bracket])
         if self._runs_within(head) or binders.is_unspecified(whole):
             return self.out_of_scope(whole, "")
@@ -319,15 +323,17 @@ class Letters(Resolver):
             if is_overloaded:
                 self.opaque.add(function)
             elif is_definition:
-                function.parameters = tuple(
-                    argument.data
-                    if argument.op == "letter"
-                    else Letter(spell(part), SCALAR, origin=Origin.STAND_IN)
-                    for argument, part in zip(arguments, written, strict=True)
-                )
+                function.parameters = tuple(map(self._parameter, arguments, map(spell, written)))
                 if name not in self.survey.alone and not self.find(name):
                     self.table[name] = function
         return Expr("member", *arguments, data=(function, "call", None))
+
+    def _parameter(self, argument: Expr, name: str) -> Letter:
+        """The letter itself, also where an integral or an optimum has bound it."""
+        if argument.op != "letter":
+            return Letter(name, SCALAR, origin=Origin.STAND_IN)
+        is_bound = argument.data in self.opaque and name in self.local
+        return self._lookup(name) or self.introduce(name, name, argument.shape) if is_bound else argument.data
 
     def _is_function(self, name: str, bracket: Node) -> bool:
         """Whether a bracket that could be a factor holds an argument."""

@@ -49,6 +49,7 @@ class Planner:
                 for part in varying
                 for rule in filter(None, map(self._definition, plan.reach(part.args[0])))
                 if any(part.args[at] in self._sources(rule) for at in BINDERS[part.op])
+                and rule.key is not part.args[1]  # as the u of a substitution, which is the variable itself
             ]
             ties = [rule for rule in ties if not is_model(rule, plan)]
             if not ties:

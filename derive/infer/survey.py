@@ -135,6 +135,7 @@ class Survey:
         self.spread: set[str] = set()  # the names whose variance or density is taken
         self.called: dict[str, set[int]] = {}  # each function's numbers of arguments; 0 for one with a bar
         self.defined: set[str] = set()  # the functions that stand alone on the left of an equation
+        self.defining: dict[str, Node] = {}  # the first such side of each that has letters for arguments
         self.given: set[str] = set()  # the names that stand alone on the left of an equation
         self.words: set[str] = set()
         self.averaged: set[str] = set()  # the subscripts of E
@@ -233,6 +234,8 @@ class Survey:
         if is_call and (len(head) == 1 or word in self.words):
             self.defined.add(word if len(head) > 1 else spell(head[0]))
             self.parameters.update(part.text for part in nodes.arguments(last) if part.kind == "symbol")
+            if all(map(nodes.is_name, nodes.arguments(last))):
+                self.defining.setdefault(spell(head[0]), side)
 
     @staticmethod
     def _is_labelled(word: str, letters: Sequence[Node]) -> bool:

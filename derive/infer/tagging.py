@@ -11,6 +11,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
+from derive.elaborate.expressions.analysis import conditions
 from derive.infer import phrases
 from derive.syntax import Formula, Node, Prose
 
@@ -197,7 +198,6 @@ def space(node: Node) -> Said:
     if name not in _REALS:
         return []
     if power is None or power.kind == "mark":
-        signed = "+" in (base.args[1].text if base.kind == "sub" else "", power.text if power else "")
-        return [("scalar", ()), ("nonnegative", ())] if signed else [("scalar", ())]
+        return [(word, ()) for word in ("scalar", conditions.sign_of_space(node)) if word]
     found = sizes(power)
     return [("vector" if len(found) == 1 else "matrix", found)] if len(found) < 3 else []

@@ -35,6 +35,27 @@ PAGES = {
         "2 c",
         "2 x",
     ),
+    "a substitution that is named in words": (
+        r"With $u = x / 2$ and $x = 2u$, $$ s = \int_0^1 u \, d(2u) = ? \int_0^1 u \, du $$",
+        "2",
+        "",
+    ),
+    "a prime on a function that an optimum used first": (
+        r"$$ m = \arg\max_x g(x) $$ $$ g(x) = x - x^4 $$ Thus $$ g''(x) = ? x^2 $$",
+        "-12",
+        "-4",
+    ),
+    "a derivative that is used before its function": (
+        r"$$ s = g'(1) $$ where $$ g(x) = x^4 $$ Thus $$ 2 s = ? $$",
+        "8",
+        "2",
+    ),
+    "the row after a slope that is set to 0": (
+        r"$$ g(x) = x^2 - a x $$ Setting the slope to zero, $$ g'(x) = 0 = 2x - a \\ 0 = 4x - ? a $$",
+        "2",
+        "4",
+    ),
+    "a positive real": (r"Let $c \in \mathbb{R}?$. Then $$ s = 2 \sqrt{c^2} = 2 c $$", "_{>0}", ""),
     "a body without its variable": (r"$$ s = \int_0^1 ? \, dx = ? $$", "2", "y"),
 }
 

@@ -120,14 +120,11 @@ def _differentiated(read: Resolver, body: Expr, names: Sequence[Node | None], no
     if len(parts) == 1 and parts[0][1]:
         slope = _once(read, body, parts[0][0], node)
         return Expr("row gradient", slope, body)
-    function = body if body.op == "member" and body.data[1] == "call" else None
-    if (
-        function is not None
-        and len(function.data[0].parameters) == 1
-        and len(parts) == 2
-        and parts[0][0] is parts[1][0] is None
-    ):
-        return _at_argument(read, function, 0, node, order=2)
+    spelled = {(variable and spell(variable), is_turned) for variable, is_turned in parts}
+    if len(parts) > 1 and len(spelled) == 1 and not parts[0][1]:
+        position = _slot(read, body, parts[0][0], node)
+        if position is not None:
+            return _at_argument(read, body, position, node, order=len(parts))
     for variable, _ in sorted(parts, key=lambda part: part[1]):
         body = _once(read, body, variable, node)
     if len(parts) == 1 and body.op == "derivative":
@@ -145,10 +142,9 @@ def _untransposed(variable: Node | None) -> tuple[Node | None, bool]:
 
 
 def _once(read: Resolver, body: Expr, variable: Node | None, node: Node) -> Expr:
-    parameters = body.data[0].parameters if body.op == "member" and body.data[1] == "call" else ()
+    if (position := _slot(read, body, variable, node)) is not None:
+        return _at_argument(read, body, position, node)
     if variable is None:
-        if len(parameters) == 1:
-            return _at_argument(read, body, 0, node)
         letters = {part.data: None for part in body.walk() if part.op == "letter" and not part.data.is_count}
         if len(letters) != 1:
             return read.out_of_scope(node, "a gradient that does not name its variable")
@@ -156,9 +152,6 @@ def _once(read: Resolver, body: Expr, variable: Node | None, node: Node) -> Expr
         if body.op == "letter":  # ∇J is not the gradient of J in J
             return read.out_of_scope(node, "a gradient that does not name its variable")
         return read.derivative(body, letter, letter, node)
-    position = next((at for at, each in enumerate(parameters) if each.name == spell(variable)), None)
-    if position is not None and not _has(body, spell(variable)) and _is_in_slot(read, body, variable, node):
-        return _at_argument(read, body, position, node)
     target = read(variable)
     if target.op != "select" and read.may_be_member(variable):
         return read.out_of_scope(node, f"a derivative in {spell(variable)}")
@@ -176,6 +169,17 @@ def _once(read: Resolver, body: Expr, variable: Node | None, node: Node) -> Expr
     if target.op == "member" and target.data[1] != "call" and target.data[0].term not in read.definitions:
         return Expr("partial", body, target)
     return read.out_of_scope(node, f"a derivative in {spell(variable)}")
+
+
+def _slot(read: Resolver, body: Expr, variable: Node | None, node: Node) -> int | None:
+    """Which parameter of a function the derivative is in, if it is taken at an argument, as in ∂f(a)/∂x."""
+    parameters = body.data[0].parameters if body.op == "member" and body.data[1] == "call" else ()
+    if variable is None:
+        return 0 if len(parameters) == 1 else None
+    position = next((at for at, each in enumerate(parameters) if each.name == spell(variable)), None)
+    if position is None or _has(body, spell(variable)) or not _is_in_slot(read, body, variable, node):
+        return None
+    return position
 
 
 def _is_in_slot(read: Resolver, call: Expr, variable: Node, node: Node) -> bool:
@@ -205,15 +209,16 @@ def _at_argument(read: Resolver, call: Expr, position: int, node: Node, order: i
         raise UnsupportedError("a derivative whose variable is also another argument")
     variable = named(parameter)
     body = Expr("member", *call.args[:position], variable, *call.args[position + 1 :], data=call.data)
-    if order == 2:
+    for _ in range(order - 1):
         body = read.derivative(body, variable, variable, node)
     return read.derivative(body, variable, call.args[position], node)
 
 
 def primed(read: Resolver, head: Node, bracket: Node) -> Expr | None:
-    """f′(x) and f″(x), for a function that has been defined."""
-    order = 2 if head.args[0].kind == "prime" else 1
-    name = head.args[0].args[0] if order == 2 else head.args[0]
+    """f′(x), f″(x) and so on, for a function that has been defined."""
+    name, order = head, 0
+    while name.kind == "prime":
+        name, order = name.args[0], order + 1
     function = read.find(family_key(spell(name), "call", 1))
     if function is None or not function.parameters:
         return None

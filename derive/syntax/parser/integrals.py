@@ -55,6 +55,12 @@ def _differential(atoms: list[MathAtom], index: int) -> _Differential | None:
     return _Differential(index, name, _after_scripts(atoms, name + 1))
 
 
+def _is_of_bracket(atoms: list[MathAtom], index: int) -> bool:
+    """Whether the d(2u + 1) of a substitution stands at this position."""
+    marks = [(atom.kind, atom.text) for atom in atoms[index : index + 2]]
+    return any(marks == [("symbol", mark), ("fence", "(")] for mark in DIFFERENTIALS)
+
+
 def _run(atoms: list[MathAtom], index: int) -> list[_Differential]:
     """The differentials that stand side by side from this position on."""
     found = []
@@ -115,6 +121,8 @@ def _end(atoms: list[MathAtom], start: int) -> int | None:
             elif not _has_later_differential(atoms, index):
                 is_measure = index < len(atoms) and atoms[index].kind == "fence" and _is_plain(atoms[index])
                 return None if is_measure else index
+        elif wanted == 1 and _is_of_bracket(atoms, index) and not _has_later_differential(atoms, index + 1):
+            return index + 2 if _after_scripts(atoms, index + 2) == index + 2 else None
         else:
             index += 1
             if wanted == 1 and _on_top(atom) and not _has_later_differential(atoms, index):
@@ -138,11 +146,13 @@ def integral(read: Read, whole: MathAtom, depth: int) -> Node | None:
     """The node of an `integrated` atom, if its sign and its differentials fit together."""
     atoms = whole.args[0]
     sign, first = atoms[0], _after_scripts(atoms, 1)
+    scripts = {script.text: script for script in atoms[1:first] if script.args and script.args[0]}
+    ends = [read(scripts[mark].args[0], sign, depth) if mark in scripts else missing(sign) for mark in "_^"]
+    if _is_of_bracket(atoms, len(atoms) - 2) and not _leading(atoms, first):
+        return _substituted(read, whole, ends, depth) if len(scripts) == 2 else None
     variables, body = _parts(atoms[first:], _ORDERS[sign.text])
     if len(variables) < _ORDERS[sign.text]:
         return None
-    scripts = {script.text: script for script in atoms[1:first] if script.args and script.args[0]}
-    ends = [read(scripts[mark].args[0], sign, depth) if mark in scripts else missing(sign) for mark in "_^"]
     power = next((atom for atom, after in pairwise(atoms[first:]) if after is variables[0][0]), sign)
     if power.kind == "script" and not scripts:  # dⁿx is over ℝⁿ
         reals = node("symbol", r"\mathbb{R}", (), power, power)
@@ -150,6 +160,28 @@ def integral(read: Read, whole: MathAtom, depth: int) -> Node | None:
     one = [MathAtom("number", "1", sign.end, sign.end)]
     parts = (*ends, read(body or one, whole, depth), *(read(name, whole, depth) for name in variables))
     return node("integral", sign.text, parts, whole, whole)
+
+
+def _substituted(read: Read, whole: MathAtom, ends: list[Node], depth: int) -> Node | None:
+    """∫ f(u) g′(u) du for ∫ f(u) d(g(u)), between limits of u. None unless one letter can be the u."""
+    *atoms, mark, bracket = whole.args[0][_after_scripts(whole.args[0], 1) :]
+    if atoms and (atoms[-1].kind, atoms[-1].text) == ("infix", "cdot"):
+        atoms.pop()
+    body = read(atoms or [MathAtom("number", "1", mark.start, mark.start)], whole, depth)
+    inner = read([bracket], whole, depth)
+    shared = _letters(inner).keys() & _letters(body if atoms else inner).keys()
+    names = shared - {"e", r"\pi", *_letters(ends[0]), *_letters(ends[1])}
+    names = {name for name in names if len(name) == 1} or names  # beside a Latin letter, σ is a parameter
+    if len(names) != 1:
+        return None
+    variable = _letters(inner)[names.pop()]
+    slope = node("derivative", "d", (inner, variable), mark, bracket)
+    product = node("product", "", (node("group", "(", (body,), body, body), slope), body, bracket)
+    return node("integral", r"\int", (*ends, product, variable), whole, whole)
+
+
+def _letters(root: Node) -> dict[str, Node]:
+    return {part.text: part for part in root.walk() if part.kind == "symbol"}
 
 
 def _parts(atoms: list[MathAtom], order: int) -> tuple[list[list[MathAtom]], list[MathAtom]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import prod
 from typing import TYPE_CHECKING
 
 from derive.elaborate.expressions import nodes
@@ -12,7 +13,7 @@ from derive.elaborate.expressions.builders import NO_LIMITS
 from derive.elaborate.expressions.expr import Expr, Letter, NotationError, fixed, named, number
 from derive.elaborate.expressions.nodes import bare
 from derive.syntax import Node, spell
-from derive.terms import SCALAR, Property, Shape, UnsupportedError, build, calculus
+from derive.terms import SCALAR, Property, Relation, Shape, Term, UnsupportedError, build, calculus
 
 if TYPE_CHECKING:
     from derive.elaborate.expressions.resolver import Resolver
@@ -39,7 +40,7 @@ def integral(read: Resolver, node: Node) -> Expr:
         if letter.value_of is not None and variables.is_discrete(read, letter):
             raise UnsupportedError(f"an integral over the values of the discrete {letter.name}")
         if upper.kind != "missing":
-            expr = Expr("integral", expr, named(letter), read(lower), read(upper))
+            expr = Expr("integral", expr, named(letter), _end(read, lower), _end(read, upper))
         elif lower.kind == "missing" or spell(lower) == letter.name or conditions.is_condition(read, lower):
             expr = _over_range(read, expr, letter)
         elif variables.is_range_of(read, lower, letter.name) and (
@@ -58,6 +59,44 @@ def _limit(node: Node, name: Node) -> Node:
     if node.text != "=" or spell(node.args[0]) != spell(name):
         raise UnsupportedError(f"the limit `{spell(node)}`")
     return node.args[1]
+
+
+def _end(read: Resolver, node: Node) -> Expr:
+    """A limit. What a substitution makes of an infinite one, such as (∞ − μ)/σ, is ±∞."""
+    expr = read(node)
+    if nodes.is_infinity(node) or not _has_infinity(expr):
+        return expr
+    sign = _sign(read, expr)
+    if not sign:
+        raise UnsupportedError(f"the limit `{spell(node)}`, whose sign is not known,")
+    return fixed(build.INFINITY if sign > 0 else calculus.MINUS_INFINITY)
+
+
+def _has_infinity(expr: Expr) -> bool:
+    is_arithmetic = expr.op in ("add", "neg", "mul", "div", "group")
+    return expr.data is build.INFINITY or (is_arithmetic and any(map(_has_infinity, expr.args)))
+
+
+def _sign(read: Resolver, expr: Expr) -> int:
+    """1 or −1 if its form and the letters that are said to be positive tell; else 0."""
+    if expr.op == "add":
+        infinite = list(filter(_has_infinity, expr.args))
+        signs = {_sign(read, term) for term in infinite or expr.args}
+        return signs.pop() if len(signs) == 1 else 0
+    if expr.op == "div" and _has_infinity(expr.args[1]):
+        return 0
+    if expr.op in ("mul", "div", "group", "neg"):
+        return prod((_sign(read, factor) for factor in expr.args), start=-1 if expr.op == "neg" else 1)
+    if expr.op == "power" or (expr.op, expr.data) == ("function", "sqrt"):
+        return max(_sign(read, expr.args[0]), 0)
+    term = expr.data.term if expr.op == "letter" else expr.data
+    if not isinstance(term, Term) or not term.is_scalar:
+        return 0
+    if term.op == "number":
+        return int(term is not build.ZERO) * (1 if term.data > 0 else -1)
+    positive = Property(term, "positive"), Relation(term, ">", build.ZERO), Relation(build.ZERO, "<", term)
+    is_constant = term in (build.INFINITY, build.PI, build.EULER) or term.op == "size"
+    return int(is_constant or any(fact in positive for fact in read.facts_on(term)))
 
 
 def _shape_of_region(read: Resolver, region: Node) -> Shape | None:
@@ -134,7 +173,7 @@ def bracket(read: Resolver, node: Node) -> Expr:
     read.integrated.add(letter.name)
     if read.shapes.shape(letter.shape) != SCALAR and letter.term is not None:
         raise UnsupportedError("a bracket between limits in something other than a scalar")
-    ends = (read(_limit(end, name)) for end in (lower, upper))
+    ends = (_end(read, _limit(end, name)) for end in (lower, upper))
     return Expr("evaluated", variables.read_under(read, [letter], body), named(letter), *ends)
 
 
