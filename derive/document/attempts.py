@@ -70,8 +70,10 @@ class Prover:
             # An instance of plain equations may be too special to tell anything.
             trial.has_held |= bool(holds) and not plain
             if outcome := self.memory.establish(attempt.claim, attempt.hypotheses, hasty=True):
-                return self._accounted(claim, attempt, outcome, trial, after_slip)
-            if holds and (misses := misses + 1) == _MOST_MISSES:
+                outcome = self._accounted(claim, attempt, outcome, trial, after_slip)
+                if outcome or not self.line.passage.is_goal:  # a goal may have a proof of its own
+                    return outcome
+            elif holds and (misses := misses + 1) == _MOST_MISSES:
                 break
         return None
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cache
 
 from derive import typeset
-from derive.document import arithmetic
+from derive.document import arithmetic, rereading
 from derive.document.attempts import Prover, Tried
 from derive.document.scouting import Gate, scouted
 from derive.document.slips.indices import repeated_number, wrong_index
@@ -198,10 +198,10 @@ class Reasoner:
         """What seemed to introduce a name is a claim if that name is a density, such as f_X."""
         if prove.line.passage.is_inline:
             return None
-        for line in analysis.readings(prove.line, self.reader, self.known):
-            if introduction and Role(line, self.known.equations, self.known.results).atoms:
+        for line, above, known in rereading.settings(prove.line, prove.above, self.reader, self.known):
+            if introduction and Role(line, known.equations, known.results).names_something:
                 continue
-            if (trial := replace(prove, line=line)(line.claims)).outcome is not None:
+            if (trial := Prover(line, above, known, self.memory)(line.claims)).outcome is not None:
                 return trial.outcome, trial.used
         return None
 

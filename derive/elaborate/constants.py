@@ -148,7 +148,7 @@ def slopes(read: Resolver, left: Node, right: Node, chain: Sequence[Node]) -> tu
     if (
         letter.value_of
         or read.shapes.shape(letter.shape) != SCALAR
-        or any(map(_has_joint_density, integrals))
+        or any(_has_joint_density(read, integral) for integral in integrals)
     ):
         return None
     sides = [_without_constant_of_integration(read, side) for side in (left, right)]
@@ -187,10 +187,13 @@ def _is_normalised(side: Node) -> bool:
     return any(part.kind == "frac" and _has_integral(part.args[1]) for part in side.walk())
 
 
-def _has_joint_density(integral: Node) -> bool:
+def _has_joint_density(read: Resolver, integral: Node) -> bool:
     calls = nodes.letters_with_next(integral.walk())
     return any(
-        head.text == "p" and nodes.is_bracket(after) and nodes.are_arguments(after) for head, after in calls
+        (head.text == "p" or read.is_density(head.text))
+        and nodes.is_bracket(after)
+        and nodes.are_arguments(after)
+        for head, after in calls
     )
 
 

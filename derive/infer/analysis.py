@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from derive.elaborate.expressions import nodes
+from derive.elaborate.expressions.analysis import habits
 from derive.infer.knowledge import Knowledge
 from derive.infer.letters import Letters
 from derive.infer.reading import Line, Reader
 from derive.infer.roles import is_balanced
-from derive.infer.survey import is_capital, random_names
 from derive.syntax import Node, spell
 from derive.terms import (
     BINDERS,
@@ -31,27 +32,52 @@ _CALCULUS = ("integral", "between", "optimum", "cases", "indicator")
 _SPECIAL = (r"\infty", r"\Phi", r"\psi", "B", r"\mathrm{B}", r"\mathrm{erf}")
 
 
-def readings(line: Line, reader: Reader, known: Knowledge, right: Node | None = None) -> Iterator[Line]:
+class Meaning(NamedTuple):
+    """One further reading. With `drawn`, p(·) is a density, and the letters of these names are random."""
+
+    reader: Reader
+    known: Knowledge
+    drawn: set[str] | None = None
+
+    def read(self, line: Line, *written: Node) -> Line | None:
+        """The line with these sides, unless they cannot be read so."""
+        letters, survey, known = line.letters, line.letters.survey, self.known
+        capitals = () if self.drawn is None else {*self.drawn, *survey.spread}
+        sides = [habits.spelled_out(side, survey.densities, capitals) for side in written]
+        drawn, events = habits.random_names([part for side in sides for part in side.walk()])
+        drawn, events = (set(), set()) if self.drawn is None else (drawn | self.drawn, events)
+        letters.facts_on = lambda symbol: [hypothesis.fact for hypothesis in known.about(symbol)]
+        with letters.analysing(drawn, events):
+            claims = self.reader.rewritten(line, *sides)
+        terms = [side for claim in claims for side in terms_of(claim)]
+        if line.is_loose and any(term.contains("integral") for term in terms):
+            return None  # it may be an antiderivative, and no integral over all values
+        if not claims or not all(map(_shows_its_variables, claims)):
+            return None
+        names = drawn | _hidden_in_moments(claims, letters)
+        unknown = (
+            q for q in habits.functions_named(terms, survey.densities) if not known.equations.rules(q[0])
+        )
+        facts = (*bounds(line, known), *_facts(claims, names, events & names), *habits.as_densities(unknown))
+        return replace(line, claims=claims, extra=(*line.extra, *facts))
+
+
+def meanings(reader: Reader, known: Knowledge, sides: Sequence[Node]) -> Iterator[Meaning]:
     """First with p(·) as an unknown function, of which equations may speak, and then as a density."""
-    written = line.site.left.node, right or line.site.right.node
-    sides = [nodes.rewritten(side, _over_all_values) for side in written]
     parts = [part for side in sides for part in side.walk()]
-    letters, (drawn, events) = line.letters, random_names(parts)
-    choices: list[set[str]] = [set()] if any(map(_is_analysis, parts)) else []
-    if drawn:
-        choices.append(drawn | {symbol.name for symbol in known.random})
-    letters.facts_on = lambda symbol: [hypothesis.fact for hypothesis in known.about(symbol)]
-    seen = [line.claims]
-    for names in choices:
-        with letters.analysing(names, events if names else ()):
-            claims = reader.rewritten(line, *sides)
-        if line.is_loose and any(side.contains("integral") for claim in claims for side in terms_of(claim)):
-            continue  # it may be an antiderivative, and no integral over all values
-        if claims and claims not in seen and all(map(_shows_its_variables, claims)):
-            seen.append(claims)
-            names |= _hidden_in_moments(claims, letters)
-            facts = (*bounds(line, known), *_facts(claims, names, events & names))
-            yield replace(line, claims=claims, extra=(*line.extra, *facts))
+    if any(map(_is_analysis, parts)):
+        yield Meaning(reader, known)
+    if drawn := habits.random_names(parts)[0]:
+        yield Meaning(reader, known, drawn | {symbol.name for symbol in known.random})
+
+
+def readings(line: Line, reader: Reader, known: Knowledge, right: Node | None = None) -> Iterator[Line]:
+    """The line in each further reading that gives it other claims."""
+    sides, seen = (line.site.left.node, right or line.site.right.node), [line.claims]
+    for meaning in meanings(reader, known, sides):
+        if (read := meaning.read(line, *sides)) and read.claims not in seen:
+            seen.append(read.claims)
+            yield read
 
 
 def bounds(line: Line, known: Knowledge) -> list[Claim]:
@@ -100,17 +126,6 @@ def _hidden_in_moments(claims: Sequence[Claim], letters: Letters) -> set[str]:
 def _is_analysis(node: Node) -> bool:
     is_mean = node.kind == "sub" and (node.args[0].text == "<" or spell(node.args[0]).strip("}")[-1:] == "E")
     return is_mean or node.kind in (*_CALCULUS, "semicolon", "given") or node.text in _SPECIAL
-
-
-def _over_all_values(node: Node) -> Node | None:
-    """An integral over the 𝒳 of x, or the Θ of θ, is one over all its values."""
-    if node.kind != "integral" or len(node.args) != 4 or node.args[1].kind != "missing":
-        return None
-    region, upper, body, variable = node.args
-    name = spell(nodes.bare(region)).removeprefix(r"\mathcal").strip("{}")
-    if not is_capital(name) or name.lower() != spell(variable):
-        return None
-    return node._replace(args=(variable, upper, nodes.rewritten(body, _over_all_values), variable))
 
 
 def _shows_its_variables(claim: Claim) -> bool:

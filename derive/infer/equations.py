@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from derive.terms import (
     UNIT,
@@ -28,6 +28,9 @@ from derive.terms import (
     subterms,
     terms_of,
 )
+
+if TYPE_CHECKING:
+    from derive.infer.reading import Line
 
 _RECENT = 4  # how many of the latest rules for one thing are looked at
 _RECENT_MENTIONS = 11
@@ -51,6 +54,8 @@ class Equation:
     is_special: bool = False  # it may hold in one case only, as V = I does
     is_assumed: bool = False  # by the theorem or the exercise that it stands in
     expires: int | None = None  # the last display that may use it without citing it
+    source: tuple[Line, Line] | None = None  # the relations that have its left side and its right side
+    extra: tuple[Fact, ...] = ()  # what a further reading of it takes for granted
     rules: list[Rule] = field(default_factory=list)
 
 
@@ -164,10 +169,12 @@ class Equations:
     def __init__(self, parent: Equations | None = None) -> None:
         self.parent = parent
         self.labelled: dict[str, list[Equation]] = parent.labelled if parent else {}
+        self.added: list[Equation] = []
         self._rules: dict[Term, list[Rule]] = {}
         self._mentions: dict[Term, list[Equation]] = {}
 
     def add(self, equation: Equation, labels: Iterable[str], overloaded: frozenset[Term]) -> None:
+        self.added.append(equation)
         equation.rules = list(rules_of(equation, overloaded))
         for rule in equation.rules:
             rules = self._rules.setdefault(rule.key, [])
@@ -233,7 +240,7 @@ class Plan:
             return False
         if rule.key in self.reach(rule.definition.body) or rule.key in rule.parts or self._cycles(rule):
             return False
-        if is_model(rule, self) or any(rule.key is part.args[1] for part in self.derivatives):
+        if is_model(rule, self) or any(rule.key is part.args[1] for part in self.parts("derivative")):
             return False
         self.rules[rule.key] = rule
         self._reached.clear()
@@ -249,10 +256,9 @@ class Plan:
             )
         return False
 
-    @property
-    def derivatives(self) -> list[Term]:
+    def parts(self, *ops: str) -> list[Term]:
         bodies = (rule.definition.body for rule in self.rules.values())
-        return [part for part in subterms(*terms_of(self.claim), *bodies) if part.op == "derivative"]
+        return [part for part in subterms(*terms_of(self.claim), *bodies) if part.op in ops]
 
     @property
     def facts(self) -> list[tuple[Fact, Equation]]:
@@ -262,13 +268,13 @@ class Plan:
 
 
 def is_model(rule: Rule, plan: Plan) -> bool:
-    """Whether this is y = Xβ + ε beside ∇(y − Xβ), in which y is data."""
+    """Whether this is y = Xβ + ε beside a derivative or a mean of y − Xβ in β, in which y is data."""
     value = rule.definition.body
     value = value.args[0] if value.op == "table" else value
     if value.op != "add" or rule.is_compound:
         return False
-    for derivative in plan.derivatives:
-        inside, variable = plan.reach(derivative.args[0]), derivative.args[1]
+    for binder in plan.parts("derivative", "integral", "average"):
+        inside, variable = plan.reach(binder.args[0]), binder.args[1]
         signal = [term for term in value.args if variable in subterms(term)]
         has_noise = any(subject(term).op == "symbol" and subject(term) not in inside for term in value.args)
         is_fitted = all(term.op != "neg" and symbols(term.free) <= inside.keys() for term in signal)

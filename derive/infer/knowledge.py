@@ -84,11 +84,11 @@ class Knowledge:
         self._cases: dict[Hypothesis, int] = {}  # what is only supposed, with the display that it follows
         self.lead_in: list[Line] = []  # the inline relations since the display before the present one
         self._inline: list[Line] = []
-        self._overloaded = overloaded
+        self.overloaded = overloaded
         self._facts: dict[Term, list[Hypothesis]] = {}
 
     def _add(self, equation: Equation, labels: tuple[str, ...] = ()) -> None:
-        self.equations.add(equation, labels, self._overloaded)
+        self.equations.add(equation, labels, self.overloaded)
 
     def learn(self, fact: Fact, place: Place | None) -> None:
         if isinstance(fact, Relation | Independent):
@@ -156,7 +156,12 @@ class Knowledge:
         declared = line.passage.declared.hypotheses if line.passage.declared else ()
         remarks = (site for site in line.passage.sites if site.chain.link == "where")
         declared = (*declared, *(hypothesis for site in remarks for hypothesis in site.supplies))
-        hypotheses = [*declared, *origins, *(inferred(fact, line.site.place) for fact in line.extra)]
+        implied = dict.fromkeys(
+            (*line.extra, *(fact for equation in plan.equations for fact in equation.extra))
+        )
+        functions = {f.term for f in (*implied, *dict(facts)) if isinstance(f, Definition) and f.parameters}
+        extra = [fact for fact in implied if not isinstance(fact, Property) or fact.term not in functions]
+        hypotheses = [*declared, *origins, *(inferred(fact, line.site.place) for fact in extra)]
         defined = [h.fact.term for h in hypotheses if isinstance(h.fact, Definition)]
         if len(set(defined)) < len(defined):
             raise UnsupportedError("a second definition of a declared symbol")
@@ -170,7 +175,7 @@ class Knowledge:
                 if is_relevant and hypothesis not in hypotheses:
                     hypotheses.append(hypothesis)
                     present += [v for v in variables_of(fact) if v.op == "symbol" and v not in present]
-            if not is_random or any(Property(symbol, nature) in line.extra for nature in NATURES):
+            if not is_random or any(Property(symbol, nature) in extra for nature in NATURES):
                 continue
             if symbol in self.random:
                 hypotheses.append(inferred(Property(symbol, "random"), place_of(self.random[symbol])))
@@ -209,7 +214,7 @@ class Knowledge:
     def _link(self, line: Line, claim: Relation, outcome: Outcome, used: Sequence[Equation]) -> Equation:
         site = line.site
         link = Equation(inferred(claim, site.place), claim, is_proved=outcome.verdict is Verdict.FOLLOWS)
-        link.display = self.display
+        link.display, link.source = self.display, (line, line)
         if link.is_proved:
             link.basis, link.conditions = outcome.uses, outcome.conditions
             link.unchecked = max((equation.unchecked for equation in used), default=0)
@@ -269,7 +274,7 @@ class Knowledge:
             and site.before
             and (named := self._naming(claim))
         ):
-            self._add(replace(link, hypothesis=inferred(named, site.place), relation=named))
+            self._add(replace(link, hypothesis=inferred(named, site.place), relation=named, source=None))
         if result is not link and (not link.is_proved or site.is_last):
             self._add(result, labels)
 
@@ -307,6 +312,7 @@ def _joined(first: Equation, second: Equation) -> Equation:
         unchecked=first.unchecked or second.unchecked,
         is_proved=first.is_proved and second.is_proved,
         is_joined=True,
+        source=first.source and second.source and (first.source[0], second.source[1]),
         is_weak=first.is_weak or second.is_weak,
         slip=first.slip or second.slip,
         is_special=first.is_special or second.is_special,

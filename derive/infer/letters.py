@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from derive.elaborate.expressions import binders, calculus, nodes
 from derive.elaborate.expressions.analysis import laws, variables
 from derive.elaborate.expressions.expr import Expr, Letter, NotationError, named
-from derive.elaborate.expressions.nodes import are_arguments, bare, family_key
+from derive.elaborate.expressions.nodes import are_arguments, bare, family_key, is_capital, is_upright_word
 from derive.elaborate.expressions.resolver import Resolver
 from derive.infer.atoms import Atoms
-from derive.infer.survey import Survey, is_bold, is_capital, is_transposed, is_upright_word
+from derive.infer.survey import Survey, is_bold, is_transposed
 from derive.syntax import Node, spell
 from derive.terms import SCALAR, UNIT, Origin, Shape, Size, UnsupportedError, build
 
@@ -77,6 +77,9 @@ class Letters(Resolver):
             self.unknown(node)  # the variable stands for a value of it
             return variables.variable(self, node, shape)
         return super().bound_variable(node, shape)
+
+    def is_density(self, name: str) -> bool:
+        return name in self.survey.densities
 
     def is_event(self, name: Node) -> bool:
         return spell(name) in self._events
@@ -339,6 +342,8 @@ class Letters(Resolver):
         """Whether a bracket that could be a factor holds an argument."""
         if is_upright_word(name) or name.partition("_")[0] in ("O", "o"):
             return name not in self.survey.unsquared or name in self.survey.called
+        if bracket.text == "[" and name.startswith((r"\mathrm", r"\mathcal")):  # a functional, as F[q(z)]
+            return self.is_density(spell(nodes.factors(bracket.args[0])[0]))
         is_known = name in self.survey.called or name in self.survey.defined
         return bracket.text == "(" and is_known and name not in self.survey.alone
 

@@ -30,6 +30,7 @@ from derive.terms import (
     SCALAR,
     UNIT,
     Claim,
+    Fact,
     Place,
     Shape,
     ShapeError,
@@ -59,7 +60,7 @@ class Line:
     letters: Letters
     stated: Statement | None = None
     claims: tuple[Claim, ...] = ()
-    extra: tuple[Claim, ...] = ()  # its conditions on symbols
+    extra: tuple[Fact, ...] = ()  # its conditions on symbols
     failure: Outcome | None = None
     clash: ShapeError | None = None  # with the shapes of the other relations
     stated_clash: ShapeError | None = None  # with the shapes that the text gives

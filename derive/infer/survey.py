@@ -7,26 +7,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from derive.elaborate.expressions import nodes
-from derive.elaborate.expressions.nodes import Lexicon, bare, core, items
+from derive.elaborate.expressions.analysis import habits
+from derive.elaborate.expressions.nodes import Lexicon, bare, core, is_capital, items
 from derive.syntax import Node, RelationChain, spell
 
 _VARIANCE = ("operator", "var")
-_OF_RANDOM = ("p", "P", "H", "I", "KL", *(rf"\mathrm{{{name}}}" for name in ("p", "H", "h", "I", "KL")))
-_OF_A_LETTER = ("f", "p", "P", "F", "M")  # as in f_X(t)
 _CUSTOMARY_INDICES = ("i", "j")
 _BOLD = re.compile(r"\\(mathbf|boldsymbol|vec|underline)\b")
-_DRESS = re.compile(
-    r"\\(math[a-z]+|boldsymbol|vec|underline|overline|hat|bar|tilde|widehat|widetilde|dot)\b|[{}]"
-)
 
 
 def is_bold(name: str) -> bool:
     return bool(_BOLD.search(re.split("[_^]", name)[0]))
-
-
-def is_capital(name: str) -> bool:
-    stem = re.match(r"\\?([A-Za-z]+)", _DRESS.sub("", name))
-    return stem is not None and stem[1][0].isupper() and not is_upright_word(name)
 
 
 def looks_like_matrix(node: Node) -> bool:
@@ -36,10 +27,6 @@ def looks_like_matrix(node: Node) -> bool:
         for part in node.walk()
         if part.kind != "opaque"
     )
-
-
-def is_upright_word(name: str) -> bool:
-    return name.startswith(r"\mathrm{") and name.index("}") > len(r"\mathrm{x")
 
 
 def is_transposed(node: Node) -> bool:
@@ -93,37 +80,6 @@ def _function_like_a_moment(left: Node, right: Node) -> list[str]:
     return [head.text, *others & {"V"}] if is_varying and not has_moment else []
 
 
-def random_names(parts: Sequence[Node]) -> tuple[set[str], set[str]]:
-    """The letters that densities and probabilities are of, and those of them that are events."""
-    contents = [part.args[0] for part in parts if part.kind == "probability"]
-    drawn: list[Node] = []
-    for product in (part for part in parts if part.kind == "product"):
-        for head, bracket in zip(product.args, map(nodes.core, product.args[1:]), strict=False):
-            if not nodes.is_bracket(bracket) or not (
-                nodes.are_arguments(bracket) or bracket.args[0].kind == "logic"
-            ):
-                continue
-            if head.kind == "sub" and head.args[0].text in _OF_A_LETTER:
-                drawn += (node for node in head.args[1].walk() if is_capital(node.text))
-            elif head.text in _OF_RANDOM:
-                contents.append(bracket.args[0])
-    events: list[Node] = []
-    for content in contents:
-        listed = _listed(content)
-        drawn += (node for node in listed if nodes.is_name(node))
-        for condition in (node for node in listed if node.kind in ("relation", "logic")):
-            names = [node for node in condition.walk() if node.kind == "symbol"]
-            drawn += [node for node in names if is_capital(node.text)] or names[:1]
-            events += (arg for part in condition.walk() if part.kind == "logic" for arg in part.args)
-    return {nodes.core(node).text for node in drawn} | {*map(spell, drawn)}, {*map(spell, events)}
-
-
-def _listed(content: Node) -> list[Node]:
-    content = nodes.bare(content)
-    is_list = content.kind in ("list", "given", "semicolon")
-    return [item for arg in content.args for item in _listed(arg)] if is_list else [content]
-
-
 class Survey:
     def __init__(
         self, chains: Iterable[RelationChain], sizes: Iterable[Node] = (), parent: Survey | None = None
@@ -157,7 +113,9 @@ class Survey:
         for chain in chains:
             self._chain(chain)
         self.parameters.update(name for side in sides for node in side.walk() for name in _varied(node))
-        self.spread |= random_names([node for side in sides for node in side.walk()])[0]
+        parts = [node for side in sides for node in side.walk()]
+        self.spread |= habits.random_names(parts)[0]
+        self.densities = habits.named_densities(parts)
         if parent is not None:
             self._inherit(parent)
         if self.is_sure_of_primes:

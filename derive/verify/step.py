@@ -77,7 +77,11 @@ def establish(claim: Claim, context: Context, budget: int = QUICK, *, hasty: boo
     `hasty` is for a claim that has been tried on one instance already. It gets its spot-check, a short one,
     only once it has a proof.
     """
-    spot_check = partial(witness.spot_check, budget=_HASTY_WORK) if hasty else witness.spot_check
+    is_nested = any(
+        term.contains("density") and term.contains("integral", "average") for term in terms_of(claim)
+    )
+    work = _HASTY_WORK * (4 if is_nested else 1)  # a marginal under an integral is a double integral
+    spot_check = partial(witness.spot_check, budget=work) if hasty else witness.spot_check
 
     def attempt(context: Context) -> Outcome | None:
         if overrun(claim, context) or not (hasty or _may_hold(found := spot_check(claim, context))):

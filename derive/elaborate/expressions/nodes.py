@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import pairwise
 
@@ -18,6 +19,9 @@ POSTFIX = frozenset(("sup", "sub", "transpose", "prime", "factorial"))
 SEPARATORS = ("list", "given", "semicolon", "relation")
 _SIZED = IDENTITY | ONES | ZEROS | {"0", "1"}
 _ARITHMETIC = ("add", "neg", "product", "group", "slice", "list")
+_DRESS = re.compile(
+    r"\\(math[a-z]+|boldsymbol|vec|underline|overline|hat|bar|tilde|widehat|widetilde|dot)\b|[{}]"
+)
 
 
 def made(kind: str, *args: Node, text: str = "") -> Node:
@@ -250,6 +254,15 @@ def bound_letters(big: Node) -> list[str]:
             part = part.args[0].args[1] if part.args[0].kind == "relation" else part.args[0]
         found += [spell(item) for item in split_indices([part]) if is_letter(item)]
     return found
+
+
+def is_capital(name: str) -> bool:
+    stem = re.match(r"\\?([A-Za-z]+)", _DRESS.sub("", name))
+    return stem is not None and stem[1][0].isupper() and not is_upright_word(name)
+
+
+def is_upright_word(name: str) -> bool:
+    return name.startswith(r"\mathrm{") and name.index("}") > len(r"\mathrm{x")
 
 
 def is_letter(node: Node) -> bool:

@@ -221,7 +221,9 @@ def _operator(read: Resolver, name: str, factors: Nodes, at: int) -> tuple[Expr,
         return read.bound(binder, f"`{spell(head)}`"), at + 2
     if argument is not None and argument.kind == "brace":
         argument = argument.args[0] if core(argument.args[0]).kind == "group" else argument
-    if argument is not None and core(argument).kind == "group" and not _takes_more(read, name, factors, at):
+    if argument is not None and core(argument).text == "<" and name not in MOMENTS:  # a mean, as in log⟨x⟩
+        expr, argument, at = applied(read, name, argument, script), None, at + 2
+    elif argument is not None and core(argument).kind == "group" and not _takes_more(read, name, factors, at):
         expr = applied(read, name, unbraced(core(argument)), script)
         at += 2
     else:

@@ -243,6 +243,10 @@ class Resolver:
                 return True
         return False
 
+    def is_density(self, name: str) -> bool:
+        """Whether a function that nobody declared is used as a density."""
+        return False
+
     def is_event(self, name: Node) -> bool:
         """Whether this is declared an event, or is a capital that has the words `random` and `binary`."""
         parts = nodes.member_parts(name)

@@ -66,7 +66,9 @@ def _special(read: Resolver, head: Node, bracket: Node) -> Expr | None:
 def _of_random_letters(read: Resolver, head: Node, bracket: Node) -> Expr | None:
     """A declared letter keeps its meaning, unless the bracket cannot be a factor."""
     name, content = spell(head), bare(bracket.args[0])
-    known = read.find(name)
+    known = (
+        None if read.is_loose and information.is_entropy_of_a_law(read, head, content) else read.find(name)
+    )
     is_unmistakable = any(item.kind in ("given", "semicolon", "relation", "logic") for item in items(content))
     if known is not None and (known.parameters or not (known.is_count or is_unmistakable)):
         may_be_density = name == "p" and not known.parameters and nodes.are_arguments(bracket)

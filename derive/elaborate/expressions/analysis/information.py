@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from derive.elaborate.expressions.analysis import densities, laws, means
 from derive.elaborate.expressions.expr import Expr, Letter, NotationError, named, number
-from derive.elaborate.expressions.nodes import bare, core, family_key, halves, items
+from derive.elaborate.expressions.nodes import bare, core, factors, family_key, halves, items
 from derive.syntax import Node, spell
 from derive.terms import (
     calculus,
@@ -23,7 +23,7 @@ _DISTANCES = ("D", r"\mathrm{D}", r"\mathcal{D}", r"\mathbb{D}")
 
 def measure(read: Resolver, head: Node, content: Node) -> Expr | None:
     """A divergence, an entropy or a mutual information, if the head names one."""
-    if _is_divergence(head):
+    if is_divergence(head):
         nats: Expr | None = _divergence(read, content)
     elif spell(head) in _ENTROPIES:
         nats = _entropy(read, content)
@@ -34,23 +34,30 @@ def measure(read: Resolver, head: Node, content: Node) -> Expr | None:
     return Expr("div", nats, Expr("function", number(2), data="log"))
 
 
-def _is_divergence(head: Node) -> bool:
+def is_divergence(head: Node) -> bool:
     is_scripted = head.kind == "sub" and core(head).text in _DISTANCES
     return spell(bare(head.args[1]) if is_scripted else head) in _DIVERGENCES
 
 
 def _is_a_law(read: Resolver, node: Node) -> bool:
     written = laws.named_law(node)
+    if len(factors(node)) == 2 and read.is_density(spell(node.args[0])):
+        return True
     return (written is not None and written.is_known) or read.find(
         family_key(spell(node), "call", 1)
     ) is not None
+
+
+def is_entropy_of_a_law(read: Resolver, head: Node, content: Node) -> bool:
+    """Whether this is like h[q(z)] or h[N(m, S)], which no definition of h(X) speaks of."""
+    return spell(head) in _ENTROPIES and len(factors(content)) > 1 and _is_a_law(read, content)
 
 
 def _entropy(read: Resolver, content: Node) -> Expr | None:
     """Of random letters, or of a law; H(p, q) of two laws is their cross-entropy."""
     before, after = halves(content)
     if not after and len(before) < 3 and all(_is_a_law(read, node) for node in before):
-        own, other = (laws.law(read, node) for node in (before[0], before[-1]))
+        own, other = (means.any_law(read, node, None) for node in (before[0], before[-1]))
         point = named(Letter(r"\xi", read.shapes.visit(own), tag=calculus.DUMMY_TAG))
         return Expr(
             "neg", Expr("average", Expr("function", Expr("pdf", other, point), data="log"), point, own)
