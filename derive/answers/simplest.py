@@ -48,7 +48,7 @@ def simplify(term: Term, context: Context, algebra: Algebra, in_terms_of: Sequen
         if form is term:
             break
         claim = relate(term, "=", algebra.returned(form))
-        if verify(claim, context).verdict is Verdict.PROVED and _needs_no_more(claim.rhs, term, context):
+        if verify(claim, context).verdict is Verdict.PROVED and needs_no_more(claim.rhs, term, context):
             return form
     if context.unfold(term).contains(*_TO_WORK_OUT):
         outcome = verify(relate(term, "=", term), context)
@@ -176,7 +176,8 @@ def needs(term: Term, context: Context) -> tuple[Condition, ...]:
     return conditions(relate(unfolded, "=", unfolded))
 
 
-def _needs_no_more(form: Term, term: Term, context: Context) -> bool:
+def needs_no_more(form: Term, term: Term, context: Context) -> bool:
+    """Whether the form is shown to exist wherever the term does."""
     granted = needs(term, context)
     extra = [condition for condition in needs(form, context) if condition not in granted]
     matrices = (need.term for need in granted if isinstance(need, Property) and need.quality == "invertible")

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from derive import syntax
 from derive.document import Report, Settings, Step
 from derive.project.configuration import SettingsError
+from derive.project.merge import covered_by
 from derive.report.diagnostic import diagnostics, fingerprint
 from derive.report.json import dumps
 from derive.syntax import limits
@@ -48,8 +49,8 @@ class Baseline:
             raise SettingsError(f"the baseline {error}", Place(self.path, 0)) from None
         except json.JSONDecodeError as error:
             raise self._error(f"is damaged: {error.msg}", error.lineno) from None
-        except RecursionError:
-            raise self._error("is damaged: its JSON is nested too deeply") from None
+        except (RecursionError, ValueError):
+            raise self._error("is damaged: its JSON is nested too deeply, or has a huge number") from None
         if not isinstance(stored, dict) or not isinstance(stored.get("findings"), list):
             raise self._error("is damaged, or is no baseline: it has no list of `findings`")
         if stored.get("version") != VERSION:
@@ -73,9 +74,8 @@ class Baseline:
 
     def _files(self, reports: Iterable[Report]) -> set[str]:
         """The files of which these reports say all."""
-        whole = [report for report in reports if report.steps or not report.errors]
-        named = (file for report in whole for file in (report.file, *(d.file for d in report.displays)))
-        return set(map(self._name, named))
+        whole = (report for report in reports if report.steps or not report.errors)
+        return {self._name(file) for report in whole for file in covered_by(report)}
 
     def applied(
         self, reports: Sequence[Report], settings: Settings, check: Callable[[str], Report]

@@ -139,8 +139,9 @@ class _SettingsFile:
             line = self.source.text.split("\n")[place.line - 1]
             hint = "; write LaTeX between single quotes" if '"' in line and "\\" in line else ""
             raise SettingsError(f"this is not valid TOML: {cause}{hint}", place) from None
-        except RecursionError:
-            raise SettingsError("this TOML is nested too deeply", Place(self.path, 0)) from None
+        except (RecursionError, ValueError):
+            message = "this TOML is nested too deeply, or has a huge number"
+            raise SettingsError(message, Place(self.path, 0)) from None
 
     def _shared_table(self) -> Any:
         """None if it has none. A file that does not speak of derive is not parsed, and may have faults."""

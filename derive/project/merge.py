@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from derive.document import Notice, Report, Step
 from derive.report.evidence import count
+from derive.syntax.formats.roots import MARKDOWN
 from derive.terms import Place
 
 Said = TypeVar("Said", Step, Notice)
@@ -29,15 +30,20 @@ def merged(reports: Sequence[Report]) -> list[Report]:
     return _with_missing_macros(_without_repeats(_without_included(reports)))
 
 
+def covered_by(report: Report) -> set[str]:
+    """The real paths of the files of which the report says all. One on some chapters leaves out the rest."""
+    shown = {report.file, *(display.file for display in report.displays)}
+    return set(map(os.path.realpath, shown)) & set(map(os.path.realpath, report.files))
+
+
 def _without_included(reports: Sequence[Report]) -> list[Report]:
     """The reports, less that of a file which another one has `\\input`, and so has checked in its context."""
     kept = dict(enumerate(reports))
     position = {os.path.realpath(report.file): at for at, report in kept.items()}
     for at, report in enumerate(reports):
         if at in kept:
-            for file in {display.file for display in report.displays}:
-                included = position.get(os.path.realpath(file), at)
-                if included != at:
+            for file in covered_by(report):
+                if (included := position.get(file, at)) != at:
                     kept.pop(included, None)
     return list(kept.values())
 
@@ -92,10 +98,6 @@ def _advice(names: list[str], steps: int, place: Place) -> str:
     listed = ", ".join(names[:_MOST_NAMED])
     if len(names) > _MOST_NAMED:
         listed += f" and {len(names) - _MOST_NAMED} more"
-    way = (
-        _IN_MARKDOWN
-        if place.file.lower().endswith((".md", ".markdown", ".qmd", ".rmd", ".ipynb"))
-        else _IN_TEX
-    )
+    way = _IN_MARKDOWN if place.file.lower().endswith((*MARKDOWN, ".ipynb")) else _IN_TEX
     lacking = f"{count(steps, 'step')} could not be read for lack of {count(len(names), 'macro')}"
     return f"{lacking}: {listed}. Define {'it' if len(names) == 1 else 'them'} {way}"

@@ -23,8 +23,8 @@ _RULES = {
         "Correct the step, or state the missing hypothesis with `derive: assume`.",
     ),
     "ill-formed": (
-        "error", "Shapes do not fit", "The shapes of two operands do not fit when distinct sizes differ.",
-        "Look for a lost transpose or a product in the wrong order.",
+        "error", "Step without a value", "Two shapes do not fit, or a part does not exist or diverges.",
+        "Look for a lost transpose, a product in the wrong order, or a missing bound.",
     ),
     "suspect": (
         "warning", "Likely slip", "In the inferred context this step fails, and looks like a slip.",

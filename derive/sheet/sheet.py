@@ -186,7 +186,7 @@ class Sheet:
     def _add(self, exercise: Exercise) -> Exercise:
         if self.preamble.text:
             exercise.notation.preamble = self.preamble
-        exercise.notation.transpose = self.transpose
+        exercise.notation.transpose, exercise.notation.language = self.transpose, self.language
         self.exercises.append(exercise)
         return exercise
 

@@ -266,6 +266,10 @@ def _objections(outcome: Outcome, bridge: Bridge, context: Context) -> Iterator[
             number = sympy.Rational(value) if isinstance(value, Fraction | int) else sympy.Float(value)
             if denied := denies_assumption(variables.terms[symbol], number, bridge):
                 yield f"derive cannot use the assumption {denied} on {symbol}"
+    constrained = {v for h in bridge.stated if isinstance(h.fact, Relation) for v in variables_of(h.fact)}
+    for variable in (part.args[1] for part in parts if part.op in ("optimum", "optimiser")):
+        if variable in constrained and variable not in variables_of(claim):
+            yield f"a hypothesis on {typeset.text(variable)} does not bound its optimum: use `subject_to`"
     for symbol in variables.roles.fixed_subscripts():
         yield f"{symbol} ends a sum, so a hypothesis with that subscript is taken at one {symbol} only"
 

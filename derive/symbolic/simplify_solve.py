@@ -12,7 +12,7 @@ import sympy
 
 from derive import answers, typeset
 from derive.answers import Solved, UnsolvedError
-from derive.answers.simplest import needs
+from derive.answers.simplest import needs, needs_no_more
 from derive.symbolic.assumptions import denies_assumption, extends_to_all_values, within_assumptions
 from derive.symbolic.check_claim import check
 from derive.symbolic.convert.bridge import Bridge, sympified
@@ -69,10 +69,14 @@ def simplify(expression: Expression, given: Any = (), in_terms_of: Any = ()) -> 
 
 
 def _antiderivative(integral: Any, given: Any) -> Expression:
-    """SymPy's guess, if its derivative is proved to be the integrand; else the integral."""
+    """SymPy's guess, if it is proved and exists wherever the integrand does; else the integral."""
     guess = integral.doit(conds="none")
-    is_proved = not guess.has(sympy.Integral) and check(integral, guess, given=given).proved
-    return guess if is_proved else integral
+    for form in dict.fromkeys((guess, guess.replace(sympy.log, lambda inner: sympy.log(abs(inner))))):
+        if not form.has(sympy.Integral) and check(integral, form, given=given).proved:
+            bridge = Bridge(form, integral.function, given=given)
+            if needs_no_more(bridge.term(form), bridge.term(integral.function), bridge.context):
+                return form
+    return integral
 
 
 def _is_equal_for_all_values(term: Term, form: Term, bridge: Bridge) -> bool:

@@ -11,8 +11,7 @@ from derive.typeset.values import assignments, counterexample_lines, value_latex
 NOTATIONS.extend((calculus.piece, probability.piece))
 
 __all__ = [
-    "SIGNS", "assignments", "comment", "condition_latex", "counterexample_lines", "declaration",
-    "definition", "directive",
-    "directives", "hypothesis_text", "latex", "latex_name", "membership", "plain", "shape_error", "text",
-    "value_latex", "value_text", "variables_in",
+    "SIGNS", "assignments", "comment", "condition_latex", "counterexample_lines", "declaration", "definition",
+    "directive", "directives", "hypothesis_text", "latex", "latex_name", "membership", "plain", "shape_error",
+    "text", "value_latex", "value_text", "variables_in",
 ]  # fmt: skip

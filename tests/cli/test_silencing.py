@@ -62,7 +62,14 @@ def test_writing_for_one_file_keeps_the_others_and_drops_what_is_mended(command,
 
 @pytest.mark.parametrize(
     "damage",
-    ["<<<<<<< HEAD\n{}", "[]", '{"version": 2, "findings": []}', '{"version": 1, "findings": [{}]}', "\0"],
+    [
+        "<<<<<<< HEAD\n{}",
+        "[]",
+        '{"version": 2, "findings": []}',
+        '{"version": 1, "findings": [{}]}',
+        "\0",
+        pytest.param("9" * 5000, id="huge"),
+    ],
 )
 def test_a_damaged_baseline_is_an_error_and_is_not_overwritten(command, known, damage):
     known.write_text(damage)
@@ -122,3 +129,15 @@ def test_ignore_may_follow_the_display_on_its_line(command, name, text):
 def test_an_ignore_that_silences_nothing_is_reported(command, write, lines):
     first = command("check", "--format", "concise", write("a.tex", *lines)).out.splitlines()[0]
     assert first.startswith("a.tex:3:") and "warning: this `ignore` silences nothing" in first
+
+
+def test_writing_for_some_chapters_of_a_root_keeps_the_findings_of_the_rest(command):
+    chapters = [f"part{k}.tex" for k in range(6)]
+    for k, name in enumerate(chapters):
+        Path(name).write_text(rf"\[ {k} + 1 = 9 \]")
+    inputs = "".join(rf"\input{{{name}}}" for name in chapters)
+    Path("main.tex").write_text(
+        rf"\documentclass{{book}}\begin{{document}}\[ 1 + 1 = 3 \]{inputs}\end{{document}}"
+    )
+    for paths in (["."], chapters[:5]):
+        assert "holds 7 findings" in command("check", *paths, "--write-baseline", "known.json").err

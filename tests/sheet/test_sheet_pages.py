@@ -19,8 +19,8 @@ from derive.verify import Cause, Outcome, Verdict
 def page(tmp_path):
     """Builds exercises strictly, and returns what the .tex prints. That text alone must be proved again."""
 
-    def built(*writers, solutions=True):
-        sheet = derive.Sheet("s", "S", [exercise("E")(write) for write in writers])
+    def built(*writers, solutions=True, language="en"):
+        sheet = derive.Sheet("s", "S", [exercise("E")(write) for write in writers], language=language)
         result = build([sheet], tmp_path, Settings(strict=True, pdf=False, solutions=solutions))
         assert not result.failures and not result.warnings
         file = tmp_path / ("s.tex" if solutions else "s-questions.tex")
@@ -262,6 +262,15 @@ def test_the_question_paper_has_a_definition_only_if_its_part_gives_it_by_name(p
 
     paper = page(write, solutions=False)
     assert r"X \in" in paper and ("^{-1}" in paper) is is_printed
+
+
+def test_the_question_paper_gives_no_definition_away_in_a_language_whose_verbs_are_not_known(page):
+    def write(ex):
+        X, y, _ = regression(ex)
+        ex.part(r"Trovare $\hat\beta$.")
+        ex.show(X.T * X * ex.let(r"\hat{\beta}", (X.T * X).I * X.T * y)).eq(X.T * y)
+
+    assert "^{-1}" not in page(write, solutions=False, language="it")
 
 
 def test_the_question_paper_has_what_is_marked_as_given_and_quotes_no_result(page):

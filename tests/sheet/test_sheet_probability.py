@@ -153,3 +153,23 @@ def test_the_example_of_the_manual(tmp_path):
     )
     built = build(load(tmp_path / "counts.py"), tmp_path, Settings(strict=True, pdf=False))
     assert not built.failures and built.summary["proved"] == 4
+
+
+def test_an_optimum_over_a_declared_range_asks_for_its_constraint(page):
+    def write(ex, is_constrained=False):
+        w = ex.scalar("w", nonnegative=True)
+        ex.show(derive.min_over((w + 1) ** 2, w, subject_to=[w >= 0] * is_constrained)).eq(1)
+
+    with pytest.raises(SheetError, match="as `subject_to`"):
+        page(write)
+    assert r"\min_{w \ge 0}" in page(lambda ex: write(ex, True))
+
+
+def test_the_page_says_what_the_values_of_a_counterexample_to_a_law_are(page):
+    def write(ex):
+        count = ex.scalar("k", random=True)
+        ex.assume(count).sim(law("Poisson", 3))
+        ex.show(E(2 * count)).eq(6)
+        ex.wrong(2 * count).sim(law("Poisson", 6))
+
+    assert "as it is and under the claimed law" in page(write)

@@ -88,3 +88,23 @@ def test_an_unknown_law_is_named():
         derive.law("Poison", a)
     with pytest.raises(TypeError, match="Gamma takes"):
         derive.law("Gamma", a)
+
+
+def test_an_optimum_keeps_to_the_values_that_its_symbol_has():
+    bit, even = derive.scalar("c", binary=True), Symbol("m", even=True)
+    assert check(derive.max_over(bit * (1 - bit), bit), Rational(1, 4)).verdict not in ("proved", "tested")
+    assert check(derive.max_over(bit * (1 - bit), bit), 0).verdict not in ("refuted", "ill-formed")
+    with pytest.raises(ValueError, match="over the even numbers"):
+        derive.max_over(-((even - 1) ** 2), even)
+
+
+def test_a_hypothesis_on_the_variable_of_an_optimum_may_be_meant_as_its_constraint():
+    result = check(derive.max_over(-(x**2), x), -1, given=x >= 1)
+    assert result.verdict == "unknown" and "subject_to" in result.message
+    assert check(derive.max_over(-(x**2), x, subject_to=x >= 1), -1).proved
+
+
+def test_an_antiderivative_exists_wherever_its_integrand_does():
+    assert derive.simplify(Integral(1 / x, x)) == log(Abs(x))
+    assert derive.simplify(Integral(exp(a * x), x)) == exp(a * x) / a
+    assert derive.simplify(Integral(exp(t * x), x)) == Integral(exp(t * x), x)  # t may be 0

@@ -64,10 +64,11 @@ class TexPreamble:
 
 @dataclass(eq=False)
 class Notation:
-    """What an exercise shares with those that continue it. Its sheet sets the preamble and the transpose."""
+    """What an exercise shares with those that continue it. Its sheet sets all but the names."""
 
     preamble: TexPreamble = field(default_factory=TexPreamble)
     transpose: str = "T"
+    language: str = "en"
     names: set[str] = field(default_factory=set)  # of every letter on its page
 
 

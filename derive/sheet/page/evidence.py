@@ -45,6 +45,8 @@ def _counterexample(outcome: Outcome, has_decimals: bool) -> Iterator[Piece]:
         if has_decimals:
             sides = [re.sub(r"\\frac\{(\d+)\}\{(\d+)\}", _as_decimal, side) for side in sides]
         yield from (phrase("The two sides are {} and {}", *map(_small, sides)), phrase("."))
+    if found.note:  # it may say that the values are of something else than the sides, such as their moments
+        yield from (" ", phrase("Note: {}", found.note), phrase("."))
 
 
 def _as_decimal(fraction: re.Match[str]) -> str:

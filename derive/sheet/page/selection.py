@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from derive.sheet.content.draft import Draft
     from derive.sheet.sheet import Exercise
 
-# In English, German, French, Spanish, Russian, Greek and Chinese.
+_LANGUAGES = ("en", "de", "fr", "es", "ru", "el", "zh")  # of these words
 _ASKS = (
     r"\b(find|derive|compute|calculate|determine|obtain|give|write|state|express|define|solve|construct|what"
     r"|(bestimm|berechn|ermittl|ermittel|find|leit|geb|schreib|lös|konstruier)en?|gib|was|wie"
@@ -38,20 +38,24 @@ def question_blocks(draft: Draft) -> list[Block]:
     marked = set(draft.givens)
     named: set[str] = set()
     in_part = solving = False
+    # In another language, a definition that a part names may be the very answer that it asks for.
+    is_understood = draft.notation.language.lower().partition("-")[0] in _LANGUAGES
     for block in draft.blocks:
         if isinstance(block, Paragraph) and block.role == "question":
             in_part, solving = in_part or bool(block.label), False
             named, is_asked = set(_names(block.text, draft.notation.preamble)), True
         else:
             solving |= isinstance(block, Paragraph) or (isinstance(block, Chain) and block.mode != "goal")
-            is_asked = not solving and (not in_part or _is_named(block, named))
+            is_asked = not solving and (not in_part or _is_named(block, named, is_understood))
         if (is_asked or block in marked) and isinstance(block, Paragraph | Premise | Figure | Chain):
             kept.append(block)
     return kept
 
 
-def _is_named(block: Block, names: set[str]) -> bool:
-    return isinstance(block, Premise) and block.symbol is not None and spelling(block.symbol.name) in names
+def _is_named(block: Block, names: set[str], with_definitions: bool) -> bool:
+    if not isinstance(block, Premise) or block.symbol is None:
+        return False
+    return spelling(block.symbol.name) in names and (with_definitions or block.kind != "definition")
 
 
 def _names(text: Text, preamble: TexPreamble) -> Iterator[str]:

@@ -32,6 +32,8 @@ from derive.terms import (
     terms_of,
 )
 
+_OPTIMA = ("optimum", "optimiser")
+
 
 def proofread(inherited: Sequence[Premise], blocks: Sequence[Block]) -> list[Notice]:
     """A warning for the first line that cannot be read. Raises `SheetError` if one means something else."""
@@ -91,9 +93,11 @@ class _Reader:
             self._warnings.append(Notice(message, place))
             return
         if misread is not None:
+            is_optimum = misread.op in _OPTIMA
+            advice = "give the range of its variable as `subject_to`" if is_optimum else "rename a letter"
             raise SheetError(
                 f"on the page, {typeset.plain(latex)} would not say what is checked: "
-                f"{typeset.text(misread)} can be taken for something else; rename a letter",
+                f"{typeset.text(misread)} can be taken for something else; {advice}",
                 place,
             )
 
@@ -152,6 +156,8 @@ def _parts(fact: Fact) -> tuple[Term, ...]:
 
 def _first_difference(own: Term, read: Term) -> Term:
     if (own.op, own.data, len(own.args)) == (read.op, read.data, len(read.args)):
+        if own.op in _OPTIMA and own.args[0].args[0].key == read.args[0].args[0].key:
+            return own  # the objectives agree, so the constraints do not
         for mine, theirs in zip(own.args, read.args, strict=True):
             if mine.key != theirs.key:
                 return _first_difference(mine, theirs)

@@ -103,7 +103,8 @@ def eigenvectors(ex: Draft) -> None:
     ex.say("As in part 3.1, the first eigenvector attains this bound:")
     attained = ex.show(v_hat[0].T * S * v_hat[0]).eq(lam_hat[0], by=spectral)
     ex.say("So the first principal component has the largest variance of all projections of the data:")
-    maximum = ex.show(max_over(u.T * S * u, u, subject_to=Eq(u.T * u, 1))).eq(attained.lhs).box()
+    widest = max_over(u.T * S * u, u, subject_to=Eq(u.T * u, 1))
+    maximum = ex.show(widest).eq(attained.lhs, by=[spectral, largest]).box()
     ex.say(
         "In the same way, the second has the largest among the directions orthogonal to the first, and so on."
     )
@@ -113,8 +114,8 @@ def eigenvectors(ex: Draft) -> None:
             "Gaussian data that have variance {} along one direction and 1 along all the others. With many "
             "more observations than variables the angle between the two is small: the estimate is "
             "consistent. With many more variables than observations it is almost a right angle, and the "
-            "estimate is useless. Then we need to know more. **Sparse PCA** assumes that only a few entries "
-            "of {} are not zero, and looks for the largest variance among such directions alone."
+            "estimate is useless. Only a further assumption helps then. **Sparse PCA** assumes that few "
+            "entries of {} are not zero, and looks for the largest variance among such directions alone."
         ),
         *(v_hat[0], v[0], d / n, figures.SPIKE, v[0]),
     )

@@ -44,10 +44,11 @@ def three_variables(ex: Draft) -> None:
     values, vectors = zip(*eigenpairs(entries), strict=True)
     u_1, u_2, u_3 = ex.let("u_1", vectors[0]), ex.let("u_2", vectors[1]), ex.let("u_3", vectors[2])
     ex.say(
-        "So the eigenvalues are {}, {} and {}. For 0, the combination of the columns in part 3.1 is an "
-        "eigenvector. For 1, the linear system asks for a vector that ends in 0 and is orthogonal to the "
-        "last row. For 2, we take a vector orthogonal to both. Scaled to unit length, they are {=}, {=}, "
-        "{=}. We have not divided by {} or {}, which may vanish. Indeed, at every angle",
+        "So the eigenvalues are {}, {} and {}. For 0, part 3.1 gave a combination of the columns that is "
+        "zero, and its coefficients are an eigenvector. For 1, the linear system asks for a vector that ends "
+        "in 0 and is orthogonal to the last row. For 2, we take a vector orthogonal to both. From the "
+        "largest eigenvalue down, and scaled to unit length, they are {=}, {=}, {=}. We have not divided by "
+        "{} or {}, which may vanish. Indeed, at every angle",
         *(*values, u_1, u_2, u_3, c, s),
     )
     first = ex.show(C_0 * u_1).eq(scale * block([2 * c, 2 * s, c**2 + s**2 + 1])).eq(2 * u_1).box()

@@ -105,8 +105,8 @@ def least_squares(ex: Draft) -> None:
     )
 
     ex.part(
-        "Split the mean squared error of any estimator into bias and variance. When is that of least squares "
-        "large?"
+        "Split the mean squared error of any estimator into bias and variance. When does least squares have "
+        "a large one?"
     )
     with ex.scope():
         theta, theta_hat = ex.vector(r"\theta", p), ex.vector(r"\hat{\theta}", p, random=True)

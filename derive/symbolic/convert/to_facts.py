@@ -12,7 +12,7 @@ from derive.symbolic.convert.arithmetic import counted
 from derive.symbolic.convert.calculus import antiderivative
 from derive.symbolic.convert.probability import distribution_of, law_term
 from derive.symbolic.convert.to_terms import SymPyReader, unsupported
-from derive.symbolic.convert.variables import WITH_ZERO
+from derive.symbolic.objects.operations import WITH_ZERO
 from derive.symbolic.objects.probability import HasLaw, Proportional
 from derive.terms import (
     PROPERTY_KEYWORDS,

@@ -10,6 +10,7 @@ import sympy
 
 from derive.symbolic.convert.raw_strings import require_raw
 from derive.symbolic.convert.roles import Roles, is_random_symbol
+from derive.symbolic.objects.operations import NARROWING, WITH_ZERO
 from derive.symbolic.objects.recording import Written, WrittenMatrixSymbol
 from derive.terms import (
     NATURES,
@@ -17,7 +18,6 @@ from derive.terms import (
     SCALAR,
     Fact,
     Shape,
-    Sign,
     Term,
     UnsupportedError,
     build,
@@ -25,12 +25,6 @@ from derive.terms import (
     relate,
 )
 from derive.typeset import latex_name, plain
-
-# The sign against 0 that each of SymPy's words stands for, the strongest first.
-WITH_ZERO: dict[str, Sign] = {
-    "zero": "=", "positive": ">", "negative": "<", "nonnegative": "≥", "nonpositive": "≤", "nonzero": "≠",
-}  # fmt: skip
-_NARROWING = ("integer", "noninteger", "rational", "irrational", "even", "odd", "prime", "composite")
 
 
 def name_of(symbol: Any) -> str:
@@ -135,7 +129,7 @@ class Variables:
         for symbol, term in self.terms.items():
             known = self.assumptions(symbol)
             implied = ("integer", "rational") if term.op != "symbol" else ()
-            extra = {word: True for word in _NARROWING if known.get(word) and word not in implied}
+            extra = {word: True for word in NARROWING if known.get(word) and word not in implied}
             # What these say of a letter does not reach the members of its family.
             extra.update({word: True for word in ("negative", "nonpositive", "zero") if known.get(word)})
             extra.update({word: False for word in ("integer", "zero") if known.get(word) is False})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 import sympy
@@ -9,12 +10,12 @@ from sympy.core.relational import Relational
 
 from derive.symbolic.objects.constructors import Expression, limits
 from derive.symbolic.objects.operands import listed, operand
-from derive.symbolic.objects.operations import RELATIONS
+from derive.symbolic.objects.operations import CONNECTIVES, NARROWING, RELATIONS, WITH_ZERO
 from derive.symbolic.objects.recording import record
-from derive.terms import UnsupportedError
+from derive.terms import NATURES, UnsupportedError
 
 _SIGNS = {relation.rel_op: sign for sign, relation in RELATIONS.items()}
-_CONNECTIVES = {sympy.And: "and", sympy.Or: "or", sympy.Not: "not"}
+_CONNECTIVES = {connective: word for word, connective in CONNECTIVES.items()}
 
 
 def integral(
@@ -77,21 +78,24 @@ def cases(*branches: tuple[Expression, Any], otherwise: Expression) -> Expressio
 
 
 def _optimum(head: str, objective: Expression, variable: Expression, subject_to: Any) -> Expression:
-    constraints = [indicator(constraint) for constraint in listed(subject_to)]
     # The variable is bound, so what its symbol says of it has to be said again.
-    said = getattr(variable, "properties", None) or variable.assumptions0
-    if not variable.is_Matrix and (sign := _sign_of(variable)):
-        constraints.insert(0, record(f"indicator:{sign}", variable, 0))
-    elif variable.is_Matrix:
-        constraints[:0] = [record(f"has:{word}", variable) for word in said if word != "constant"]
-    if variable.is_integer:
-        constraints.insert(0, record("has:integer", variable))
+    constraints = [*_range_of(variable), *map(indicator, listed(subject_to))]
     return record(head, record("constrained", objective, _all_of(constraints)), variable)
 
 
-def _sign_of(symbol: Expression) -> str | None:
-    signs = {"positive": ">", "negative": "<", "nonnegative": "≥", "nonpositive": "≤", "nonzero": "≠"}
-    return next((sign for word, sign in signs.items() if symbol.assumptions0.get(word)), None)
+def _range_of(symbol: Expression) -> Iterator[Expression]:
+    """The conditions that the symbol's own assumptions put on it."""
+    if symbol.is_Matrix:
+        words = (word for word in getattr(symbol, "properties", ()) if word not in NATURES)
+        yield from (record(f"has:{word}", symbol) for word in words)
+        return
+    known = symbol.assumptions0
+    implied = ("integer", "rational") if known.get("integer") else ()
+    if lost := [word for word in NARROWING if known.get(word) and word not in implied]:
+        raise UnsupportedError(f"derive does not support an optimum over the {lost[-1]} numbers")
+    yield from (record(f"has:{word}", symbol) for word in ("integer", "binary") if known.get(word))
+    if sign := next((sign for word, sign in WITH_ZERO.items() if known.get(word)), None):
+        yield record(f"indicator:{sign}", symbol, 0)
 
 
 def _extreme(

@@ -11,7 +11,7 @@ from sympy import Add, Basic, MatAdd, MatMul, MatPow, MatrixBase, Mul, Pow, S
 from sympy.matrices.expressions.diagonal import DiagonalOf
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from derive.terms import Op, shape_rule
+from derive.terms import Op, Sign, shape_rule
 
 Dimensions = tuple[Any, Any]
 
@@ -28,7 +28,13 @@ FUNCTIONS: dict[str, Any] = {
 RELATIONS: dict[str, Any] = {
     "=": sympy.Eq, "≠": sympy.Ne, "<": sympy.Lt, "≤": sympy.Le, ">": sympy.Gt, "≥": sympy.Ge,
 }  # fmt: skip
-_CONNECTIVES = {"and": sympy.And, "or": sympy.Or, "not": sympy.Not}
+CONNECTIVES = {"and": sympy.And, "or": sympy.Or, "not": sympy.Not}
+# The sign against 0 that each of SymPy's words stands for, the strongest first.
+WITH_ZERO: dict[str, Sign] = {
+    "zero": "=", "positive": ">", "negative": "<", "nonnegative": "≥", "nonpositive": "≤", "nonzero": "≠",
+}  # fmt: skip
+# The assumptions that confine a number to some of the reals, and not by its sign.
+NARROWING = ("integer", "noninteger", "rational", "irrational", "even", "odd", "prime", "composite")
 _SCALAR = (S.One, S.One)
 
 
@@ -119,7 +125,7 @@ def _of_calculus(op: str, detail: str, args: Sequence[Any]) -> Any:
         return sympy.Integral(args[0], args[1:])
     if op == "cases":
         return sympy.Piecewise(*zip(args[::2], (*map(_holds, args[1::2]), True), strict=True))
-    test = RELATIONS[detail](*args) if op == "indicator" else _CONNECTIVES[detail](*map(_holds, args))
+    test = RELATIONS[detail](*args) if op == "indicator" else CONNECTIVES[detail](*map(_holds, args))
     return sympy.Piecewise((1, test), (0, True))
 
 

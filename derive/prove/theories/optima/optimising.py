@@ -139,9 +139,12 @@ class Optimum:
 
     def _at(self, region: Region, point: Poly) -> Lemma | None:
         with suppress(Refusal):
+            constraints = self.problem.constraints_at(point)
+            if not all(constraints):  # one fails outright, which is cheaper to see than a wrong value
+                return None
             is_valued = self.claimed is not None and self.atom.kind == "maximum"
             value = region.shown("zero", self.problem.value_at(point) - self.claimed) if is_valued else None
-            feasible = None if is_valued and not value else region.nonzero(self.problem.constraints_at(point))
+            feasible = None if is_valued and not value else region.nonzero(constraints)
             if feasible is not None:
                 self.bounds_left -= 1
                 lemma = Attainment(region, self.atom, point, feasible, self.work).prove()
