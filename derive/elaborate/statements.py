@@ -33,6 +33,7 @@ from derive.terms import (
     probability,
     relate,
     spectra,
+    variables_of,
 )
 from derive.terms.proportion import up_to_constant
 
@@ -182,6 +183,8 @@ def _relations(pair: tuple[Expr, Expr], sign: Sign, lower: Lowering) -> Iterator
         cases.append((spectra.compared if is_of_eigenvalues else relate)(left, sign, right))
     if len(cases) == 1 or all(has_signs) or sign != "=":
         yield from cases
+    elif not variables_of(cases[0]):
+        raise UnsupportedError("± on one side of an equation between numbers, which has one sign only")
     else:
         gaps = (build.sub(case.lhs, case.rhs) for case in cases)
         yield relate(build.mul(*(gap if gap.is_scalar else build.norm(gap) for gap in gaps)), "=", build.ZERO)

@@ -219,8 +219,9 @@ class _Ties:
         moments = [part for part in subterms(self.body) if part.op in MOMENTS]
         described = [t for part in subterms(self.body) if part.op == "density" for t in part.args[::2]]
         averaged = dict.fromkeys(letter for part in (*moments, *described) for letter in part.free)
+        is_sequence = self.variation.kind == "limit" and self.variable.op == "size"  # then no letter is data
         for letter in self.body.free:
-            if letter in self.tied or (letter in self.shifted and letter in averaged):
+            if letter in self.tied or (letter in self.shifted and (letter in averaged or is_sequence)):
                 raise TiedError(letter, self.variable)
         given = (term for moment in moments for term in moment.args[1 + (moment.op == "cov") :])
         is_conditioned_on = any(self.variable in term.free for term in given)

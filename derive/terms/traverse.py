@@ -99,6 +99,11 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
     return visit(term)
 
 
+def has_index(term: Term) -> bool:
+    """Whether an index is free in it."""
+    return any(variable.op == "index" for variable in term.free)
+
+
 def is_conditional(term: Term) -> bool:
     return term.op in MOMENTS and len(term.args) > (2 if term.op == "cov" else 1)
 

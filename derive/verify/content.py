@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, combinations
+from typing import cast
 
 from derive import typeset, witness
 from derive.prove import QUICK, prove
@@ -21,11 +22,17 @@ from derive.terms import (
     Relation,
     Term,
     build,
+    calculus,
     conditions,
     exposed,
     is_conditional,
+    is_length,
     is_plain_range,
     is_restriction,
+    map_fact,
+    own_conditions,
+    rebuild,
+    relate,
     subject,
     substitute,
     subterms,
@@ -33,6 +40,7 @@ from derive.terms import (
     terms_of,
     variables_of,
 )
+from derive.verify.edge_cases import vanishing
 from derive.verify.result import Cause, Outcome, unknown
 from derive.verify.review import Review
 from derive.witness import check_once
@@ -41,7 +49,12 @@ from derive.witness import check_once
 def holds_for_constants(review: Review) -> Iterator[str]:
     """The letters that nothing calls random or constant, if the step does not hold once they are random."""
     assert review.holds_in is not None
-    letters = _never_random(chain(*review.parts.values()), review.context)
+    parts = list(chain(*review.parts.values()))
+    averaged = {letter for part in parts if part.op in MOMENTS for letter in part.free}
+    if averaged:  # a hypothesis Var y = s suggests that y varies, though a proof that it does not ignores it
+        sides = (side for fact in review.context.facts for side in terms_of(fact) if side.contains(*MOMENTS))
+        parts += (part for part in subterms(*sides) if not averaged.isdisjoint(part.free))
+    letters = _never_random(parts, review.context)
     declared = [Property(letter, "random") for letter in letters]
     if letters and not review.holds_in(review.context.extended(*declared)):
         yield _only_because("holds", letters)
@@ -174,6 +187,36 @@ def cut_ranges(review: Review) -> Iterator[str]:
             closed = replace(need, sign="≥") if need.sign == ">" else need
             if witness.spot_check(closed, other_side_exists).counterexample:
                 yield _beyond(need)
+
+
+def zero_bases(review: Review) -> Iterator[str]:
+    """Each power such as |x|ᵖ whose base is taken to be positive, if the claim fails where it is 0ᵖ = 0."""
+    claim, context = review.unfolded, review.context
+    is_strict = not isinstance(claim, Relation) or claim.sign in "≠<>"
+    if not is_strict and not any(side.contains("limit") for side in terms_of(claim)):
+        return  # by continuity
+    for base in (part.args[0] for part in review.parts[review.claim] if _is_real_power(part)):
+        may_vanish = is_length(base) or any(_is_range(f) and base in terms_of(f) for f in context.facts)
+        if may_vanish:
+            at_zero = context.extended(relate(vanishing(base), "=", build.ZERO))
+            found = witness.spot_check(cast(Claim, map_fact(claim, _from_zero)), at_zero)
+            if found.counterexample or found.doubtful:
+                yield f"it may fail where {typeset.text(base)} is 0, since 0 to a positive power is 0"
+
+
+def _is_real_power(term: Term) -> bool:
+    is_scalar_power = term.op == "power" and term.is_scalar and bool(term.args[0].free)
+    return is_scalar_power and Relation(term.args[0], ">", build.ZERO) in own_conditions(term)
+
+
+def _from_zero(term: Term) -> Term:
+    """The term with a value for each real power of 0 whose exponent is positive."""
+    term = rebuild(term, [_from_zero(arg) for arg in term.args])
+    if not _is_real_power(term):
+        return term
+    base, exponent = term.args
+    tests = calculus.indicator(base, "=", build.ZERO), calculus.indicator(exponent, ">", build.ZERO)
+    return calculus.cases([(build.ZERO, calculus.all_of(*tests))], term)
 
 
 def forced_squares(review: Review) -> Iterator[str]:

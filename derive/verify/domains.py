@@ -28,10 +28,12 @@ from derive.terms import (
     terms_of,
     variables_of,
 )
+from derive.verify.edge_cases import denial
 from derive.verify.ranges import unproved_limit
 from derive.verify.result import FALSE
 from derive.verify.review import Review
 
+_INEXACT = ("function", "constant", "integral", "series", "expect", "optimum")
 _COUNTING = ("factorial", "binomial", "abs", "max", "min")
 
 
@@ -69,6 +71,15 @@ def unseen_optima(review: Review) -> Iterator[str]:
 def unproved_ranges(review: Review) -> Iterator[str]:
     if limit := unproved_limit(review.claim, review.context):
         yield f"a sum needs {typeset.text(replace(limit, where=()))} to stay in range, which is not known"
+
+
+def hidden_gaps(review: Review) -> Iterator[str]:
+    """A gap too small for the witness, as that of ∫₀²⁰ e⁻ˣ dx from 1, which the prover finds."""
+    claim = review.unfolded
+    is_inexact = any(part.op in _INEXACT for part in review.parts[review.claim])
+    denied = denial(claim) if is_inexact and isinstance(claim, Relation) else None
+    if denied and prove(denied, review.context, QUICK).theorem:
+        yield f"it holds to all the digits that were computed, but {typeset.text(denied)} has a proof"
 
 
 def unsigned(term: Term) -> Term:

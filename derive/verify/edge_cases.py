@@ -27,13 +27,13 @@ def edges(claim: Fact) -> Iterator[Relation]:
     if isinstance(claim, Relation) and claim.sign in ("<", ">", "≠"):
         is_sign = build.is_zero(claim.rhs)
         yield relate(
-            _vanishing(claim.lhs) if is_sign else claim.lhs, "=", build.ZERO if is_sign else claim.rhs
+            vanishing(claim.lhs) if is_sign else claim.lhs, "=", build.ZERO if is_sign else claim.rhs
         )
     free = set(variables_of(claim))
     for part in subterms(*terms_of(claim)):
         jumps = part.op == "rank" or (part.op, part.data) == ("function", "sign")
         if jumps and part.free and free.issuperset(part.free):
-            yield relate(_vanishing(part.args[0]), "=", build.ZERO)
+            yield relate(vanishing(part.args[0]), "=", build.ZERO)
             if part.op == "rank" and part.args[0].shape.is_square:
                 yield relate(build.det(part.args[0]), "=", build.ZERO)
 
@@ -50,9 +50,9 @@ def denial(condition: Condition) -> Relation | None:
     return Relation(build.det(condition.term), "=", build.ZERO) if condition.quality == "invertible" else None
 
 
-def _vanishing(term: Term) -> Term:
+def vanishing(term: Term) -> Term:
     """What is 0 just where the term is, but with simple roots."""
     is_power = term.op == "power" and term.is_scalar and (constant_value(term.args[1]) or 0) > 0
     if is_power or term.op in ("group", "neg", "norm") or term.data in ("abs", "sqrt"):
-        return _vanishing(term.args[0])
+        return vanishing(term.args[0])
     return term

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -12,13 +13,16 @@ from typing import cast
 from derive import typeset, witness
 from derive.terms import (
     MOMENTS,
+    VARYING,
     Claim,
     Context,
     Definition,
     Distributed,
+    Fact,
     FunctionOf,
     Gaussian,
     Independent,
+    Property,
     Relation,
     ShapeError,
     Term,
@@ -27,6 +31,7 @@ from derive.terms import (
     constant_value,
     fresh,
     general_symbols,
+    has_index,
     map_fact,
     rebuild,
     resolved,
@@ -72,6 +77,21 @@ def hidden_indices(review: Review) -> Iterator[str]:
             if each.op in ("symbol", "size") and each.name == name and each not in context.random:
                 shown = typeset.text(each)
                 yield f"a term of the sum depends on the declared {shown}; define it as a function of {shown}"
+
+
+def subscripts_held_fixed(review: Review) -> Iterator[str]:
+    """Each name such as aₙ that stays fixed while its subscript moves. The x of σₓ is only a label."""
+    for part in (part for part in review.parts[review.claim] if part.op in VARYING):
+        name = part.args[1].name
+        if part.op == "limit" or name == "t" or name.startswith("\\"):
+            for letter in (v for v in part.args[0].free if v.op == "symbol" and name in _subscripts(v)):
+                shown, moving = typeset.text(letter), typeset.text(part.args[1])
+                yield f"{shown} is one name, and does not vary with {moving}; write a function of {moving}"
+
+
+def _subscripts(letter: Term) -> list[str]:
+    """Those of its name, unless they spell a word."""
+    return re.findall(r"\\?[A-Za-z]+", letter.name.partition("_")[2])
 
 
 def loose_signs(review: Review) -> Iterator[str]:
@@ -157,15 +177,34 @@ def rules_for_functions(review: Review) -> Iterator[str]:
 
 
 def unlike_distributions(review: Review) -> Iterator[str]:
-    """Each identically distributed letter that lacks a stated moment, which instances then let differ."""
-    for fact in review.context.facts:
+    """What the members of an identical law have in common, but instances let differ."""
+    claim, context = review.unfolded, review.context
+    for fact in context.facts:
         if isinstance(fact, Independent) and fact.is_identical:
             letters = {subject(member) for member in fact.members}
-            needed = max(_degree(side, letters) for side in terms_of(review.unfolded))
+            needed = max(_degree(side, letters) for side in terms_of(claim))
+            if isinstance(claim, Gaussian | Distributed) and not letters.isdisjoint(claim.term.free):
+                needed = _ANY_ORDER
             for member in fact.members:
-                stated = _stated_orders(member, letters, review.context)
+                stated = _stated_orders(member, letters, context)
                 if stated is not None and not stated.issuperset(range(1, needed + 1)):
                     yield f"an identical law is of no use here; assume the moments of {typeset.text(member)}"
+            for single in (other for other in context.facts if _singles_out(other, letters, review)):
+                yield f"an identical law is of no use here; assume {typeset.text(single)} of each member"
+
+
+def _singles_out(fact: Fact, letters: set[Term], review: Review) -> bool:
+    """Whether the fact is said of one member of a sample, and not of another that the claim may need."""
+    own = [letter for letter in symbols_of(fact) if letter in letters]
+    is_nature = isinstance(fact, Independent) or (isinstance(fact, Property) and fact.quality == "random")
+    if len(own) != 1 or is_nature:
+        return False
+    members = (part for part in subterms(*terms_of(fact)) if part.args and subject(part) is own[0])
+    if any(part.op in ("apply", "entry") and not has_index(part) for part in members):
+        return True
+    others = (v for v in symbols_of(review.unfolded) if v in letters and v.shape == own[0].shape)
+    twins = (map_fact(fact, partial(substitute, values={own[0]: other})) for other in others)
+    return any(twin not in review.context.facts for twin in twins)
 
 
 def _stated_orders(member: Term, letters: set[Term], context: Context) -> set[int] | None:
@@ -176,9 +215,9 @@ def _stated_orders(member: Term, letters: set[Term], context: Context) -> set[in
             return None
         if isinstance(fact, Relation) and fact.sign == "=" and not fact.where:
             for moment, value in ((fact.lhs, fact.rhs), (fact.rhs, fact.lhs)):
-                is_general = member.op == "symbol" or any(v.op == "index" for v in moment.free)
+                is_general = member.op == "symbol" or has_index(moment)
                 is_own = moment.op in MOMENTS and subject(member) in moment.free
-                if is_own and is_general and not any(v.op == "index" for v in value.free):
+                if is_own and is_general and not has_index(value):
                     found.add(_degree(moment, letters))
     return found
 
@@ -189,6 +228,8 @@ def _degree(term: Term, letters: set[Term], *, is_averaged: bool = False) -> int
         return 0
     if subject(term) in letters:
         return int(is_averaged)
+    if term.op == "density":
+        return _ANY_ORDER
     degrees = [_degree(arg, letters, is_averaged=is_averaged or term.op in MOMENTS) for arg in term.args]
     if term.op in MOMENTS:
         return degrees[0] + (0 if term.op == "expect" else degrees[term.op == "cov"])

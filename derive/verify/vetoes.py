@@ -13,12 +13,14 @@ from derive.verify.review import Review
 VETOES: list[tuple[tuple[Verdict, ...], Cause, Callable[[Review], Iterator[str]]]] = [
     (HELD + FALSE, Cause.MISSING_CONTEXT, meanings.false_constants),
     (HELD + FALSE, Cause.AMBIGUOUS, meanings.hidden_indices),
+    (HELD + FALSE, Cause.AMBIGUOUS, meanings.subscripts_held_fixed),
     (HELD + FALSE, Cause.DOMAIN, domains.infinities),
     (HELD, Cause.DOMAIN, domains.narrowed_domains),
     (HELD, Cause.DOMAIN, moments.infinite_moments),
     ((Verdict.PROVED,), Cause.DOMAIN, existence.missing_moments),
     ((Verdict.PROVED,), Cause.DOMAIN, existence.partial_operands),
     ((Verdict.TESTED,), Cause.NO_PROOF, moments.untestable_moments),
+    ((Verdict.TESTED,), Cause.ROUNDING, domains.hidden_gaps),
     ((Verdict.PROVED,), Cause.DOMAIN, domains.unproved_ranges),
     ((Verdict.PROVED,), Cause.DOMAIN, domains.unseen_optima),
     (HELD, Cause.DOMAIN, domains.signs_of_normals),
@@ -33,6 +35,7 @@ VETOES: list[tuple[tuple[Verdict, ...], Cause, Callable[[Review], Iterator[str]]
     (HELD, Cause.NO_CONTENT, content.forced_zeros),
     (HELD, Cause.AMBIGUOUS, content.forced_equal),
     (HELD, Cause.DOMAIN, content.cut_ranges),
+    (HELD, Cause.DOMAIN, content.zero_bases),
     (HELD, Cause.DOMAIN, content.forced_squares),
     ((Verdict.ILL_FORMED,), Cause.MISSING_CONTEXT, content.fails_for_constants),
 ]

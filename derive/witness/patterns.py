@@ -56,10 +56,6 @@ def parts_of(*facts: Fact) -> list[Term]:
     return list(subterms(*(term for fact in facts for term in terms_of(fact))))
 
 
-def has_index(term: Term) -> bool:
-    return any(variable.op == "index" for variable in term.free)
-
-
 def split_moment(term: Term) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
     """The operands of a moment, and what it is conditional on."""
     count = 2 if term.op == "cov" else 1

@@ -39,6 +39,23 @@ unknown  let t, x \in R |- \arg\max_x -t^2 x^2 = 0
 unknown  let X \in R^{n \times p}; let y \in R^n; let b \in R^p |- \arg\min_b \|y - Xb\|^2 = X^+ y
 """
 LIMITS = r"""
+unknown  let u \in R; let q \in (0, \infty) |- |u|^q > 0
+unknown  let u \in R^n; let q \in [1, \infty) |- \|u\|_q > 0
+proved   let u \in R; let q \in (0, \infty); assume u \ne 0 |- |u|^q > 0
+proved   let u \in R; let q \in (0, \infty) |- |u|^q + 1 > 0
+unknown  let u \in [0, \infty) |- \lim_{m \to \infty} u^{1/m} = 1
+proved   let u \in (0, \infty) |- \lim_{m \to \infty} u^{1/m} = 1
+unknown  let c \in (0, 500) |- \int_0^\infty e^{-(499 - c) u} du = 1/(499 - c)
+proved   let c \in (0, 499) |- \int_0^\infty e^{-(499 - c) u} du = 1/(499 - c)
+refuted  let c \in (0, 500) |- |499 - c| = 499 - c
+refuted  let m \in \mathbb{Z} |- |m - 40| = 40 - m
+refuted  let U \sim \mathrm{Exp}(2) |- U < 70
+unknown  |- \int_0^{25} e^{-u} du = 1
+unknown  |- 2 + e^{-300} = 2
+unknown  |- \sum_{k=2}^\infty 1/k \ge \int_2^\infty du / u
+ill-formed  |- \sum_{k=2}^\infty 1/k \le 7
+unknown  |- \sqrt{9} = \pm 3
+proved   |- \pm \sqrt{9} = \pm 3
 unknown  let x \in R |- \lim_{x \to 0^-} \sqrt{x} = 0
 proved   let x \in R |- \lim_{x \to 0^+} \sqrt{x} = 0
 unknown  let x \in R |- \lim_{x \to -\infty} \log x = \infty
@@ -49,6 +66,20 @@ unknown  let x \in R |- (\lim_{x \to \infty} x) + 1 > \lim_{x \to \infty} x
 proved   let x \in R |- (\lim_{x \to 0} \frac{\sin x}{x}) + 1 = 2
 """
 DEPENDENCE = r"""
+unknown  let u_m \in R |- \lim_{m \to \infty} u_m / m = 0
+unknown  let r_t, t \in R |- \frac{d}{dt} (t r_t) = r_t
+unknown  let r_t \in R |- \int_0^2 r_t \, dt = 2 r_t
+proved   let s_x \in R |- \int_0^2 s_x x \, dx = 2 s_x
+proved   let c_{tot}, t \in R |- \frac{d}{dt} (t c_{tot}) = c_{tot}
+unknown  let Q \sim \chi^2_m |- \lim_{m \to \infty} Q / m = 0
+proved   let Q \sim \chi^2_3 |- \lim_{m \to \infty} Q / m = 0
+unknown  let u \in R random; let v, s \in R; assume \operatorname{Var}(v) = s |- E[u v] = v E[u]
+proved   let u \in R random; let v, s \in R; assume \operatorname{Var}(u) = s |- E[u v] = v E[u]
+unknown  let U \sim \mathrm{Exp}(2); let V \in R random; assume U, V iid |- V \sim \mathrm{Exp}(2)
+unknown  let U \sim \mathrm{Exp}(2); let V \in R random; assume U, V iid |- V > 0
+refuted  let U \sim \mathrm{Exp}(2); let V \in R random; assume U, V iid |- U > 1
+unknown  let u_i \in R random; assume u_i iid; assume u_1 \sim N(3, 1) |- E[u_2] = 3
+unknown  let U, V \in R random; assume U, V iid; let t \in R |- f_U(t) = f_V(t)
 refuted  let x, y \in R; assume y = x^2 |- \frac{dy}{dx} = 0
 proved   let x, y \in R; assume y = x^2 |- \frac{dy}{dx} = 2x
 proved   let x, y \in R; assume y = x^2 |- \frac{d}{dx} (x y) = 3 x^2

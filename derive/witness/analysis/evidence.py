@@ -7,7 +7,7 @@ from contextlib import suppress
 from derive.terms import Term, subterms
 from derive.witness.evaluate.environment import Environment, Operation
 from derive.witness.evaluate.matrices import Value, entries
-from derive.witness.finding import DivergentError, NoValueError
+from derive.witness.finding import DivergentError, DoubtError, NoValueError
 
 _MOST_OF_LETTER = 25  # it may stand in an exponent
 _MOST = 10**9
@@ -21,9 +21,7 @@ def on_evidence(operation: Operation) -> Operation:
             return operation(env, term)
         except DivergentError as error:
             if error.term is term and env.instance.tolerance and not _is_moderate(env, term):
-                raise NoValueError(
-                    "the numbers are too extreme to tell whether something converges"
-                ) from None
+                raise DoubtError("the numbers are too extreme to tell whether something converges") from None
             raise
 
     return value

@@ -19,13 +19,14 @@ from derive.terms import (
     Relation,
     Term,
     build,
+    has_index,
     map_fact,
     subject,
     terms_of,
 )
 from derive.terms.build import add
 from derive.witness.construct import unknown_functions
-from derive.witness.patterns import bare, has_index, head, hidden, isolated, parts_of, replaced
+from derive.witness.patterns import bare, head, hidden, isolated, parts_of, replaced
 
 
 def hidden_definitions(

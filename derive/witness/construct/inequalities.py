@@ -21,13 +21,15 @@ if TYPE_CHECKING:
 _LOEWNER = frozenset("≺⪯≻⪰")
 _SHARES = tuple(map(fmpq, ("1/2", "1/2", "1/4", "3/4", "1/3", "2/3")))
 _EXTREME_SHARES = tuple(map(fmpq, ("1/1000", "999/1000", "1/20", "19/20")))
+# How far inside an edge these flavours often put a value, since a claim may fail only there
+_AT_EDGES = {"tied": ZERO, "scaled": fmpq(1, 5_000)}
 _FACTORS = tuple(map(fmpq, ("-1", "1/2", "2", "1/4", "4", "1/10", "10", "1/100", "100", "1/10000", "10000")))
 
 
 def meet(instance: Instance, step: PlanStep, attempt: int) -> None:
     symbol = step.unknowns[0]
     scalar = [r for fact in step.facts if (r := _as_scalar_bound(fact))]
-    if _is_met(instance, step) and not (scalar and instance.sampler.flavour.twist == "tied"):
+    if _is_met(instance, step) and not (scalar and instance.sampler.flavour.twist in _AT_EDGES):
         return
     if "orthogonal" in instance.traits(symbol):
         return
@@ -111,8 +113,12 @@ def _moved_inside(
     low = max([*lows, ZERO] if is_signed else lows, default=None)
     high = min((edge for side, edge in edges if side < 0), default=None)
     sampler = instance.sampler
-    if sampler.flavour.twist == "tied" and edges and sampler.rng.random() < 0.5:
-        return moved(sampler.rng.choice([edge for edge in (low, high) if edge is not None]))
+    if sampler.flavour.twist in _AT_EDGES and edges and sampler.rng.random() < 0.5:
+        inset = _AT_EDGES[sampler.flavour.twist] * (
+            ONE if low is None or high is None else min(high - low, ONE)
+        )
+        ends = [edge + side * inset for edge, side in ((low, 1), (high, -1)) if edge is not None]
+        return moved(sampler.rng.choice(ends))
     if (low is None or x > low) and (high is None or x < high):
         return vector
     if low is not None and high is not None and low <= high:

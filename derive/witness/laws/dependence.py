@@ -15,6 +15,7 @@ from derive.terms import (
     Term,
     build,
     calculus,
+    has_index,
     probability,
     subject,
     symbols_of,
@@ -22,7 +23,7 @@ from derive.terms import (
 from derive.witness.finding import BeyondError
 from derive.witness.laws import rows
 from derive.witness.laws.network import Law, Network
-from derive.witness.patterns import has_index, symbols_in
+from derive.witness.patterns import symbols_in
 
 if TYPE_CHECKING:
     from derive.witness.laws.stated import Laws

@@ -6,7 +6,19 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from itertools import count
 
-from derive.terms import BINDERS, MOMENTS, UNIT, Term, build, calculus, rebuild, subject, substitute, subterms
+from derive.terms import (
+    BINDERS,
+    MOMENTS,
+    UNIT,
+    Term,
+    build,
+    calculus,
+    has_index,
+    rebuild,
+    subject,
+    substitute,
+    subterms,
+)
 from derive.terms.build import ONE, ZERO, div, mul, sub
 from derive.terms.probability import pairs_of
 from derive.witness.evaluate import scalars
@@ -14,7 +26,7 @@ from derive.witness.evaluate.environment import Environment
 from derive.witness.finding import BeyondError, LimitError, OutOfRangeError
 from derive.witness.laws.joint_laws import assembled, entry_at, places
 from derive.witness.laws.scope import MOST_CELLS, TOO_MANY_CELLS, DrawScope, centred_lowness
-from derive.witness.patterns import bare, has_index, hidden, split_moment
+from derive.witness.patterns import bare, hidden, split_moment
 
 _OVER_THE_OTHERS = "over the letters without laws"  # the style of a mean that is written out already
 _FOLDS: dict[str, Callable[..., Term]] = {

@@ -19,6 +19,7 @@ from derive.terms import (
     Term,
     build,
     calculus,
+    has_index,
     probability,
     subject,
 )
@@ -26,7 +27,7 @@ from derive.terms.build import HALF, ONE, TWO, ZERO, add, div, mul, sub
 from derive.terms.probability import distributed, distribution
 from derive.witness.finding import BeyondError
 from derive.witness.laws.network import Law
-from derive.witness.patterns import bare, has_index, hidden
+from derive.witness.patterns import bare, hidden
 
 _NARROW = div(ONE, build.number(16))  # a variance at which a density passes 1
 

@@ -28,7 +28,7 @@ _MOST_DEPTH = 40
 
 
 def every_outcome(env: Environment, terms: Sequence[Term], is_claim: bool) -> Iterator[Environment]:
-    """A few usual ones for a claim. A hypothesis is also taken near the ends of each support."""
+    """A hypothesis is also taken near the ends of each support, and so is a claim on some instances."""
     instance = env.instance
     letters = [s for term in terms for s in at_outcome(term) if s in instance.plan.network.laws]
     if not letters:
@@ -41,7 +41,9 @@ def every_outcome(env: Environment, terms: Sequence[Term], is_claim: bool) -> It
     reach = _NEAR if any(term.contains("function", "constant") for term in terms) else _FAR
     for number in range(count):
         instance.spend(1)
-        is_extreme = not is_claim and number < _OF_A_HYPOTHESIS - 2
+        is_extreme = (
+            not is_claim or instance.sampler.flavour.twist == "scaled"
+        ) and number < _OF_A_HYPOTHESIS - 2
         yield Realisation(env, number, reach if is_extreme else ZERO).holding(letters)
 
 

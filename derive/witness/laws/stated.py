@@ -24,6 +24,7 @@ from derive.terms import (
     build,
     calculus,
     conditions,
+    has_index,
     probability,
     subject,
     subterms,
@@ -34,7 +35,7 @@ from derive.witness.finding import BeyondError
 from derive.witness.laws import dependence, rows
 from derive.witness.laws.invented import Invention, bound_on, range_of
 from derive.witness.laws.network import Law, Network, at_outcome, letters_of
-from derive.witness.patterns import bare, degree, has_index, hidden, parts_of, split_moment, symbols_in
+from derive.witness.patterns import bare, degree, hidden, parts_of, split_moment, symbols_in
 
 _MOST_PARENTS = 4
 

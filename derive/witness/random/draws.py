@@ -16,6 +16,7 @@ from derive.witness.evaluate.scalars import ONE, ZERO, Real
 DEFINITE = frozenset(implying("positive semidefinite"))
 SYMMETRIC = frozenset(implying("symmetric"))
 _DENSE_ORDER = 12  # past this, the entries of a general rational rotation are too long
+_MOST_COUNT = 200  # of an integer, which may be a number of terms
 _SIGNS = (ONE, -ONE)
 _SCALES = tuple(fmpq(10) ** k for k in (-3, -2, -1, -1, 0, 0, 1, 1, 2, 3))
 
@@ -93,6 +94,12 @@ class Sampler:
         if "integer" in traits:
             most = 2 if self.flavour.is_simple else 3
             whole = rng.randint(1, most) if rng.random() < 0.7 else rng.randint(-most, 0)
+            if (
+                self._landmarks
+                and rng.random() < 0.5
+                and abs(near := rng.choice(self._landmarks)) < _MOST_COUNT
+            ):
+                whole = near.floor()
             return self._signed([fmpq(whole)], traits)[0]
         x = rng.choice(self.flavour.scalars)
         if twist == "scaled":

@@ -21,6 +21,7 @@ from derive.terms import (
     Size,
     Term,
     build,
+    has_index,
     is_conditional,
     is_plain_range,
     rebuild,
@@ -29,17 +30,7 @@ from derive.terms import (
     variables_of,
 )
 from derive.witness.finding import BeyondError
-from derive.witness.patterns import (
-    bare,
-    degree,
-    degree_in,
-    has_index,
-    has_op,
-    head,
-    hidden,
-    split_moment,
-    symbols_in,
-)
+from derive.witness.patterns import bare, degree, degree_in, has_op, head, hidden, split_moment, symbols_in
 
 Cell = Literal["member", "row", "column", "entry"]
 MORE_GIVEN = "a moment that is assumed stayed the same when more was given"

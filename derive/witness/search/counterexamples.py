@@ -43,6 +43,7 @@ _INEQUALITY_TRIALS = 400
 _SHRINK_SIZES = 6
 _SHRINK_WORK = 2_500
 _PATIENCE = 6  # trials that are beyond the witness, before it gives up
+_MOST_DOUBTS = 12  # trials on which the claim may fail, before the search for a sure failure ends
 _TRIAL_WORK = 20
 _STUCK = 6  # trials without an informative instance, before equations are solved numerically
 _CLIMBS = 4
@@ -67,7 +68,7 @@ class CounterexampleSearch:
         self.growth: Growth | None = None
         self.divergent: Finding | None = None
         self.reason = "the restrictions and the shapes leave no sizes"
-        self.work = self.beyond = self.misordered = self.undecided = 0
+        self.work = self.beyond = self.doubts = self.undecided = 0
         self.is_estimated = False
 
     def run(self) -> Finding:
@@ -183,9 +184,7 @@ class CounterexampleSearch:
     def _is_done(self) -> bool:
         if self.work > self.budget or (self.beyond >= _PATIENCE and not self.held):
             return True
-        if self.misordered >= _PATIENCE:
-            return True
-        if self.divergent or len(self.unmet) >= _UNMET_SIZES:
+        if self.divergent or self.doubts >= _MOST_DOUBTS or len(self.unmet) >= _UNMET_SIZES:
             return True
         if self.is_thorough:
             return False
@@ -201,9 +200,7 @@ class CounterexampleSearch:
                     self.divergent = Finding(impossible=result.error.term, diverges_at=at)
         if isinstance(result.error, DoubtError) and result.is_built:
             self.caveat = f"on others, {result.error}"
-        if isinstance(result.error, trials.OrderError):
-            self.caveat = str(result.error)
-            self.misordered += 1
+            self.doubts += 1
         self.undecided += result.is_built and type(result.error) is NoValueError
         is_unsettled = result.instance.tolerance and not isinstance(result.error, UndefinedError)
         if isinstance(result.error, BeyondError) or is_unsettled:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from derive.terms import Term, conditions, terms_of
+from derive.terms import Relation, Term, conditions, terms_of
 from derive.witness.construct.problem import SearchProblem
 from derive.witness.evaluate import truth
 from derive.witness.evaluate.calculus import infinity
 from derive.witness.finding import DivergentError, Matrix, NoValueError
-from derive.witness.patterns import is_hidden
+from derive.witness.patterns import bare, is_hidden
 from derive.witness.search import presentation
 from derive.witness.search.trials import TrialResult
 
@@ -21,6 +21,11 @@ def is_evident(problem: SearchProblem, result: TrialResult) -> bool:
         return False
     if any(map(is_hidden, error.term.free)) or any(map(infinity, terms_of(claim))):
         return False
+    if isinstance(claim, Relation) and claim.sign in "<≤>≥" and error.side:
+        # Σ 1/k ≥ 10 is true among the extended reals.
+        side = bare(claim.rhs if (claim.sign in truth.ASCENDING) == (error.side > 0) else claim.lhs)
+        if _diverges_to(error.side, side, result):
+            return False
     try:
         for condition in conditions(claim, problem.system.integers):
             with suppress(DivergentError):
@@ -29,6 +34,17 @@ def is_evident(problem: SearchProblem, result: TrialResult) -> bool:
     except NoValueError:
         return False
     return True
+
+
+def _diverges_to(direction: int, side: Term, result: TrialResult) -> bool:
+    """Whether the side, or a summand of it, diverges to this infinity."""
+    try:
+        result.instance.root.value(side)
+    except DivergentError as error:
+        return error.side == direction and error.term in (side, *(side.args if side.op == "add" else ()))
+    except NoValueError:
+        pass
+    return False
 
 
 def letters(problem: SearchProblem, result: TrialResult) -> dict[Term, Matrix]:

@@ -19,6 +19,7 @@ from derive.witness.evaluate.ranges import Sizes
 from derive.witness.finding import (
     TOO_LARGE,
     DivergentError,
+    DoubtError,
     LimitError,
     NoValueError,
     OutOfRangeError,
@@ -31,7 +32,7 @@ from derive.witness.random.draws import Flavour, Sampler
 from derive.witness.random.hypotheses import moments_of
 from derive.witness.random.layout import Style
 
-OTHER_ORDER = "it may depend on how the eigenvalues are numbered"
+_OTHER_ORDER = "it may depend on how the eigenvalues are numbered"
 _MOST_ORDERS = 216
 _WIDENINGS = 8
 _PATTERNS = 600
@@ -185,24 +186,20 @@ def judge(claim: Claim, result: TrialResult) -> None:
         instance.convention = CONVENTIONS[0]
 
 
-class OrderError(NoValueError):
-    """The claim fails with eigenvalues from the largest down, but perhaps not in another order."""
-
-
 def _try_other_orders(claim: Claim, result: TrialResult, lists: list[Term]) -> None:
     """Authors number eigenvalues in many ways, so a claim fails only if it does in every one."""
     instance = result.instance
     lengths = [instance.dimensions(part.shape)[0] for part in lists]
     try:
         if prod(map(factorial, lengths)) > _MOST_ORDERS:
-            raise OrderError(OTHER_ORDER)
+            raise DoubtError(_OTHER_ORDER)
         for orders in product(*(permutations(range(length)) for length in lengths)):
             instance.orders = dict(zip(lists, orders, strict=True))
             instance.refresh()
             other = TrialResult(instance)
             _judge(claim, other)
             if other.failure is None:
-                raise OrderError(OTHER_ORDER)
+                raise DoubtError(_OTHER_ORDER)
     finally:
         instance.orders = {}
         instance.refresh()
