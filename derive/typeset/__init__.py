@@ -1,7 +1,7 @@
 """Terms, facts and values as LaTeX, which the reader reads back, and as Unicode text."""
 
 from derive.typeset import calculus, probability
-from derive.typeset.directives import comment, declaration, definition, directive, directives, membership
+from derive.typeset.directives import comment, declaration, definition, directive, membership
 from derive.typeset.formula import NOTATIONS, SIGNS, variables_in
 from derive.typeset.names import latex_name
 from derive.typeset.plain import plain
@@ -12,6 +12,6 @@ NOTATIONS.extend((calculus.piece, probability.piece))
 
 __all__ = [
     "SIGNS", "assignments", "comment", "condition_latex", "counterexample_lines", "declaration", "definition",
-    "directive", "directives", "hypothesis_text", "latex", "latex_name", "membership", "plain", "shape_error",
+    "directive", "hypothesis_text", "latex", "latex_name", "membership", "plain", "shape_error",
     "text", "value_latex", "value_text", "variables_in",
 ]  # fmt: skip

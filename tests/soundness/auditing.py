@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+import declaring
 import numpy as np
 import plain
 from casting import Cast, join, normal_outcomes
@@ -32,7 +33,7 @@ class Case:
         for _ in range(4):
             facts = [fact for fact in self.context.facts if used.intersection(variables_of(fact))]
             used.update(v for fact in facts for v in variables_of(fact) if v.op == "symbol")
-        directives = typeset.directives([*facts, *self.context.restrictions], [self.claim])
+        directives = declaring.directives([*facts, *self.context.restrictions], [self.claim])
         return f"{'; '.join(directives)} |- {typeset.latex(self.claim)}"
 
 

@@ -23,6 +23,7 @@ from derive.terms import (
     qualify,
     relate,
 )
+from tests.soundness.declaring import directives
 
 N, P = Size.of("n"), Size.of("p")
 SIDES = (UNIT, N, P)
@@ -205,7 +206,7 @@ def test_directives_read_back_as_the_facts_that_they_state():
         relate(build.mul(build.transpose(column), other), "=", build.ZERO, (relate(i, "≠", j),)),
     ]
     strings = Declarations()
-    for line in typeset.directives(facts):
+    for line in directives(facts):
         strings.declare(line)
     read = {map_fact(hypothesis.fact, spelling_aside) for hypothesis in strings.hypotheses}
     assert read == {map_fact(fact, spelling_aside) for fact in facts}

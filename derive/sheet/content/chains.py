@@ -62,7 +62,7 @@ class AsPrinted:
 
 
 @dataclass(eq=False)
-class ChainStep:
+class SheetStep:
     """One relation sign of a chain."""
 
     sides: tuple[Quotable, Quotable]
@@ -97,7 +97,7 @@ class Chain(Quotable, Relating["Chain"]):
     start: ChainSide
     end: ChainSide
     place: Place
-    steps: list[ChainStep] = field(default_factory=list)
+    steps: list[SheetStep] = field(default_factory=list)
     premises: tuple[Premise, ...] = ()  # those in force where it is checked
     boxed: bool = False
     up_to: tuple[Term, ...] = ()  # after "+ const", the variables in which it is constant
@@ -199,7 +199,7 @@ class Chain(Quotable, Relating["Chain"]):
         """The assumptions that its steps may use, directly or through the results that they cite."""
         return tuple(dict.fromkeys(premise for step in self.steps for premise in self.allowed(step)))
 
-    def allowed(self, step: ChainStep) -> tuple[Premise, ...]:
+    def allowed(self, step: SheetStep) -> tuple[Premise, ...]:
         if step.by is None:
             return tuple(premise for premise in self.premises if premise.needs_citing)
         cited = (reason.rests_on if isinstance(reason, Chain) else [reason] for reason in step.by)

@@ -12,7 +12,7 @@ import sympy
 
 from derive import symbolic, typeset
 from derive.sheet.content.assumptions import conditioned
-from derive.sheet.content.chains import LAW, PROPORTIONAL, AsPrinted, Chain, ChainSide, ChainStep, Mode
+from derive.sheet.content.chains import LAW, PROPORTIONAL, AsPrinted, Chain, ChainSide, Mode, SheetStep
 from derive.sheet.content.notation import Notation
 from derive.sheet.content.premises import Premises
 from derive.sheet.content.statements import Expr, FormulaRow, Premise, Printed, Quotable
@@ -119,7 +119,7 @@ class Steps(Premises):
         except (ShapeError, UnsupportedError) as error:
             claim = error
         reasons = None if by is None else tuple(self._reasons(by, chain))
-        chain.steps.append(ChainStep((chain.end.shown, right), sign, claim, reasons, here()))
+        chain.steps.append(SheetStep((chain.end.shown, right), sign, claim, reasons, here()))
         return chain
 
     def _reasons(self, by: object, chain: Chain) -> Iterator[Premise | Chain]:

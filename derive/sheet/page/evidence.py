@@ -8,13 +8,13 @@ from decimal import Decimal
 from fractions import Fraction
 
 from derive import typeset
-from derive.sheet.content.chains import Chain, ChainStep
+from derive.sheet.content.chains import Chain, SheetStep
 from derive.sheet.content.prose import Piece, Text, joined, phrase
 from derive.sheet.content.statements import Printed
 from derive.verify import Outcome, Verdict
 
 
-def evidence(chain: Chain, outcomes: Mapping[ChainStep, Outcome]) -> Text:
+def evidence(chain: Chain, outcomes: Mapping[SheetStep, Outcome]) -> Text:
     for step in chain.steps:
         outcome = outcomes.get(step)
         if outcome and outcome.counterexample:

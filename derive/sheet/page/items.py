@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from derive.sheet.content.blocks import Figure, Paragraph
-from derive.sheet.content.chains import ChainStep
+from derive.sheet.content.chains import SheetStep
 from derive.sheet.content.prose import Text
 from derive.sheet.verify.trials import Trial
 from derive.verify import Outcome
@@ -24,7 +24,7 @@ class Directives:
 
 @dataclass(frozen=True)
 class Row:
-    step: ChainStep
+    step: SheetStep
     reason: Text
     mark: Text  # what the page must say of a step that is not proved, or that is in the errata
     is_correction: bool

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 
 from derive.sheet.content.blocks import Block, Figure, Paragraph
-from derive.sheet.content.chains import Chain, ChainStep
+from derive.sheet.content.chains import Chain, SheetStep
 from derive.sheet.content.prose import Piece, Text, listed, phrase, pieces
 from derive.sheet.content.statements import Premise, Printed, Reference
 from derive.sheet.page.widths import is_tall, width
@@ -22,7 +22,7 @@ class Numbering:
     """A short assumption is quoted where it is used. A long one, and a result that is cited, has a number."""
 
     def __init__(
-        self, blocks: Sequence[Block], outcomes: Mapping[ChainStep, Outcome], prefix: str, has_margins: bool
+        self, blocks: Sequence[Block], outcomes: Mapping[SheetStep, Outcome], prefix: str, has_margins: bool
     ) -> None:
         chains = [block for block in blocks if isinstance(block, Chain) and has_margins]
         self._reasons = {
@@ -35,7 +35,7 @@ class Numbering:
         numbered = (block for block in blocks if block in cited)
         self.numbers: dict[object, str] = {block: f"{prefix}{n}" for block, n in zip(numbered, count(1))}
 
-    def reason(self, chain: Chain, step: ChainStep) -> Text:
+    def reason(self, chain: Chain, step: SheetStep) -> Text:
         """The margin of a step. Its references are still to be resolved."""
         order = list(self.numbers)
         reasons = sorted(
@@ -53,7 +53,7 @@ class Numbering:
         return phrase("independence") if _is_only_independence(reason, chain) else Reference(reason)
 
 
-def _reasons(chain: Chain, step: ChainStep, outcome: Outcome | None) -> tuple[Target, ...]:
+def _reasons(chain: Chain, step: SheetStep, outcome: Outcome | None) -> tuple[Target, ...]:
     """What the step cites, or else the assumptions that its proof used."""
     if step.by is not None:
         return step.by

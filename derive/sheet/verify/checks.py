@@ -12,7 +12,7 @@ from derive.document import DEFAULTS, Mark, Notice, Settings, Step
 from derive.report import policy, text
 from derive.report.diagnostic import Diagnostic
 from derive.sheet.content.blocks import Experiment, Listing, Simulation, in_parts
-from derive.sheet.content.chains import AsPrinted, Chain, ChainStep, Mode
+from derive.sheet.content.chains import AsPrinted, Chain, Mode, SheetStep
 from derive.sheet.content.statements import Premise, hypotheses_of, origins_of
 from derive.sheet.errors import SheetError, describe_fault
 from derive.sheet.verify.as_printed import decide_as_printed
@@ -86,7 +86,7 @@ class ExerciseReport:
     errata: list[Checked] = field(default_factory=list)
     trials: list[Trial] = field(default_factory=list)
     spot_checks: list[SpotCheck] = field(default_factory=list)
-    outcomes: dict[ChainStep, Outcome] = field(default_factory=dict, repr=False)
+    outcomes: dict[SheetStep, Outcome] = field(default_factory=dict, repr=False)
     provisos: dict[Chain, list[Condition]] = field(default_factory=dict, repr=False)
     lasting: set[Chain] = field(default_factory=set, repr=False)  # whose provisos later steps need too
     warnings: list[Notice] = field(default_factory=list)  # faults in derive, and lines it cannot read back
@@ -106,7 +106,7 @@ def check_exercise(exercise: Exercise) -> ExerciseReport:
         Provisos(),
     )
     chains = [block for block in exercise.draft.blocks if isinstance(block, Chain)]
-    results: list[tuple[Chain, ChainStep]] = []
+    results: list[tuple[Chain, SheetStep]] = []
     for chain in sorted(chains, key=lambda chain: chain.mode == "goal"):  # a goal may rest on later steps
         for step in chain.steps:
             _check_step(chain, step, results, report)
@@ -153,7 +153,7 @@ def _contained(report: ExerciseReport, place: Place, cost: str) -> Iterator[None
 
 
 def _check_step(
-    chain: Chain, step: ChainStep, results: Sequence[tuple[Chain, ChainStep]], report: ExerciseReport
+    chain: Chain, step: SheetStep, results: Sequence[tuple[Chain, SheetStep]], report: ExerciseReport
 ) -> None:
     context, known = Context(chain._hypotheses_()), report.outcomes
     known[step] = unknown(Cause.INTERNAL_ERROR, "an internal error in derive stopped the check of this step")
@@ -172,7 +172,7 @@ def _check_step(
             known[step] = _with_repair(known[step], context)
 
 
-def _offered(chain: Chain, step: ChainStep, results: Sequence[tuple[Chain, ChainStep]]) -> list[ChainStep]:
+def _offered(chain: Chain, step: SheetStep, results: Sequence[tuple[Chain, SheetStep]]) -> list[SheetStep]:
     """The latest proved steps that it may use: those that it cites, or else any that are still in force."""
     in_force = set(chain.premises)
     usable = (
@@ -201,9 +201,9 @@ def _record_chain(chain: Chain, part: str, report: ExerciseReport) -> None:
 
 def _decide(
     chain: Chain,
-    step: ChainStep,
+    step: SheetStep,
     context: Context,
-    known: dict[ChainStep, Outcome],
+    known: dict[SheetStep, Outcome],
     lemmas: Sequence[Outcome],
 ) -> Outcome:
     if chain.mode == "skip":
@@ -281,7 +281,7 @@ def _with_repair(outcome: Outcome, context: Context) -> Outcome:
     return replace(outcome, repair=repair(outcome.claim, context))
 
 
-def _behind(reason: Premise | Chain, known: dict[ChainStep, Outcome]) -> Iterator[Hypothesis]:
+def _behind(reason: Premise | Chain, known: dict[SheetStep, Outcome]) -> Iterator[Hypothesis]:
     """The hypotheses behind a cited premise or result. The result itself is not one, so no slip spreads."""
     if isinstance(reason, Premise):
         yield from reason.hypotheses

@@ -29,7 +29,7 @@ _ROUNDING = 1e-9
 _DOMINANT = 0.25  # the share of the variance that one draw may make up
 
 
-class Sample:
+class FloatInstance:
     """One instance, at one value of each free index and one outcome. A moment has its exact value."""
 
     def __init__(
@@ -57,9 +57,9 @@ class Sample:
 
 def sample(
     context: Context, terms: Sequence[Term], sizes: Mapping[str, int] | None = None, seed: int = 0
-) -> Sample:
+) -> FloatInstance:
     """A seeded instance on which all the terms have values. Raises NoValueError if none is found."""
-    return Sample(context, terms, sizes, seed)
+    return FloatInstance(context, terms, sizes, seed)
 
 
 @dataclass(frozen=True)
