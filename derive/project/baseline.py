@@ -55,7 +55,7 @@ class Baseline:
             raise self._error("is damaged, or is no baseline: it has no list of `findings`")
         if stored.get("version") != VERSION:
             raise self._error(
-                f"has the version {stored.get('version')}, and this derive reads version {VERSION}"
+                f"has the version {stored.get('version')!r:.20}, and this derive reads version {VERSION}"
             )
         for number, found in enumerate(stored["findings"], 1):
             if not isinstance(found, dict) or not all(

@@ -194,7 +194,7 @@ class _SettingsFile:
 
     def _validate(self, key: str, value: object) -> None:
         if key not in _KEYS:
-            nearest = get_close_matches(key, _KEYS, n=1, cutoff=0)[0]
+            nearest = _nearest(key, _KEYS)
             hint = f". In {_OWN_FILE} the keys stand under no heading" if isinstance(value, dict) else ""
             raise self._error(f"`{key}` is not a setting; the nearest is `{nearest}`{hint}", key)
         is_list = isinstance(value, list) and all(
@@ -207,7 +207,7 @@ class _SettingsFile:
         if key not in _LISTS and (not isinstance(value, str) or "\0" in value):
             raise self._error(f"`{key}` must be a string", key)
         if key == "fail-on" and value not in (levels := get_args(FailOn)):
-            nearest = get_close_matches(str(value), levels, n=1, cutoff=0)[0]
+            nearest = _nearest(str(value), levels)
             raise self._error(f"`fail-on` is one of {', '.join(levels)}; the nearest is `{nearest}`", key)
 
     def _beside(self, name: str) -> str:
@@ -222,6 +222,10 @@ class _SettingsFile:
         if (words := _DIRECTIVE.fullmatch(text)) is None:
             raise self._error("a directive in the settings starts with `let` or `assume`", "directives", text)
         return self.source.excerpt(words[1], self._offset("directives", words[1]))
+
+
+def _nearest(word: str, choices: Sequence[str]) -> str:
+    return get_close_matches(word.casefold(), choices, n=1, cutoff=0)[0]
 
 
 def _exclusion(patterns: Sequence[str], folders: Sequence[str], place: Place) -> Exclusion | None:

@@ -84,6 +84,7 @@ def test_a_documents_own_macro_wins(command):
         ("\nexlude = []", "2:1", "the nearest is `exclude`"),
         ("# fail_on = 1\nfail_on = 'suspect'", "2:1", "the nearest is `fail-on`"),
         ("fail-on = 'suspects'", "1:1", "the nearest is `suspect`"),
+        ("fail-on = 'SUSPECT'", "1:1", "the nearest is `suspect`"),
         ("exclude = 'drafts'", "1:1", "must be a list of strings"),
         ("baseline = 3", "1:1", "must be a string"),
         ("[tool.derive]\nexclude = []", "1:2", "under no heading"),
