@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from derive.document.densities.proportions import at_second_point
 from derive.infer.background import has_moment
 from derive.infer.equations import Equation
 from derive.infer.knowledge import Attempt, Knowledge
@@ -60,7 +61,9 @@ class Prover:
 
     def _prove(self, claim: Claim, trial: Tried, after_slip: bool) -> Outcome | None:
         misses, trial.has_held = 0, False
-        for attempt in self.known.attempts(claim, self.line, self.above, after_slip=after_slip):
+        for attempt in at_second_point(claim, self.known).attempts(
+            claim, self.line, self.above, after_slip=after_slip
+        ):
             plain = attempt.plan.plain
             if plain and not self.is_row and has_moment(*terms_of(attempt.claim)):
                 continue  # the witness would have to solve for the outcomes of a law

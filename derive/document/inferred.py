@@ -8,8 +8,9 @@ from dataclasses import replace
 from functools import cache
 
 from derive import typeset
-from derive.document import arithmetic, rereading
+from derive.document import arithmetic
 from derive.document.attempts import Prover, Tried
+from derive.document.densities import draws, likelihoods, rereading
 from derive.document.scouting import Gate, scouted
 from derive.document.slips.indices import repeated_number, wrong_index
 from derive.document.slips.labels import mislabelled
@@ -86,7 +87,7 @@ class Reasoner:
 
     def run(self, gate: Gate) -> None:
         known, goals = self.known, []
-        for fact, line in background.customary(self.section):
+        for fact, line in (*background.customary(self.section), *draws.namesakes(self.section)):
             known.learn(fact, line.site.place)
         for entry in self.section.entries:
             if isinstance(entry, Section):
@@ -132,6 +133,7 @@ class Reasoner:
         self.known.display = max(self.known.display, line.site.display)
         for fact in background.of_law(line, self.reader):
             self.known.learn(fact, line.site.place)
+        likelihoods.add_products(line, self.section, self.reader, self.known)
 
     def sections(self) -> Iterator[tuple[Section, Knowledge]]:
         """This section and all within it, each with what it has said."""

@@ -74,7 +74,8 @@ def _names(read: Resolver, head: Node, right: Node) -> Sequence[Node]:
         is_likelihood = _is_density(head) and _are_variables(read, whole.parameters)
         if is_likelihood and not any(read.is_drawn(read(name)) for name in whole.parameters):
             used = [name for name in whole.parameters if spell(name) in nodes.spellings([right])]
-            if used and read.either("∝ in the parameter"):
+            lacks_points = read.is_loose and {*map(spell, whole.points)}.isdisjoint(nodes.spellings([right]))
+            if used and (lacks_points or read.either("∝ in the parameter")):
                 return used
         return whole.points
     calls = [call for call in _calls(head) if read.reads_analysis]
@@ -125,7 +126,9 @@ def _as_call(node: Node) -> _Call | None:
 
 def _is_density(node: Node) -> bool:
     written = laws.named_law(node)
-    return bool(written and written.point) or any(spell(part) == "p" for part in nodes.factors(node)[-2:-1])
+    return bool(written and written.point) or any(
+        spell(part) in ("p", r"\mathrm{p}") for part in nodes.factors(node)[-2:-1]
+    )
 
 
 def _calls(node: Node) -> Iterator[_Call]:

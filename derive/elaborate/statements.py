@@ -68,6 +68,9 @@ class Statement:
                 shapes.visit(condition)
         else:
             found = [shapes.equate(pair) for pair in self.pairs]
+            for pair in self.pairs:  # tr A = tr Iₙ gives A its order
+                if {side.op for side in pair} == {"trace"} and pair[1].args[0].op == "identity":
+                    shapes.prefer(*(side.args[0].shape.rows for side in pair))
             if self.is_normal and not all(map(is_zero, self.parts[:2])):
                 shapes.prefer(found[0].rows, found[1].rows)
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from derive.elaborate.expressions import nodes
-from derive.elaborate.expressions.analysis import habits
+from derive.elaborate.expressions.analysis import habits, values
 from derive.infer.knowledge import Knowledge
 from derive.infer.letters import Letters
 from derive.infer.reading import Line, Reader
@@ -48,7 +48,7 @@ class Meaning(NamedTuple):
         drawn, events = (set(), set()) if self.drawn is None else (drawn | self.drawn, events)
         letters.facts_on = lambda symbol: [hypothesis.fact for hypothesis in known.about(symbol)]
         with letters.analysing(drawn, events):
-            claims = self.reader.rewritten(line, *sides)
+            claims, listed = values.by_positions(letters, self.reader.rewritten(line, *sides))
         terms = [side for claim in claims for side in terms_of(claim)]
         if line.is_loose and any(term.contains("integral") for term in terms):
             return None  # it may be an antiderivative, and no integral over all values
@@ -58,7 +58,12 @@ class Meaning(NamedTuple):
         unknown = (
             q for q in habits.functions_named(terms, survey.densities) if not known.equations.rules(q[0])
         )
-        facts = (*bounds(line, known), *_facts(claims, names, events & names), *habits.as_densities(unknown))
+        facts = (
+            *listed,
+            *bounds(line, known),
+            *_facts(claims, names, events & names),
+            *habits.as_densities(unknown),
+        )
         return replace(line, claims=claims, extra=(*line.extra, *facts))
 
 
@@ -67,8 +72,8 @@ def meanings(reader: Reader, known: Knowledge, sides: Sequence[Node]) -> Iterato
     parts = [part for side in sides for part in side.walk()]
     if any(map(_is_analysis, parts)):
         yield Meaning(reader, known)
-    if drawn := habits.random_names(parts)[0]:
-        yield Meaning(reader, known, drawn | {symbol.name for symbol in known.random})
+    if habits.random_names(parts)[0]:
+        yield Meaning(reader, known, {symbol.name for symbol in known.random.keys() - reader.opaque})
 
 
 def readings(line: Line, reader: Reader, known: Knowledge, right: Node | None = None) -> Iterator[Line]:

@@ -6,7 +6,7 @@ and the witness always finds an instance.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -269,15 +269,22 @@ class Plan:
 
 def is_model(rule: Rule, plan: Plan) -> bool:
     """Whether this is y = Xβ + ε beside a derivative or a mean of y − Xβ in β, in which y is data."""
+    binders = (
+        b for b in plan.parts("derivative", "integral", "average") if b.op != "integral" or _is_weighted(b)
+    )
+    return any(is_fitted(rule, plan.reach(binder.args[0]).keys(), binder.args[1]) for binder in binders)
+
+
+def _is_weighted(integral: Term) -> bool:
+    return any(part.op in ("pdf", "density") or part.data == "exp" for part in subterms(integral))
+
+
+def is_fitted(rule: Rule, inside: Set[Term], variable: Term) -> bool:
+    """Whether this is y = Xβ + ε, for the variable β of an expression that has y and X `inside`, but no ε."""
     value = rule.definition.body
     value = value.args[0] if value.op == "table" else value
-    if value.op != "add" or rule.is_compound:
+    if value.op != "add" or rule.is_compound or rule.key not in inside:
         return False
-    for binder in plan.parts("derivative", "integral", "average"):
-        inside, variable = plan.reach(binder.args[0]), binder.args[1]
-        signal = [term for term in value.args if variable in subterms(term)]
-        has_noise = any(subject(term).op == "symbol" and subject(term) not in inside for term in value.args)
-        is_fitted = all(term.op != "neg" and symbols(term.free) <= inside.keys() for term in signal)
-        if signal and is_fitted and has_noise and rule.key in inside:
-            return True
-    return False
+    signal = [term for term in value.args if variable in subterms(term)]
+    has_noise = any(subject(term).op == "symbol" and subject(term) not in inside for term in value.args)
+    return bool(signal) and has_noise and all(t.op != "neg" and symbols(t.free) <= inside for t in signal)

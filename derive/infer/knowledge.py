@@ -159,8 +159,9 @@ class Knowledge:
         implied = dict.fromkeys(
             (*line.extra, *(fact for equation in plan.equations for fact in equation.extra))
         )
-        functions = {f.term for f in (*implied, *dict(facts)) if isinstance(f, Definition) and f.parameters}
-        extra = [fact for fact in implied if not isinstance(fact, Property) or fact.term not in functions]
+        unfolded = {f.term for f in dict(facts) if isinstance(f, Definition) and f.parameters}
+        unfolded |= {fact.term for fact in implied if isinstance(fact, Definition)}
+        extra = [fact for fact in implied if not isinstance(fact, Property) or fact.term not in unfolded]
         hypotheses = [*declared, *origins, *(inferred(fact, line.site.place) for fact in extra)]
         defined = [h.fact.term for h in hypotheses if isinstance(h.fact, Definition)]
         if len(set(defined)) < len(defined):

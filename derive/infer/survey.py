@@ -176,7 +176,7 @@ class Survey:
         if chain.signs:
             for at, side in enumerate(chain.sides):
                 is_law = at and chain.signs[at - 1].op == "~" and side.kind == "product"
-                if not (at and chain.signs[at - 1].op == "in"):
+                if not at or (chain.signs[at - 1].op != "in" and side.text != "e"):  # the e of b = e
                     self._visit(side.args[-1] if is_law else side)
 
     def _left_side(self, side: Node) -> None:
@@ -295,5 +295,7 @@ class Survey:
                 is_mean = head.text in ("E", r"\mathbf{E}") and following.text == "["
                 if factor.kind != "symbol" and not is_mean:
                     self._visit(factor)
+            elif factor.text == "e" and any(other.text == r"\pi" for other in factors):
+                continue  # as in the 2πe of an entropy
             elif not (at and core(factors[at - 1]).text == "nabla" and _is_function_name(factors[at:])):
                 self._visit(factor)

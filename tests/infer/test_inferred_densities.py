@@ -4,7 +4,51 @@ import pytest
 
 from derive.document import check_text
 
+SAMPLE = r"Let $d = \{d_1, \dots, d_m\}$, where $d_j \sim \mathrm{Exp}(c)$. "
+PRODUCT = r"$$ s = p(d \mid c) = \prod_{j=1}^m p(d_j \mid c) $$"
 PAGES = {
+    "a sum over all values": (r"$$ s = \sum_z p(x \mid z) p(z) = p(?) $$", "x", r"x \mid z"),
+    "a sum over some values": (r"$$ s = \sum_{z \in ?} p(x, z) = p(x) $$", r"\mathcal{Z}", "A"),
+    "values of any sign": (r"$$ s = \sum_u ? \Pr(U = u) = E[|U|] $$", "|u|", "u"),
+    "values that are no integers": (r"$$ s = \sum_u ? \Pr(U = u) \ge E[U] $$", "(u^2 + 1)", "u^2"),
+    "an entropy as a sum": (r"$$ s = ? \sum_u p(u) \log p(u) = H(U) $$", "-", ""),
+    "a mean of the letter that is summed over": (
+        r"$$ s = \sum_z (z - ?)^2 p(z) = 0 $$",
+        "z",
+        "E[z]",
+    ),
+    "a primed variable": (
+        r"$$ s = \sum_{z'} p(x \mid z') ? = p(x) $$",
+        "p(z')",
+        r"p(z' \mid z)",
+    ),
+    "a sum over the members of a set": (
+        r"$$ s = \sum_{u_i \in G_j} c \, g(u_i, G_j) = ? \sum_{u_i \in G_j} g(u_i, G_j) $$",
+        "c",
+        "",
+    ),
+    "p of events": (r"$$ s = p(A \cup B) = p(A) + p(B) ? p(A \cap B) $$", "-", "+"),
+    "an independent sample": (SAMPLE + "As the data are ?, " + PRODUCT, "independent", "not independent"),
+    "a sample of which nothing is said": (SAMPLE + "? " + PRODUCT, "By independence,", "Then"),
+    "a part of the sample": (SAMPLE + "By independence, " + PRODUCT.replace("^m", "^?"), "m", "k"),
+    "a sample whose parameter is integrated out": (
+        SAMPLE + r"Let $$ p(c) = e^{-c} $$ By independence, " + PRODUCT.replace("mid c", "mid ?"),
+        "c",
+        "a",
+    ),
+    "a formula up to a constant": (
+        r"Let $$ p(w \mid a) = a w^2 $$ So $$ p(w \mid a) \propto w^? $$",
+        "2",
+        "3",
+    ),
+    "a letter that hides the variable": (
+        r"Let $r = ? + 1$ and $$ p(w \mid a) = r w^2 $$ So $$ p(w \mid a) \propto w^2 $$",
+        "a",
+        "w",
+    ),
+    "u for U under a mean": (r"Let $U \sim N(m, v)$. $$ s = 2 E[(? - m)^2] = 2 v $$", "u", "w"),
+    "Euler's number in an entropy": (r"$$ s = \log(2 \pi v) + ? = \log(2 \pi e v) $$", "1", "2"),
+    "a product ends at a dot": (r"$$ s = \prod_{j=1}^m c \cdot a = c^m a? $$", "", "^2"),
     "a named density was given earlier": (
         r"Let $$ p(w) = \mathrm{Gam}(w; a, b) $$ "
         r"Then $$ s = 2 p(w) = 2 \frac{b^a}{\Gamma(a)} w^{?} e^{-b w} $$",
@@ -65,3 +109,9 @@ def test_a_goal_with_a_proof_of_its_own_needs_no_unchecked_line():
     true, false = (check_text(page.replace("?", part), "page.md").steps[0] for part in ("U", "U V"))
     assert (true.verdict, true.outcome.cause) == ("follows", "proof")
     assert false.verdict == "unknown"
+
+
+def test_a_goal_takes_no_later_case_in_any_reading():
+    page = r"""**Theorem:** We have $$ p(x \mid y) = p(x) g(y) $$
+**Proof:** Suppose that $$ p(x \mid y) = p(x) g(y) $$"""
+    assert check_text(page, "page.md").steps[0].verdict == "unknown"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from derive.elaborate.expressions import calculus, nodes
-from derive.elaborate.expressions.analysis import functions, information, variables
+from derive.elaborate.expressions.analysis import functions, variables
 from derive.elaborate.expressions.expr import Expr, Letter, NotationError, named
 from derive.elaborate.expressions.nodes import bare, core, family_key, is_bracket, items, joined
 from derive.elaborate.expressions.scripted import has_declared_matrix
@@ -30,12 +30,9 @@ def call(read: Resolver, factors: Sequence[Node], at: int) -> Expr | None:
         return named(letter)
     if not read.is_loose and _is_a_factor(read, head, bracket):
         return None
-    is_entropy = (
-        read.is_loose
-        and read.reads_analysis
-        and information.is_entropy_of_a_law(read, head, bare(bracket.args[0]))
-    )
-    if not is_entropy and (defined := _defined_call(read, head, bracket)) is not None:
+    if not functions.is_customary(read, head, bare(bracket.args[0])) and (
+        defined := _defined_call(read, head, bracket)
+    ):
         return defined
     if head.kind in ("sup", "transpose") and (inner := _scripted_call(read, head, bracket)):
         return inner

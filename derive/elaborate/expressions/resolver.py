@@ -88,6 +88,7 @@ class Resolver:
         self.integrated: set[str] = set()  # the variables of the integrals so far
         self.granted: dict[Term, list[Fact]] = {}  # the range of each letter that a claim has brought in
         self.row_facts: Sequence[Relation | Property] = ()  # the "s.t." and the like of the step being read
+        self.values: dict[Letter, Letter] = {}  # the unknown list of each random letter that is summed over
         self._made: list[Expr] = []
 
     def either(self, kind: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from derive.elaborate.expressions import binders, nodes
-from derive.elaborate.expressions.analysis import conditions, variables
+from derive.elaborate.expressions.analysis import conditions, values, variables
 from derive.elaborate.expressions.expr import Expr, Letter, NotationError, fixed, named, number
 from derive.elaborate.expressions.nodes import bare, bound_letters, items, joined, made, mentions
 from derive.syntax import Node, spell
@@ -52,13 +52,16 @@ def resolve(read: Resolver, big: Node, rest: Sequence[Node]) -> tuple[Expr, int]
         raise NotationError(f"a {big.text} lacks its body")
     if big.text == "limit":
         return _limit(read, big, joined(rest)), len(rest)
-    names = bound_letters(big) or _implied_index(read, joined(rest))
+    names = bound_letters(big) or _index_of_member(read, big) or _implied_index(read, joined(rest))
     big, rest = nodes.with_letters(big, names), [nodes.with_letters(factor, names) for factor in rest]
     if rest[0].kind == "big" and rest[0].text != "limit" and set(names) & set(bound_letters(rest[0])):
         raise NotationError(f"a {big.text} has the same index as the one that it stands in")
     if big.text == "product":
         rest = _before_namesake(rest, names)
         uses = [at for at, factor in enumerate(rest) if any(mentions(factor, name) for name in names)]
+        uses = (
+            uses or [at - 1 for at, factor in enumerate(rest) if at and factor.text in ("cdot", "times")][:1]
+        )
         if uses and uses[-1] + 1 < len(rest) and rest[uses[-1]].kind != "big":
             is_cut = rest[uses[-1] + 1].kind == "infix" or (nodes.is_bracket(rest[0]) and not uses[-1])
             if read.either("prod ab") != is_cut:
@@ -81,6 +84,17 @@ def _before_namesake(factors: list[Node], names: list[str]) -> list[Node]:
         if (factor.kind, factor.text) == ("big", "product") and set(names) & set(bound_letters(factor)):
             return factors[: at - 1] if factors[at - 1].kind == "infix" and at > 1 else factors[:at]
     return factors
+
+
+def _index_of_member(read: Resolver, big: Node) -> list[str]:
+    """The i of a sum over mᵢ ∈ F."""
+    lower = bare(big.args[0])
+    parts = nodes.member_parts(lower.args[0]) if (lower.kind, lower.text) == ("relation", "in") else None
+    return (
+        [script.text for script in parts[2] if read.is_running(script.text)]
+        if parts and not parts[2][1:]
+        else []
+    )
 
 
 def _implied_index(read: Resolver, body: Node) -> list[str]:
@@ -145,15 +159,16 @@ def _nested(read: Resolver, big: Node, ranges: list[Range], body: Node) -> Expr:
     elif restriction and highest is None and _is_unbounded(read, name, restriction, body):
         first_value = int(restriction[1].text) + (restriction[0] == ">")
         lowest, highest, restriction = made("number", text=str(first_value)), _INFINITY, None
+    is_over_all = not restriction or (
+        restriction[0] == "in" and variables.is_range_of(read, restriction[1], name)
+    )
+    is_listed = read.is_loose and big.text == "sum" and is_over_all and highest is None
+    if is_listed and (letter := values.summed_letter(read, name, body)):
+        return values.summed(read, letter, name, body, lambda node: _nested(read, big, ranges[1:], node))
     known = read.find(name)
     drawn = named(known) if known and read.reads_analysis and read.is_drawn(named(known)) else None
     counted_by = variables.drawn_at(read, name, body) if read.reads_analysis and highest is None else None
-    if (
-        counted_by
-        and restriction
-        and restriction[0] == "in"
-        and variables.is_range_of(read, restriction[1], name)
-    ):
+    if counted_by and is_over_all:
         restriction = None
     is_over_set = (
         restriction[0] == "in"

@@ -78,7 +78,9 @@ def _event(read: Resolver, node: Node) -> Expr | None:
         return negation(condition(read, node.args[0])) if is_condition(read, node.args[0]) else None
     if not nodes.is_name(node):
         return None
-    if node.text in _TRIVIAL_EVENTS and read.find(node.text) is None and not read.is_loose:
+    if node.text in _TRIVIAL_EVENTS and (
+        node.text == r"\emptyset" if read.is_loose else not read.find(node.text)
+    ):
         return number(_TRIVIAL_EVENTS[node.text])
     if node.text.startswith(r"\bar{") and read.find(node.text) is None:
         barred = _event(read, nodes.made("symbol", text=node.text[len(r"\bar{") : -1]))

@@ -34,8 +34,8 @@ def call(read: Resolver, head: Node, bracket: Node) -> Expr | None:
     """The value, unless the head is no such letter or has a meaning of its own."""
     if (found := _special(read, head, bracket) or _of_random_letters(read, head, bracket)) is not None:
         return found
-    is_customary = core(head).text not in ("p", "P", "H", "I") and len(items(bracket.args[0])) == 1
-    if head.kind != "prime" or not is_customary or read.find(spell(head)):
+    is_of_one = core(head).text not in ("p", "P", "H", "I") and len(items(bracket.args[0])) == 1
+    if head.kind != "prime" or not is_of_one or read.find(spell(head)):
         return None
     variable = named(read.bound_variable(nodes.made("symbol", text=r"\xi"), SCALAR))
     value = call(read, head.args[0], bracket._replace(args=(read.standing_for(variable),)))
@@ -63,12 +63,18 @@ def _special(read: Resolver, head: Node, bracket: Node) -> Expr | None:
     return Expr("function", *values, data=name)
 
 
+def is_customary(read: Resolver, head: Node, content: Node) -> bool:
+    """Whether this is an entropy of a law or a chance of events, whatever else its letter may be."""
+    if not read.is_loose or not read.reads_analysis:
+        return False
+    is_chance = head.text in ("p", "P") and (content.kind == "logic" or read.is_event(content))
+    return is_chance or information.is_entropy_of_a_law(read, head, content)
+
+
 def _of_random_letters(read: Resolver, head: Node, bracket: Node) -> Expr | None:
     """A declared letter keeps its meaning, unless the bracket cannot be a factor."""
     name, content = spell(head), bare(bracket.args[0])
-    known = (
-        None if read.is_loose and information.is_entropy_of_a_law(read, head, content) else read.find(name)
-    )
+    known = None if is_customary(read, head, content) else read.find(name)
     is_unmistakable = any(item.kind in ("given", "semicolon", "relation", "logic") for item in items(content))
     if known is not None and (known.parameters or not (known.is_count or is_unmistakable)):
         may_be_density = name == "p" and not known.parameters and nodes.are_arguments(bracket)
@@ -79,7 +85,9 @@ def _of_random_letters(read: Resolver, head: Node, bracket: Node) -> Expr | None
         if known is None and (of_sample := samples.density(read, content)) is not None:
             return of_sample
         is_event = any(conditions.is_condition(read, node) for node in halves(content)[0])
-        mass = None if name == "P" and is_event else densities.joint(read, content)
+        are_sets = read.is_loose and all(node.kind != "relation" for node in halves(content)[0])
+        is_chance = is_event and (name == "P" or are_sets)
+        mass = None if is_chance else densities.joint(read, content)
         if mass is None and is_event:
             return chances.probability(read, content)
         if (

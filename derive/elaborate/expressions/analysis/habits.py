@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from derive.elaborate.expressions import nodes
@@ -82,30 +83,82 @@ def named_densities(parts: Sequence[Node]) -> dict[str, Node]:
 def spelled_out(side: Node, densities: Mapping[str, Node], capitals: Container[str]) -> Node:
     """With q(z) for the q of a divergence, and p(X = x) for p(x) if X is among the random `capitals`."""
 
-    def at_value(item: Node) -> Node | None:
-        if item.kind == "symbol" and item.text.islower() and item.text.upper() in capitals:
-            return made("relation", item._replace(text=item.text.upper()), item, text="=")
-        return None if item.kind in ("list", "given", "group") else item
+    def with_calls(head: Node, bracket: Node) -> Node:
+        if not information.is_divergence(head):
+            return bracket
+        pair = bare(bracket.args[0])
+        pair = pair._replace(args=tuple(densities.get(spell(law), law) for law in pair.args))
+        return bracket._replace(args=(pair,))
 
-    def completed(head: Node, after: Node) -> Node:
-        bracket = core(after)
-        if not nodes.is_bracket(bracket):
-            return after
-        if head.text in _DENSITIES:
-            return nodes.with_core(after, nodes.rewritten(bracket, at_value))
-        if information.is_divergence(head):
-            pair = bare(bracket.args[0])
-            pair = pair._replace(args=tuple(densities.get(spell(law), law) for law in pair.args))
-            return nodes.with_core(after, bracket._replace(args=(pair,)))
-        return after
+    small = (node for node in side.walk() if node.kind == "symbol" and node.text.islower())
+    points = {
+        node.text: made("relation", node._replace(text=node.text.upper()), node, text="=")
+        for node in small
+        if node.text.upper() in capitals
+    }
+    if capitals and (primed := _primed_variables(side)):
+        side = nodes.with_letters(side, primed)
+        points |= {
+            name: made("relation", letter, made("symbol", text=name), text="=")
+            for name, letter in primed.items()
+        }
+    side = nodes.rewritten(side, _in_italics)
+    return with_points(_with_brackets(nodes.rewritten(side, _over_all_values), with_calls), points)
+
+
+def _primed_variables(side: Node) -> dict[str, Node]:
+    """The z′ of a sum or an integral, with its z, unless a density has both, as p(z′ | z) has."""
+    parts = list(side.walk())
+    bound = {name for part in parts if part.kind == "big" for name in nodes.bound_letters(part)}
+    bound |= {spell(name) for part in parts if part.kind == "integral" for name in part.args[3:]}
+    together = [set(map(spell, _listed(bracket.args[0]))) for _, bracket in _applications(parts)]
+    primed = {spell(part): part.args[0] for part in parts if part.kind == "prime" and spell(part) in bound}
+    return {
+        name: letter
+        for name, letter in primed.items()
+        if not any({name, spell(letter)} <= names for names in together)
+    }
+
+
+def _in_italics(node: Node) -> Node | None:
+    """f_X for the f_X whose X is set upright, as a label is."""
+    if node.kind != "sub" or node.args[0].text not in _OF_A_LETTER or len(node.args) != 2:
+        return None
+    upright = re.fullmatch(r"\\mathrm\{([A-Z])\}", node.args[1].text)
+    return node._replace(args=(node.args[0], node.args[1]._replace(text=upright[1]))) if upright else None
+
+
+def with_points(side: Node, points: Mapping[str, Node]) -> Node:
+    """With these in the place of the letters that stand alone in a density or a probability."""
+
+    def at_point(item: Node) -> Node | None:
+        if item.kind == "symbol":
+            return points.get(item.text, item)
+        return None if item.kind in ("list", "given", "group", "probability") else item
+
+    def in_density(head: Node, bracket: Node) -> Node:
+        return nodes.rewritten(bracket, at_point) if head.text in (*_DENSITIES, "P") else bracket
+
+    side = nodes.rewritten(
+        side, lambda node: nodes.rewritten(node, at_point) if node.kind == "probability" else None
+    )
+    return _with_brackets(side, in_density)
+
+
+def _with_brackets(side: Node, change: Callable[[Node, Node], Node]) -> Node:
+    """With what `change` makes of each bracket, given the factor before it."""
 
     def in_product(node: Node) -> Node | None:
         if node.kind != "product":
             return None
         args = [nodes.rewritten(arg, in_product) for arg in node.args]
-        return node._replace(args=(args[0], *(completed(*pair) for pair in pairwise(args))))
+        changed = (
+            nodes.with_core(after, change(head, core(after))) if nodes.is_bracket(core(after)) else after
+            for head, after in pairwise(args)
+        )
+        return node._replace(args=(args[0], *changed))
 
-    return nodes.rewritten(nodes.rewritten(side, _over_all_values), in_product)
+    return nodes.rewritten(side, in_product)
 
 
 def _over_all_values(node: Node) -> Node | None:

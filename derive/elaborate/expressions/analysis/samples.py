@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from derive.elaborate.expressions import nodes
@@ -14,6 +14,8 @@ from derive.terms import Independent, Term, is_restriction, subject, variables_o
 
 if TYPE_CHECKING:
     from derive.elaborate.expressions.resolver import Resolver
+
+_LIKELIHOODS = ("p", "f", "P", r"\mathrm{p}")
 
 
 class Sample(NamedTuple):
@@ -158,3 +160,29 @@ def posterior_mean(read: Resolver, value: Node, given: Sequence[Node], power: in
         return None
     factors = [_bracketed(value), made("transpose", _bracketed(value))][:power]
     return read(made("frac", sample.integral(sample.joint(*factors)), sample.integral(sample.joint())))
+
+
+def likelihoods(side: Node, products: Sequence[Node]) -> Iterator[tuple[Node, Node, Node]]:
+    """Each p(y | θ) or p(y₁, …, yₙ | θ) in the side, with ∏ᵢ p(yᵢ | θ) and the yᵢ.
+
+    `products` are the ∏ that say how far a sample may run.
+    """
+    for head, bracket in nodes.letters_with_next(side.walk()):
+        if head.text not in _LIKELIHOODS or not nodes.is_bracket(bracket, "("):
+            continue
+        content = bare(bracket.args[0])
+        if content.kind not in ("given", "semicolon"):
+            continue
+        before = nodes.items(content.args[0])
+        first, last, others = _listed(before) or (None, None, before[1:])
+        letter = nodes.core(first or before[0])
+        for big in products if not others and (first or before[0] is letter) else ():
+            start, end = map(bare, big.args)
+            if (start.kind, start.text) != ("relation", "=") or spell(start.args[1]) != "1":
+                continue
+            ends = [spell(made("sub", letter, index)) for index in (start.args[1], end)]
+            if first and last and ends != [spell(first), spell(last)]:
+                continue
+            member = made("sub", letter, start.args[0])
+            single = _bracketed(content._replace(args=(member, *content.args[1:])))
+            yield joined([head, bracket]), joined([big._replace(text="product"), head, single]), member

@@ -50,7 +50,5 @@ def _reread(old: Equation, meaning: Meaning) -> Equation:
     if old.source and len((last := old.source[1]).claims) == 1 and last.stated and not last.stated.variables:
         read = meaning.read(last, *_sides(*old.source))
         if read and isinstance(relation := read.claims[0], Relation) and relation.sign == "=":
-            return replace(
-                old, relation=relation, hypothesis=replace(old.hypothesis, fact=relation), extra=read.extra
-            )
+            return replace(old, relation=relation, extra=read.extra)
     return replace(old)

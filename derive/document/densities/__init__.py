@@ -1,0 +1,1 @@
+"""What a step may take from the densities that a document has written before it."""

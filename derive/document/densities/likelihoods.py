@@ -1,0 +1,67 @@
+"""The density of an independent sample is the product of those of its members."""
+
+from __future__ import annotations
+
+import re
+
+from derive.elaborate.expressions import nodes
+from derive.elaborate.expressions.analysis import samples
+from derive.infer.equations import Equation
+from derive.infer.knowledge import Knowledge, inferred
+from derive.infer.phrases import NEGATIONS
+from derive.infer.reading import Line, Reader, Section
+from derive.syntax import Node, spell
+from derive.terms import Independent, Relation, subject, subterms
+
+_INDEPENDENT = re.compile(
+    r"(?<!linearly )\b(independent|independently|independence|i\.?i\.?d)\b(?! variable)"
+)
+
+
+def add_products(line: Line, section: Section, reader: Reader, known: Knowledge) -> None:
+    """Remembers that the density of an independent sample is a product, if the step has both."""
+    site = line.site
+    if line.passage.is_inline or not line.claims or site.op != "=" or site.outcome is not None:
+        return
+    products = [part for part in site.right.node.walk() if part.kind == "big" and part.text != "limit"]
+    for whole, product, member in samples.likelihoods(site.left.node, products[:1]):
+        laws = [
+            other for other in section.lines if other.law and spell(other.site.left.node) == spell(member)
+        ]
+        given = set(nodes.symbols(whole))
+        is_marginal = any(
+            name in line.letters.survey.spread and name not in given
+            for law in laws
+            for name in nodes.symbols(law.site.right.node)
+        )
+        if is_marginal or not _is_whole_sample(whole, product, section):
+            continue
+        for claim in reader.rewritten(line, whole, product):
+            if isinstance(claim, Relation) and _is_said_independent(line, claim, known):
+                equation = Equation(inferred(claim, site.place), claim, is_weak=True, display=site.display)
+                known.equations.add(equation, (), known.overloaded)
+
+
+def _is_whole_sample(whole: Node, product: Node, section: Section) -> bool:
+    """Whether the density lists its sample, or the text says that y is the y₁, …, yₙ of the product."""
+    letter, *rest = nodes.halves(nodes.bare(whole.args[1].args[0]))[0]
+    if rest or letter.kind != "symbol":
+        return True
+    ends = [
+        spell(nodes.made("sub", letter, end))
+        for end in (nodes.made("number", text="1"), nodes.bare(product.args[0].args[1]))
+    ]
+    values = (line.site.right.node for line in section.lines if spell(line.site.left.node) == letter.text)
+    return any(ends == list(map(spell, nodes.unbracketed(value).args)) for value in values)
+
+
+def _is_said_independent(line: Line, claim: Relation, known: Knowledge) -> bool:
+    """In the sentence before the step, or of the members wherever they were described."""
+    words = line.site.first.lead_in.lower()
+    if NEGATIONS.intersection(re.findall("[a-z]+", words)):
+        return False
+    members = [part.args[1] for part in subterms(claim.rhs) if part.style == "call"][:1]
+    facts = (hypothesis.fact for member in members for hypothesis in known.about(subject(member)))
+    return bool(_INDEPENDENT.search(words)) or any(
+        isinstance(f, Independent) and f.members == (*members,) for f in facts
+    )
