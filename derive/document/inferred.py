@@ -16,6 +16,7 @@ from derive.document.slips.indices import repeated_number, wrong_index
 from derive.document.slips.labels import mislabelled
 from derive.document.slips.suspects import Suspects
 from derive.document.slips.typos import mistyped
+from derive.document.special_functions import recalled_definitions
 from derive.elaborate.places import Notice
 from derive.elaborate.sites import Declared, Site
 from derive.infer import analysis, background
@@ -24,12 +25,13 @@ from derive.infer.faults import contained
 from derive.infer.knowledge import Knowledge
 from derive.infer.outline import outline
 from derive.infer.reading import Line, Reader, Remark, Section
-from derive.infer.roles import Role, opens_a_case
+from derive.infer.roles import Law, Role, opens_a_case
 from derive.syntax import Formula, Item
 from derive.terms import (
     Claim,
     Gaussian,
     Property,
+    Relation,
     ShapeError,
     UnsupportedError,
     build,
@@ -83,12 +85,14 @@ class Reasoner:
         )
         self.suspects = Suspects(section, reader, memory)
         self._declared = {line.site for line in section.lines if line.site.outcome is not None}
+        self._recalled: dict[Line, Outcome] = {}
         self._inner: list[Reasoner] = []
 
     def run(self, gate: Gate) -> None:
         known, goals = self.known, []
         for fact, line in (*background.customary(self.section), *draws.namesakes(self.section)):
             known.learn(fact, line.site.place)
+        self._recalled = recalled_definitions(self.section, self.reader, known, self.memory)
         for entry in self.section.entries:
             if isinstance(entry, Section):
                 self._enter(entry, gate)
@@ -157,6 +161,8 @@ class Reasoner:
         return used
 
     def _decide(self, line: Line) -> Decision:
+        if line in self._recalled and not line.passage.is_inline:
+            return self._recalled[line], ()
         role = Role(line, self.known.equations, self.known.results)
         prove = Prover(line, role.above, self.known, self.memory)
         if not line.claims:
@@ -166,7 +172,7 @@ class Reasoner:
         # An inline relation is no step. It is tried only to see whether it gives its letter a new meaning.
         is_restated = role.atoms and not role.names_something and line.site.before is None
         if role.is_introduction or (line.passage.is_inline and not is_restated):
-            is_claim = line.passage.cue not in ("definition", "premise") and line.site.op == "="
+            is_claim = line.passage.cue != "premise" and line.site.op == "="
             return (self._shown_by_analysis(prove, role) if is_claim else None) or (_premise(line), ())
         tried = cache(prove.__call__)
         readings = self.reader.readings(line)
@@ -201,7 +207,8 @@ class Reasoner:
         if prove.line.passage.is_inline:
             return None
         for line, above, known in rereading.settings(prove.line, prove.above, self.reader, self.known):
-            if introduction and Role(line, known.equations, known.results).names_something:
+            role = Role(line, known.equations, known.results)
+            if introduction and role.names_something and not _names_parameters(role, known):
                 continue
             if (trial := Prover(line, above, known, self.memory)(line.claims)).outcome is not None:
                 return trial.outcome, trial.used
@@ -239,12 +246,10 @@ class Reasoner:
         if not analysis.has_written_ranges(line):
             return None
         read = next(analysis.readings(line, self.reader, self.known), None)
-        if (
-            read is None
-            or len(read.claims) != 1
-            or read.extra != (*line.extra, *analysis.bounds(line, self.known))
-        ):
+        if read is None or len(read.claims) != 1:
             return None
+        if not all(isinstance(fact, Relation) or fact in line.extra for fact in read.extra):
+            return None  # something was taken to be random
         letters = (symbol for symbol in symbols_of(read.claims[0]) if symbol.is_scalar)
         read.extra += tuple(Property(symbol, "positive") for symbol in letters)
         return self.suspects.edit(read.claims[0], replace(prove, line=read), role)
@@ -257,6 +262,13 @@ class Reasoner:
         if 0 < len(names) <= _MOST_NAMED:
             return f"no earlier equation explains {', '.join(names)}, which only one side has"
         return "it could not be proved from what the document has said"
+
+
+def _names_parameters(role: Role, known: Knowledge) -> bool:
+    """Whether each lone letter of a relation belongs to the law of a random one, as in mode(X) = μ."""
+    facts = (h.fact for claim in role.line.claims for v in variables_of(claim) for h in known.about(v))
+    parameters = {v for fact in facts if isinstance(fact, Law) for v in fact.law.free}
+    return all(head in parameters for _, head in role.atoms)
 
 
 def _premise(line: Line) -> Outcome:

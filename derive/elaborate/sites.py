@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from derive.elaborate import statements
 from derive.elaborate.expressions.expr import Letter
-from derive.elaborate.expressions.nodes import items
+from derive.elaborate.expressions.nodes import is_name, items
 from derive.elaborate.expressions.resolver import Resolver
 from derive.elaborate.places import Extent, Mark
 from derive.elaborate.statements import AsFunctionOf, Reading, Statement
-from derive.syntax import Formula, Node, RelationChain, Sign, read_formula
+from derive.syntax import Formula, Node, RelationChain, Sign, read_formula, spell
 from derive.terms import Claim, Hypothesis, Place, UnsupportedError
 from derive.verify import Cause, Outcome, Verdict
 
@@ -145,6 +145,16 @@ def all_nodes(formula: Formula) -> Iterator[Node]:
     for chain in formula.chains:
         yield from chain.sides
         yield from (side for condition in chain.conditions for side in condition.sides)
+
+
+def gives_names_to(sites: Sequence[Site], users: Sequence[Site]) -> bool:
+    """Whether each of `sites` gives a name a value, and `users` have one of these names but give it none."""
+    is_plain = all(site.op in ("=", ":=") and site.before is None and not site.is_implied for site in sites)
+    if not is_plain or not all(is_name(site.left.node) for site in sites):
+        return False
+    names = {spell(site.left.node) for site in sites}
+    used = {spell(part) for site in users for part in site.right.node.walk() if is_name(part)}
+    return bool(names & used) and not any(spell(site.first.left.node) in names for site in users)
 
 
 def condition_sites(formula: Formula, display: int) -> Iterator[Site]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from derive.elaborate.expressions import nodes
 from derive.elaborate.expressions.analysis import habits, values
+from derive.elaborate.laws import supports
 from derive.infer.knowledge import Knowledge
 from derive.infer.letters import Letters
 from derive.infer.reading import Line, Reader
@@ -15,14 +16,11 @@ from derive.infer.roles import is_balanced
 from derive.syntax import Node, spell
 from derive.terms import (
     BINDERS,
-    DISTRIBUTIONS,
     MOMENTS,
     Claim,
     Property,
     Relation,
     Term,
-    calculus,
-    relate,
     subterms,
     terms_of,
     variables_of,
@@ -63,6 +61,7 @@ class Meaning(NamedTuple):
             *bounds(line, known),
             *_facts(claims, names, events & names),
             *habits.as_densities(unknown),
+            *supports.taken_for_granted(terms, letters.facts_on, _bounded(line, known), names),
         )
         return replace(line, claims=claims, extra=(*line.extra, *facts))
 
@@ -93,7 +92,7 @@ def bounds(line: Line, known: Knowledge) -> list[Claim]:
         if isinstance(claim, Relation) and len(letters := variables_of(claim)) == 1:
             said.setdefault(letters[0], []).append(inline)
     is_led_to = line.site.display == known.display and not line.passage.is_goal
-    if not said or not is_led_to or line.passage.is_variation or line.extra or not has_written_ranges(line):
+    if not said or not is_led_to or line.passage.is_variation or line.extra:
         return []
     return [
         inline.claims[0]
@@ -101,6 +100,13 @@ def bounds(line: Line, known: Knowledge) -> list[Claim]:
         if len({each.site.chain for each in lines}) == 1 and all(map(_is_a_bound, lines))
         for inline in lines
     ]
+
+
+def _bounded(line: Line, known: Knowledge) -> set[str]:
+    """The letters of the step's conditions, and of the inequalities in the words before it."""
+    chains = [inline.site.chain for inline in known.lead_in if inline.site.op not in ("=", "~")]
+    chains += (*line.site.first.chain.conditions, *line.site.chain.conditions)
+    return {name for chain in chains for name in nodes.spellings(chain.sides)}
 
 
 def _is_a_bound(line: Line) -> bool:
@@ -141,7 +147,7 @@ def _shows_its_variables(claim: Claim) -> bool:
 
 
 def _facts(claims: Sequence[Claim], drawn: set[str], events: set[str]) -> Iterator[Claim]:
-    """What is random, and that a density is written where it is not 0."""
+    """What is random, and what is an event."""
     terms = [term for claim in claims for term in terms_of(claim)]
     free = dict.fromkeys(variable for term in terms for variable in term.free if variable.op == "symbol")
     densities = {part.args[0].args[0] for part in subterms(*terms) if _is_given_by_a_function(part)}
@@ -150,14 +156,6 @@ def _facts(claims: Sequence[Claim], drawn: set[str], events: set[str]) -> Iterat
             yield Property(symbol, "constant" if symbol in densities else "random")
         if symbol.name in events:
             yield Property(symbol, "binary")
-    for law, point in (part.args for part in subterms(*terms) if part.op == "pdf"):
-        if law.op == "distribution" and point in free and point.is_scalar:
-            kind, lower, upper = DISTRIBUTIONS[law.data].support(*law.args)
-            if kind == "integers":
-                yield Property(point, "integer")
-            for smaller, larger in ((lower, point), (point, upper)):
-                if not calculus.is_infinite(smaller) and not calculus.is_infinite(larger):
-                    yield relate(smaller, "≤" if kind == "integers" else "<", larger)
 
 
 def _is_given_by_a_function(law: Term) -> bool:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
+from derive.elaborate.expressions.analysis import summaries
 from derive.infer.reading import Line, Reader, Remark, Section
 from derive.terms import (
     DISTRIBUTIONS,
@@ -166,7 +167,8 @@ def random_symbols(section: Section, reader: Reader, inherited: Origins) -> Orig
             for claim in entry.claims:
                 sides = terms_of(claim)
                 if not has_moment(*sides):
-                    if isinstance(claim, Relation) and claim.sign == "=":
+                    is_summary = any(symbol.name in summaries.NAMES for symbol in _symbols(sides))
+                    if isinstance(claim, Relation) and claim.sign == "=" and not is_summary:
                         equations.append((claim, entry))
                     continue
                 constant.update(symbol for side in sides for symbol in exposed(side))

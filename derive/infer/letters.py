@@ -7,7 +7,7 @@ from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 
 from derive.elaborate.expressions import binders, calculus, nodes
-from derive.elaborate.expressions.analysis import laws, variables
+from derive.elaborate.expressions.analysis import laws, summaries, variables
 from derive.elaborate.expressions.expr import Expr, Letter, NotationError, named
 from derive.elaborate.expressions.nodes import are_arguments, bare, family_key, is_capital, is_upright_word
 from derive.elaborate.expressions.resolver import Resolver
@@ -33,6 +33,7 @@ class Letters(Resolver):
         self.stated: dict[str, Shape] = {}  # the shapes that the text gives in so many words
         self.opaque: set[Letter] = parent.opaque if parent else set()
         self.nameless: set[Letter] = set()  # atoms, such as integrals, that no equation can define
+        self.customary: set[str] = set()  # the functions that the text defines as they usually are
         self.tags: dict[str, dict[str, int]] = parent.tags if parent else {}
         self.is_guessing = True  # that a small letter is no matrix, that I is the identity, and the like
         self.atoms = Atoms(self)
@@ -110,6 +111,8 @@ class Letters(Resolver):
             return self.declared[name]
         if self._drawn and (density := _OF_A_LETTER.fullmatch(name)) and density[1] in self._drawn:
             return None  # f_X is now the density of X, and no longer an unknown function
+        if (self.reads_analysis and name in self.customary) or (self._drawn and summaries.is_key(name)):
+            return None
         name = name.replace(r"\boldsymbol", r"\mathbf")
         letters: Letters | None = self
         while letters is not None:
@@ -356,6 +359,8 @@ class Letters(Resolver):
     def is_free(self, name: str) -> bool:
         if name in self.declared or name in self.survey.ordinary:
             return False
+        if self.reads_analysis and name in self.customary:
+            return True
         if name in self.stated and name not in nodes.IDENTITY:
             return False
         if name == "I" and not self.is_guessing:

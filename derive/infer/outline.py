@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from derive.elaborate.expressions.nodes import bare
 from derive.elaborate.places import Notice
-from derive.elaborate.sites import Declared, Side, Site, Sites, all_nodes
+from derive.elaborate.sites import Declared, Side, Site, Sites, all_nodes, gives_names_to
 from derive.infer import caveats
 from derive.infer.faults import contained
 from derive.infer.phrases import Cue
@@ -96,6 +96,7 @@ class _Outline:
         self.shown: Passage | None = None  # the last display, until a paragraph or a boundary comes
         self.lead: Prose | None = None  # the last paragraph, until a display or a boundary comes
         self.is_bridged = False  # whether that paragraph is a few words after a display
+        self.glossed: tuple[int, Passage] | None = None  # the last display, if a "where" leads on from it
         self.is_announcing = False  # within the statement of a theorem
         self.has_conclusion = False  # which has come to its "then"
         self.last_display: int | None = None  # its position among the entries, while prose can add to it
@@ -121,6 +122,9 @@ class _Outline:
             elif self.shown is not None:
                 passage.is_disclaimed, passage.is_sequel = self.shown.is_disclaimed, True
             self._add_rows(passage, item.remarks)
+            if self.glossed and cue == "definition" and not item.remarks:
+                self._put_before(*self.glossed)
+            self.glossed = None
             self.is_led_to, self.lead, self.shown = False, None, passage
 
     def _add_rows(self, passage: Passage, remarks: Sequence[tuple[int, Prose]]) -> None:
@@ -137,6 +141,13 @@ class _Outline:
                         Passage(formula, Sites().of(formula, -1), cue, passage.declared, is_inline=True)
                     )
         self.part.entries.append(passage)
+
+    def _put_before(self, at: int, user: Passage) -> None:
+        """As in "… = c + d, where" and then a display of c and d, which the first display needs."""
+        entries = self.part.entries
+        if isinstance(entries[-1], Passage) and gives_names_to(entries[-1].sites, user.sites):
+            entries.insert(at, entries.pop())
+            self.last_display = at
 
     def _is_goal(self, cue: Cue) -> bool:
         if cue == "goal" or not self.is_announcing:
@@ -158,8 +169,10 @@ class _Outline:
         if self.shown is not None and caveats.disclaims_last(prose):
             self.shown.is_disclaimed = True
         self.is_bridged = self.shown is not None and caveats.is_brief(prose)
-        self.lead, self.shown = prose, None
         reading = read_prose(prose)
+        leads_on = reading.looks_back and not _ends_sentence(prose) and self.last_display is not None
+        self.glossed = (self.last_display or 0, self.shown) if leads_on and self.shown else None
+        self.lead, self.shown = prose, None
         early: list[Passage | Said | Part] = []
         late: list[Passage | Said | Part] = []
         for hint in reading.hints:

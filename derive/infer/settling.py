@@ -36,9 +36,8 @@ class Settling(Lowering):
 
     def letter(self, letter: Letter) -> Term:
         if letter.term is None:
-            letter.term = build.symbol(
-                letter.name, Shape(*map(self.size, letter.shape)), letter.tag, letter.origin
-            )
+            letter.shape = Shape(*map(self.size, letter.shape))
+            letter.term = build.symbol(letter.name, letter.shape, letter.tag, letter.origin)
         return letter.term
 
     def shape(self, expr: Expr) -> Shape:

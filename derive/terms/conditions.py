@@ -134,9 +134,7 @@ def _kinks(term: Term, variable: Term) -> Iterator[Term]:
         yield build.inverse(build.diag(term.args[0]))
     elif term.op == "function" and term.data in ("max", "min"):
         yield from (
-            build.inverse(build.sub(a, b))
-            for a, b in combinations(term.args, 2)
-            if variable in (*a.free, *b.free)
+            build.inverse(_gap(a, b)) for a, b in combinations(term.args, 2) if variable in (*a.free, *b.free)
         )
     elif term.is_scalar and (term.op == "norm" or (exponent is not None and exponent.denominator > 1)):
         yield build.inverse(term)
@@ -145,7 +143,7 @@ def _kinks(term: Term, variable: Term) -> Iterator[Term]:
     elif term.op == "function" and term.data in ("arcsin", "arccos"):
         yield build.inverse(_as_diagonal(_one_minus_square(term.args[0])))
     elif term.op == "indicator":
-        gap = build.sub(*term.args)
+        gap = _gap(*term.args)
         yield build.inverse(gap if gap.is_scalar else build.norm(gap))
     elif term.op == "pdf":
         yield from _kinks(_with_support(*term.args), variable)
@@ -157,6 +155,13 @@ def _kinks(term: Term, variable: Term) -> Iterator[Term]:
                 yield build.summation(kink, *term.args[1:])
             else:
                 yield kink
+
+
+def _gap(first: Term, second: Term) -> Term:
+    """What is 0 just where the two are equal, written without a needless 0."""
+    if build.is_zero(first) and first.shape == second.shape:
+        return second
+    return first if build.is_zero(second) and first.shape == second.shape else build.sub(first, second)
 
 
 def _with_support(law: Term, point: Term) -> Term:

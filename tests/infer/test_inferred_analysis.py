@@ -56,6 +56,56 @@ PAGES = {
         "4",
     ),
     "a positive real": (r"Let $c \in \mathbb{R}?$. Then $$ s = 2 \sqrt{c^2} = 2 c $$", "_{>0}", ""),
+    "the point of f_X is in the support": (
+        GAMMA + r" $$ f_X(x) = \frac{b^a x^{a - 1} e^{?}}{\Gamma(a)} $$",
+        "-bx",
+        "-x",
+    ),
+    "cases speak of points outside the support": (
+        r"Let $X \sim \mathrm{Exp}(c)$. Then"
+        r" $$ f_X(x) = \begin{cases} ? & x < 0 \\ c e^{-cx} & \text{otherwise} \end{cases} $$",
+        "0",
+        "1",
+    ),
+    "words put the point outside the support": (
+        r"Let $X \sim \mathrm{Exp}(c)$. $$ E[X] = 1/c $$ For $x ? 0$ we get $$ F_X(x) = 1 - e^{-cx} $$",
+        ">",
+        "<",
+    ),
+    "a condition reaches past the support": (
+        r"Let $X \sim \mathrm{Uniform}(0, 2)$. Then $$ f_X(x) = \frac12, \quad x \in [0, ?] $$",
+        "2",
+        "3",
+    ),
+    "a condition says that it holds everywhere": (
+        r"Let $X \sim \mathrm{Uniform}(0, 2)$. Then $$ f_X(x) = \frac12 ? $$",
+        "",
+        r"\quad \text{for all } x \in \mathbb{R}",
+    ),
+    "an integral of a real power runs upwards": (
+        r"Let $a \in \mathbb{R}_{>0}$. $$ s = \int_0^x t^a \, dt = \frac{x^{a + 1}}{?} $$",
+        "a + 1",
+        "a",
+    ),
+    "a recalled definition": (
+        r"Recall that $$ B(u, v) = \frac{\Gamma(u) \Gamma(v)}{\Gamma(u ? v)} $$",
+        "+",
+        "",
+    ),
+    "a function that is defined as usual keeps its meaning": (
+        r"Define $$ \mathrm{erf}(z) = ? \int_0^z e^{-t^2} dt $$"
+        r" Then $$ s = c \lim_{z \to \infty} \mathrm{erf}(z) = c $$",
+        r"\frac{2}{\sqrt{\pi}}",
+        r"\frac{1}{\sqrt{\pi}}",
+    ),
+    "a special function of a lone letter": (r"$$ s = \Phi(z) + \Phi(?) = 1 $$", "-z", "z"),
+    "a moment from the generating function": (r"Thus $$ E[X^3] = M_X?(0) $$", "'''", "''"),
+    "the skewness": (r"Let $X \sim \mathrm{Exp}(c)$. Then $$ \mathrm{Skew}(X) = ? $$", "2", "2 c"),
+    "the mode": (
+        r"Let $X \sim N(m, S)$ for a vector $m \in \mathbb{R}^n$. Then $$ \mathrm{mode}(X) = ? $$",
+        "m",
+        "2 m",
+    ),
     "a body without its variable": (r"$$ s = \int_0^1 ? \, dx = ? $$", "2", "y"),
 }
 
@@ -66,6 +116,14 @@ def test_a_step_follows_and_its_near_miss_does_not(name):
     shown, missed = (check_text(page.replace("?", part), "page.md").steps[-1] for part in (true, false))
     assert shown.verdict in ("follows", "proved")
     assert missed.verdict not in ("follows", "proved", "tested")
+
+
+@pytest.mark.parametrize(("value", "is_shown"), [("a + b", True), ("a - b", False)])
+def test_a_display_after_where_serves_the_one_before_it(value, is_shown):
+    page = f"$$ s = x a + x b + y = x c + y $$ where the coefficient is $$ c = {value} $$"
+    _, step, definition = check_text(page, "page.md").steps
+    assert (step.verdict == "follows") == is_shown
+    assert definition.verdict == "stated"
 
 
 def test_no_flag_rests_on_the_parameters_of_a_law():

@@ -8,7 +8,7 @@ from derive.syntax.parser.atoms import CONNECTIVES, MathAtom, UnreadableError, m
 from derive.syntax.parser.derivatives import DIFFERENTIALS, derivative
 from derive.syntax.parser.fences import CLOSING, OPENING, enclose
 from derive.syntax.parser.opaque import normalised, opaque, or_opaque
-from derive.syntax.parser.optima import optimum, optimum_end
+from derive.syntax.parser.optima import optimum, optimum_end, with_sets_as_scripts
 from derive.syntax.parser.scripts import scripted, subscripts
 from derive.syntax.tree import Kind, Node
 from derive.syntax.vocabulary import OPAQUE_HEADS, PROBABILITIES
@@ -58,6 +58,8 @@ def _expression(atoms: list[MathAtom], owner: MathAtom, depth: int) -> Node:
     if "error" in kinds:
         fault = next(atom for atom in atoms if atom.kind == "error")
         raise UnreadableError(fault.text, fault)
+    if "fence" in kinds and not kinds.isdisjoint(("operator", "binder")):
+        atoms = with_sets_as_scripts(atoms)
     if "words" in kinds and any(map(conditions.connective, atoms[1:-1])):
         kinds.add("foreign")
     if kinds.isdisjoint(_SEPARATORS):

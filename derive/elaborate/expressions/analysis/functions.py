@@ -6,7 +6,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from derive.elaborate.expressions import nodes
-from derive.elaborate.expressions.analysis import chances, conditions, densities, information, samples
+from derive.elaborate.expressions.analysis import (
+    chances,
+    conditions,
+    densities,
+    information,
+    samples,
+    summaries,
+)
 from derive.elaborate.expressions.expr import Expr, named, number
 from derive.elaborate.expressions.nodes import bare, core, halves, items
 from derive.syntax import Node, spell
@@ -40,6 +47,18 @@ def call(read: Resolver, head: Node, bracket: Node) -> Expr | None:
     variable = named(read.bound_variable(nodes.made("symbol", text=r"\xi"), SCALAR))
     value = call(read, head.args[0], bracket._replace(args=(read.standing_for(variable),)))
     return None if value is None else Expr("derivative", value, variable, read(bracket.args[0]))
+
+
+def keys_if_special(side: Node) -> tuple[str, ...]:
+    """The names under which a function is kept, if the side is a special one of letters, as B(a, b)."""
+    head, *rest = nodes.factors(bare(side))
+    name = _SPECIAL_FUNCTIONS.get(spell(head))
+    if name is None or len(rest) != 1 or not nodes.is_bracket(rest[0], "("):
+        return ()
+    arguments = items(rest[0].args[0])
+    if len(arguments) != build.FUNCTIONS.get(name, 1) or not all(map(nodes.is_name, arguments)):
+        return ()
+    return spell(head), nodes.family_key(spell(head), "call", len(arguments))
 
 
 def _special(read: Resolver, head: Node, bracket: Node) -> Expr | None:
@@ -102,6 +121,8 @@ def _of_random_letters(read: Resolver, head: Node, bracket: Node) -> Expr | None
     if is_scripted_chance and is_unmistakable and read.averages_over_all(head.args[1]):
         return chances.probability(read, content)
     if (found := information.measure(read, head, content)) is not None:
+        return found
+    if known is None and (found := summaries.summary(read, name, content)) is not None:
         return found
     if head.kind == "sub" and head.args[0].text in ("f", "p", "P", "F", "M") and known is None:
         return densities.of_letters(read, head.args[0].text, head.args[1:], content)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Se
 from itertools import pairwise
 
 from derive.elaborate.expressions import nodes
-from derive.elaborate.expressions.analysis import information
+from derive.elaborate.expressions.analysis import information, summaries
 from derive.elaborate.expressions.nodes import bare, core, made
 from derive.syntax import Node, spell
 from derive.terms import (
@@ -42,7 +42,11 @@ def random_names(parts: Sequence[Node]) -> tuple[set[str], set[str]]:
     for head, bracket in _applications(parts):
         if not nodes.are_arguments(bracket) and bracket.args[0].kind != "logic":
             continue
-        if head.kind == "sub" and head.args[0].text in _OF_A_LETTER:
+        while head.kind == "prime":
+            head = head.args[0]
+        if head.text in summaries.NAMES:
+            drawn += (node for node in bracket.args if nodes.is_capital(node.text))
+        elif head.kind == "sub" and head.args[0].text in _OF_A_LETTER:
             drawn += (node for node in head.args[1].walk() if nodes.is_capital(node.text))
         elif head.text in _OF_RANDOM and not information.is_divergence(head):
             contents.append(bracket.args[0])

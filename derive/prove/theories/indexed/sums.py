@@ -8,6 +8,7 @@ from typing import NamedTuple
 from derive.kernel.algebra.poly import Atom, Coefficient, Poly, Refusal
 from derive.kernel.algebra.rebuild import Substitution
 from derive.kernel.algebra.sums import Range, ranges_of, summation
+from derive.kernel.arithmetic import is_integer
 from derive.kernel.laws import core, indices
 from derive.prove.fractions import without_denominators
 from derive.prove.lemmas import Lemma, negated
@@ -90,6 +91,20 @@ def split_at_a_slice(search: ProofSearch, atom: Atom) -> Lemma | None:
                     if inside and search.holds(last - edge):
                         split = search.attempt(indices.split_sum, body, index, first, edge, last)
                         return replacing(atom, split)
+    return None
+
+
+@rewrite("sum")
+def split_at_a_condition(search: ProofSearch, atom: Atom) -> Lemma | None:
+    """A factor [k ≤ m] or [k ≥ m] is 1 in one part of the range, and 0 in the other."""
+    if not any(part.kind == "indicator" for part in atom.args[0].atoms()):
+        return None
+    for body, index, first, last in openings(search, atom):
+        tests = (a.args[0] for a in body.atoms() if (a.kind, a.data) == ("indicator", "semidefinite"))
+        for edge in (e for test in tests if test.is_scalar for e in (index + test, index - test - 1)):
+            is_fixed = is_integer(edge) and edge.free.isdisjoint(index.free) and edge not in (first - 1, last)
+            if is_fixed and search.holds(edge - first + 1) and search.holds(last - edge):
+                return replacing(atom, search.attempt(indices.split_sum, body, index, first, edge, last))
     return None
 
 
