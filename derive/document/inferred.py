@@ -193,7 +193,11 @@ class Reasoner:
         if line.passage.is_inline:
             return _premise(line), ()
         if shown := self._shown_by_analysis(prove):
-            return shown
+            if shown[0].cause is not Cause.UNCHECKED_PREMISE:
+                return shown
+            # The row above may be the slip, and would then lead anywhere.
+            found = self._unproved(prove, role, trials)
+            return (found, ()) if found.verdict is Verdict.SUSPECT else shown
         is_after_slip = self.known.has_slip and (role.follows_on or not role.is_premise)
         carried = prove(line.claims, after_slip=True) if is_after_slip else Tried()
         if carried.outcome and (origin := max((equation.slip for equation in carried.used), default=0)):
