@@ -9,7 +9,7 @@ from derive.kernel.algebra.poly import Atom, Poly, Refusal
 from derive.kernel.algebra.rebuild import opened
 from derive.kernel.algebra.ring import BINDING
 from derive.kernel.scope import Scope, Source
-from derive.terms import FunctionOf, Independent, Term, build, subject, variables_of
+from derive.terms import FunctionOf, Independent, Term, bare, build, subject, variables_of
 
 
 class Information:
@@ -72,8 +72,7 @@ def indices_of(*members: Term) -> tuple[Term, ...]:
 
 def is_every_member(member: Term) -> bool:
     """Whether this is x_i, A_ij, a row or a column, with plain and distinct indices that reach all of it."""
-    while member.op in ("transpose", "group"):
-        member = member.args[0]
+    member = bare(member, "transpose")
     if (
         member.op not in ("apply", "entry", "slice")
         or member.args[0].op != "symbol"

@@ -15,7 +15,7 @@ from derive.kernel.algebra.matrices import diagonal_part
 from derive.kernel.algebra.poly import Poly, Refusal
 from derive.kernel.algebra.sums import over
 from derive.kernel.algebra.translate import rational
-from derive.terms import UNIT, Property, Quality, Relation, Term
+from derive.terms import UNIT, Property, Quality, Relation, Term, bare
 
 # A scalar is a 1×1 matrix: "invertible" says that it is not 0, "semidefinite" that it is at least 0,
 # and "definite" that it is above 0. A semidefinite or a definite matrix is symmetric.
@@ -71,8 +71,7 @@ def _nonzero(poly: Poly) -> Statement:
 
 
 def _rounds_to(gap: Poly, decimal: Term) -> list[Statement]:
-    while decimal.op in ("neg", "group"):
-        decimal = decimal.args[0]
+    decimal = bare(decimal, "neg")
     if decimal.op != "number":
         raise Refusal("≈ before something other than a decimal")
     margin = rational(Fraction(10) ** -decimal.places / 2)

@@ -72,11 +72,13 @@ from derive.terms.sizes import SCALAR, UNIT, Shape, Size
 from derive.terms.term import Origin, ShapeError, SidesDifferError, Term, UnsupportedError
 from derive.terms.traverse import (
     are_written_alike,
+    bare,
     exposed,
     fresh,
     has_index,
     is_conditional,
     rebuild,
+    split_moment,
     substitute,
     subterms,
 )
@@ -87,11 +89,11 @@ __all__ = [
     "Claim", "Condition", "Context", "Definition", "Distributed", "Fact", "FunctionOf", "Gaussian",
     "Hypothesis", "Independent", "Op", "Origin", "Place", "Property", "Quality", "Relation", "Shape",
     "ShapeError", "SidesDifferError", "Sign", "Size", "Term", "TiedError", "Trait", "UnsupportedError",
-    "are_written_alike", "as_function_of", "bound_ranges", "build", "calculus", "conditions",
+    "are_written_alike", "as_function_of", "bare", "bound_ranges", "build", "calculus", "conditions",
     "constant_value", "constraints_of", "distribution_named", "exposed", "for_all", "fresh", "gaussian",
     "general_symbols", "has_index", "has_variation", "implying", "index_ranges", "is_conditional",
     "is_general", "is_length", "is_plain_range", "is_restriction", "jumps_under_moment",
     "leaves_out_boundaries", "lone_summands", "map_fact", "map_relation", "moving_symbols", "operators_with",
-    "own_conditions", "probability", "qualify", "rebuild", "relate", "resolved", "shape_rule",
+    "own_conditions", "probability", "qualify", "rebuild", "relate", "resolved", "shape_rule", "split_moment",
     "stationary_side", "subject", "substitute", "subterms", "symbols_of", "terms_of", "variables_of",
 ]  # fmt: skip

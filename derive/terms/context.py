@@ -122,6 +122,11 @@ class Context:
             fact = map_fact(fact, self.unfold)
         return self._given_its_parameters(fact) if isinstance(fact, Gaussian | Distributed) else fact
 
+    @cached_property
+    def unfolded_facts(self) -> list[Fact]:
+        """Every fact but the definitions, with those written out."""
+        return [self.unfold_fact(fact) for fact in self.facts if not isinstance(fact, Definition)]
+
     def _given_its_parameters(self, law: Gaussian | Distributed) -> Gaussian | Distributed:
         """x ~ N(μ, 1) with a random μ is the law of x given μ."""
         held = [*law.given, *(fact.term for fact in self.facts if isinstance(fact, FunctionOf) and law.given)]

@@ -28,7 +28,7 @@ from derive.terms.facts import (
 from derive.terms.general import function_letters, with_functions
 from derive.terms.operators import MOMENTS, VARYING
 from derive.terms.term import Term, UnsupportedError
-from derive.terms.traverse import exposed, is_conditional, subterms
+from derive.terms.traverse import bare, exposed, is_conditional, split_moment, subterms
 
 _NOTHING = Relation(build.ZERO, "=", build.ZERO)
 _EQUATIONAL = ("symmetric", "orthogonal", "diagonal")
@@ -104,8 +104,7 @@ def stationary_side(fact: Fact) -> Term | None:
     """The derivative, if the fact says that one is zero."""
     if isinstance(fact, Relation) and fact.sign == "=":
         for side, other in ((fact.lhs, fact.rhs), (fact.rhs, fact.lhs)):
-            while side.op in ("transpose", "group"):
-                side = side.args[0]
+            side = bare(side, "transpose")
             if side.op == "derivative" and build.is_zero(other):
                 return side
     return None
@@ -223,7 +222,7 @@ class _Ties:
         for letter in self.body.free:
             if letter in self.tied or (letter in self.shifted and (letter in averaged or is_sequence)):
                 raise TiedError(letter, self.variable)
-        given = (term for moment in moments for term in moment.args[1 + (moment.op == "cov") :])
+        given = (term for moment in moments for term in split_moment(moment)[1])
         is_conditioned_on = any(self.variable in term.free for term in given)
         is_averaged = self.variable in self.context.random and self.variation.kind != "call" and moments
         is_described = self.variable in self.context.random and any(

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from operator import attrgetter
 
 from derive.terms import build
-from derive.terms.operators import BINDERS, MOMENTS
+from derive.terms.operators import BINDERS, MOMENTS, Op
 from derive.terms.sizes import Shape, Size
 from derive.terms.term import ShapeError, Term, UnsupportedError
 
@@ -104,8 +104,21 @@ def has_index(term: Term) -> bool:
     return any(variable.op == "index" for variable in term.free)
 
 
+def bare(term: Term, *wrappers: Op) -> Term:
+    """The term without its outer brackets, nor these operators around it."""
+    while term.op == "group" or term.op in wrappers:
+        term = term.args[0]
+    return term
+
+
+def split_moment(term: Term) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
+    """The operands of a moment, and what it is conditional on."""
+    count = 2 if term.op == "cov" else 1
+    return term.args[:count], term.args[count:]
+
+
 def is_conditional(term: Term) -> bool:
-    return term.op in MOMENTS and len(term.args) > (2 if term.op == "cov" else 1)
+    return term.op in MOMENTS and bool(split_moment(term)[1])
 
 
 def exposed(term: Term) -> Iterator[Term]:

@@ -89,7 +89,7 @@ def _never_random(parts: Iterable[Term], context: Context) -> list[Term]:
 
 
 def _is_plain_equation(fact: Fact) -> bool:
-    has_moment = any(part.op in MOMENTS for part in subterms(*terms_of(fact)))
+    has_moment = any(side.contains(*MOMENTS) for side in terms_of(fact))
     return isinstance(fact, Relation) and fact.sign == "=" and not has_moment
 
 

@@ -19,6 +19,7 @@ from derive.terms import (
     Property,
     Relation,
     Term,
+    bare,
     build,
     conditions,
     constant_value,
@@ -41,7 +42,7 @@ def infinities(review: Review) -> Iterator[str]:
     """Arithmetic with ∞, or with a limit that was never seen to be finite."""
     is_evaluated = review.outcome.verdict in FALSE or review.outcome.instances > 0
     operands = [
-        unsigned(operand)
+        bare(operand, "neg")
         for part in chain(*review.parts.values())
         if part.op not in ("neg", "group")
         for operand in (part.args[:2] if part.op in ("limit", "integral", "evaluated") else part.args)
@@ -82,10 +83,6 @@ def hidden_gaps(review: Review) -> Iterator[str]:
         yield f"it holds to all the digits that were computed, but {typeset.text(denied)} has a proof"
 
 
-def unsigned(term: Term) -> Term:
-    return unsigned(term.args[0]) if term.op in ("neg", "group") else term
-
-
 def _is_whole(term: Term, integers: Collection[Term]) -> bool:
     if build.as_size(term) is not None or term.op in ("rank", "delta") or subject(term) in integers:
         return True
@@ -100,11 +97,15 @@ def _is_wider(term: Term, integers: Collection[Term]) -> bool:
         return (is_logarithm or term.op in ("eigenvalue", "spectrum")) and not term.args[0].is_scalar
     exponent = term.args[1]
     value = constant_value(exponent)
-    if not term.is_scalar and unsigned(term.args[0]).op == "mul" and (value is None or value.denominator > 1):
+    if (
+        not term.is_scalar
+        and bare(term.args[0], "neg").op == "mul"
+        and (value is None or value.denominator > 1)
+    ):
         return True  # (AB)^½ does not say that A and B commute
     if value is None:
         return _is_whole(exponent, integers)
-    return value.denominator > 1 and value.denominator % 2 == 1 and unsigned(exponent).op == "div"
+    return value.denominator > 1 and value.denominator % 2 == 1 and bare(exponent, "neg").op == "div"
 
 
 def wider_domains(review: Review) -> Iterator[str]:
@@ -157,7 +158,7 @@ def _holds_on_the_way(need: Condition, limit: Term, context: Context) -> bool:
         return True
     gap = build.sub(need.rhs, need.lhs) if need.sign == "≤" else build.sub(need.lhs, need.rhs)
     _, variable, target = limit.args
-    sides: list[Any] = [limit.data] if limit.data or unsigned(target) is build.INFINITY else ["+", "-"]
+    sides: list[Any] = [limit.data] if limit.data or bare(target, "neg") is build.INFINITY else ["+", "-"]
     signs = (build.limit(build.function("sign", gap), variable, target, side) for side in sides)
     return any(prove(Relation(sign, "=", build.ONE), context, QUICK).theorem for sign in signs)
 
@@ -165,8 +166,7 @@ def _holds_on_the_way(need: Condition, limit: Term, context: Context) -> bool:
 def _is_of_normals(fact: Fact, context: Context) -> bool:
     """Whether this speaks of the values of a symbol with a normal law, and not of its moments."""
     normal = {subject(law.term) for law in context.facts if isinstance(law, Gaussian)}
-    moments = (part for part in subterms(*terms_of(fact)) if part.op in MOMENTS)
-    return not normal.isdisjoint(variables_of(fact)) and next(moments, None) is None
+    return not normal.isdisjoint(variables_of(fact)) and not any(t.contains(*MOMENTS) for t in terms_of(fact))
 
 
 def signs_of_normals(review: Review) -> Iterator[str]:

@@ -28,6 +28,7 @@ from derive.terms import (
     constant_value,
     fresh,
     probability,
+    split_moment,
     subject,
     substitute,
     subterms,
@@ -48,17 +49,19 @@ def missing_moments(review: Review) -> Iterator[str]:
         yield from _doubts_on_average(part, context)
     if not any(_may_lack_moments(fact, context) for fact in context.facts):
         return
-    facts = unfolded_facts(context)
+    facts = context.unfolded_facts
     laws = [fact for fact in facts if isinstance(fact, Gaussian | Distributed)]
     context = context.extended(*_lower_limits(list(parts), review))
     others = {v for law in laws if _may_lack_moments(law, context) or law.given for v in law.term.free}
     for moment in (part for part in parts if part.op in MOMENTS):
-        count = 2 if moment.op == "cov" else 1
-        args = [in_letters_with_laws(arg, facts, laws) for arg in moment.args]
-        is_other = any(not others.isdisjoint(arg.free) for arg in args[:count])
-        if is_other and _is_generating_function(moment, list(parts), review, Means(context)):
+        operands, given = (
+            [in_letters_with_laws(x, facts, laws) for x in some] for some in split_moment(moment)
+        )
+        if all(others.isdisjoint(operand.free) for operand in operands):
             continue
-        if is_other and not all_exist(args[:count], moment.op != "expect", Means(context, args[count:])):
+        if _is_generating_function(moment, list(parts), review, Means(context)):
+            continue
+        if not all_exist(operands, moment.op != "expect", Means(context, given)):
             yield f"{typeset.text(moment)} is not shown to exist under the stated law"
 
 
@@ -146,7 +149,7 @@ def partial_operands(review: Review) -> Iterator[str]:
 
 def _uncertain(needs: Sequence[Condition], context: Context) -> Iterator[str]:
     """The conditions on letters with laws that are not shown to hold almost surely."""
-    laws = [fact for fact in unfolded_facts(context) if isinstance(fact, Gaussian | Distributed)]
+    laws = [fact for fact in context.unfolded_facts if isinstance(fact, Gaussian | Distributed)]
     own = [probability.pdf(fact.law, fact.term) for fact in laws]
     for need in needs:
         letters = context.random.intersection(variables_of(need))
@@ -181,10 +184,6 @@ def _is_certain(need: Condition, context: Context) -> bool:
         chance = probability.probability(calculus.indicator(need.lhs, need.sign, need.rhs))
         claims.append(Relation(chance, "=", build.ONE, need.where))
     return any(prove(claim, context, QUICK).theorem for claim in claims)
-
-
-def unfolded_facts(context: Context) -> list[Fact]:
-    return [context.unfold_fact(fact) for fact in context.facts if not isinstance(fact, Definition)]
 
 
 def in_letters_with_laws(term: Term, facts: Sequence[Fact], laws: Sequence[Gaussian | Distributed]) -> Term:

@@ -14,7 +14,6 @@ from derive.prove import QUICK, normal_form, prove
 from derive.terms import (
     MOMENTS,
     Context,
-    Definition,
     Distributed,
     Gaussian,
     Relation,
@@ -92,7 +91,7 @@ class Means:
     """Means under the laws of a context, given some terms. Hypotheses on moments are not drawn on."""
 
     def __init__(self, context: Context, given: Sequence[Term] = ()) -> None:
-        facts = [context.unfold_fact(fact) for fact in context.facts if not isinstance(fact, Definition)]
+        facts = context.unfolded_facts
         laws = [fact for fact in facts if isinstance(fact, Gaussian | Distributed)]
         self.context = Context(
             f for f in facts if f in laws or not any(t.contains(*MOMENTS) for t in terms_of(f))

@@ -27,6 +27,7 @@ from derive.terms import (
     ShapeError,
     Term,
     TiedError,
+    bare,
     build,
     constant_value,
     fresh,
@@ -42,7 +43,6 @@ from derive.terms import (
     symbols_of,
     terms_of,
 )
-from derive.verify.domains import unsigned
 from derive.verify.review import Review
 
 _ANY_ORDER = 100
@@ -243,7 +243,7 @@ def _degree(term: Term, letters: set[Term], *, is_averaged: bool = False) -> int
 
 def _is_loose(rounding: Relation, context: Context) -> bool:
     """Whether the digits do not give the precision, as in n/(n - 1) ≈ 1, 1024 ≈ 10³ and 1234 ≈ 1200."""
-    value, decimal = rounding.lhs, unsigned(rounding.rhs)
+    value, decimal = rounding.lhs, bare(rounding.rhs, "neg")
     if any(part.op == "power" and constant_value(part.args[0]) == 10 for part in subterms(value)):
         return not any(variable.op == "symbol" for variable in value.free)
     if decimal.op != "number" or decimal.places:

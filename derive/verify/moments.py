@@ -27,11 +27,12 @@ from derive.terms import (
     constant_value,
     is_conditional,
     jumps_under_moment,
+    split_moment,
     subject,
     subterms,
     variables_of,
 )
-from derive.verify.existence import all_exist, in_letters_with_laws, unfolded_facts
+from derive.verify.existence import all_exist, in_letters_with_laws
 from derive.verify.integrability import BOUNDED, Means, kind_of, summands
 from derive.verify.review import Review
 
@@ -44,18 +45,16 @@ def infinite_moments(review: Review) -> Iterator[str]:
     """Each moment in the claim or its premises that a normal law may deny."""
     context = review.context
     moments = [part for parts in review.parts.values() for part in parts if part.op in MOMENTS]
-    facts = unfolded_facts(context) if moments else []
+    facts = context.unfolded_facts if moments else []
     laws = [fact for fact in facts if isinstance(fact, Gaussian)]
     if not laws:
         return
     for moment in moments:
-        count = 2 if moment.op == "cov" else 1
-        args = [in_letters_with_laws(arg, facts, laws) for arg in moment.args]
-        operands, normals = args[:count], _Normals(laws, args[count:], context)
-        is_second = moment.op != "expect"
-        if normals.have_moments(operands, is_second) or all_exist(
-            operands, is_second, Means(context, args[count:])
-        ):
+        operands, given = (
+            [in_letters_with_laws(x, facts, laws) for x in some] for some in split_moment(moment)
+        )
+        normals, is_second = _Normals(laws, given, context), moment.op != "expect"
+        if normals.have_moments(operands, is_second) or all_exist(operands, is_second, Means(context, given)):
             continue
         # A pole may cancel, as in (x² - 1)/(x - 1).
         if not normals.have_moments([_reduced(operand, context) for operand in operands], is_second):
@@ -76,7 +75,7 @@ def untestable_moments(review: Review) -> Iterator[str]:
         yield "a moment of something that jumps is differentiated, and only discrete laws were tried"
     if not isinstance(claim, Gaussian) and not any(part.op in MOMENTS for part in parts):
         return
-    for fact in unfolded_facts(context):
+    for fact in context.unfolded_facts:
         is_paired = isinstance(fact, Independent) and shares_an_index(fact.members)
         if is_paired and not context.random.isdisjoint(set(variables_of(fact)) & set(variables_of(claim))):
             yield (
@@ -159,7 +158,7 @@ class _Normals:
         # A normal x comes as near to 0 as it likes, even if x ≠ 0 is assumed.
         self.constants = Context(
             fact
-            for fact in unfolded_facts(context)
+            for fact in context.unfolded_facts
             if context.random.isdisjoint(variables_of(fact))
             or (
                 isinstance(fact, Property)

@@ -12,7 +12,6 @@ from derive.terms import (
     MIRRORED,
     Claim,
     Context,
-    Definition,
     Fact,
     Property,
     Relation,
@@ -45,7 +44,7 @@ def from_zero(outcome: Outcome, context: Context, verify: Callable[[Claim, Conte
             return unknown(Cause.DOMAIN, f"{name} counts terms, so it cannot be negative", outcome.claim)
         change = partial(map_fact, change=partial(substitute, values={size: build.ZERO}))
         at_zero = change(replace(claim, where=tuple(r for r in claim.where if variables_of(r) != (size,))))
-        facts = [context.unfold_fact(fact) for fact in context.facts if not isinstance(fact, Definition)]
+        facts = context.unfolded_facts
         kept = (fact for fact in facts if variables_of(fact) != (size,) and not _is_a_dimension(size, fact))
         there = verify(at_zero, Context(map(change, kept)))  # type: ignore[arg-type]
         if there.counterexample is not None:

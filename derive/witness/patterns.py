@@ -9,13 +9,16 @@ from math import inf
 from derive.terms import (
     SCALAR,
     Fact,
+    Op,
     Origin,
     Relation,
     Shape,
     Term,
     Trait,
+    bare,
     build,
     constant_value,
+    is_length,
     operators_with,
     rebuild,
     subterms,
@@ -36,12 +39,6 @@ def is_hidden(symbol: Term) -> bool:
     return symbol.origin is Origin.WITNESS
 
 
-def bare(term: Term) -> Term:
-    while term.op == "group":
-        term = term.args[0]
-    return term
-
-
 def head(term: Term) -> Term | None:
     """The symbol, if the term is a symbol or a member of a family."""
     return term if term.op == "symbol" else term.args[0] if term.op == "apply" else None
@@ -56,14 +53,8 @@ def parts_of(*facts: Fact) -> list[Term]:
     return list(subterms(*(term for fact in facts for term in terms_of(fact))))
 
 
-def split_moment(term: Term) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
-    """The operands of a moment, and what it is conditional on."""
-    count = 2 if term.op == "cov" else 1
-    return term.args[:count], term.args[count:]
-
-
-def has_op(terms: Iterable[Term], *ops: str) -> bool:
-    return any(term.op in ops for term in subterms(*terms))
+def has_op(terms: Iterable[Term], *ops: Op) -> bool:
+    return any(term.contains(*ops) for term in terms)
 
 
 @lru_cache(maxsize=4096)
@@ -72,8 +63,7 @@ def squared_norm(term: Term) -> tuple[Term, int] | None:
     if term.op != "power":
         return None
     base, exponent = bare(term.args[0]), constant_value(term.args[1])
-    is_norm = (base.op, base.data) in (("norm", "euclidean"), ("function", "abs"))
-    if is_norm and exponent is not None and exponent % 2 == 0:
+    if is_length(base) and exponent is not None and exponent % 2 == 0:
         return base.args[0], int(exponent) // 2
     return None
 

@@ -1,10 +1,9 @@
 """Each law of integrals, series and special functions, where its side condition fails."""
 
+import instances
 import pytest
-from proving import read
 
-from derive.elaborate.strings import Declarations
-from derive.kernel import LAWS, Refusal, Scope
+from derive.kernel import LAWS, Refusal
 from derive.kernel.algebra.rebuild import substitute
 from derive.kernel.calculus import atoms, convergence, integrals, normalisers, series, special
 from derive.kernel.laws.cases import guard_of
@@ -16,29 +15,19 @@ PREMISES = [
     r"let m \in \mathbb{N}",
     r"let a, b, x, y, k \in \mathbb{R}",
 ]
-DECLARED = Declarations(texts=PREMISES)
-for premise in PREMISES:
-    DECLARED.declare(premise)
 
 
-class World:
+class World(instances.World):
     """Formulas in x, y and k stand for polynomials in numbered variables."""
 
     def __init__(self, claim=r"\int_0^\infty t \, dt = b"):
-        claims, context = read("; ".join(PREMISES) + " |- " + claim)
-        self.scope = Scope(claims[0], context, 10**6)
-        ring = self.scope.ring
-        self.x, self.y, self.k = (
-            ring.atom(kind, at).poly for kind, at in (("symbol", 50), ("symbol", 51), ("index", 52))
-        )
-        self.names = {
-            self.scope.translate(DECLARED.term(name)).atom.id: getattr(self, name) for name in "xyk"
-        }
-        self.zero, self.one, self.inf = ring.zero, ring.one, atoms.infinity(ring)
-        self.nothing = Statement("zero", ring.zero)
+        super().__init__(PREMISES, claim)
+        self.x, self.y = (self.ring.atom("symbol", at).poly for at in (50, 51))
+        self.k, self.inf = self.i, atoms.infinity(self.ring)
+        self.names = {instances.World.__call__(self, name).atom.id: getattr(self, name) for name in "xyk"}
 
     def __call__(self, formula):
-        return substitute(self.scope.translate(DECLARED.term(formula)), self.names)
+        return substitute(super().__call__(formula), self.names)
 
     def said(self, kind, formula, where=None):
         """A statement, which holds only where `where` is positive."""

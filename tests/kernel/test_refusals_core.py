@@ -1,14 +1,13 @@
 """The laws of equality, inverses, signs, indices and moments, where a side condition fails."""
 
+import instances
 import pytest
-from proving import read
 
-from derive.elaborate.strings import Declarations
-from derive.kernel import Refusal, Scope
+from derive.kernel import Refusal
 from derive.kernel.laws import core, gaussians, indices, inverses, moments, order
 from derive.kernel.replay import apply_law
 from derive.kernel.statements import Statement
-from derive.terms import Gaussian, Independent, Size, build, relate
+from derive.terms import Gaussian, Independent, Size
 
 PREMISES = [
     r"let A, B \in \mathbb{R}^{n \times n}",
@@ -23,30 +22,16 @@ PREMISES = [
     r"assume f_i independent",
     r"assume e_i, f_i independent",
 ]
-DECLARED = Declarations(texts=PREMISES)
-for premise in PREMISES:
-    DECLARED.declare(premise)
 
 
-class World:
+class World(instances.World):
     def __init__(self):
-        _, context = read("; ".join(PREMISES) + " |- a = a")
-        self.scope = Scope(relate(build.ONE, "=", build.ONE), context, 10**6)
-        ring = self.scope.ring
-        self.one, self.zero, self.n, self.m = ring.one, ring.zero, *(ring.size(Size.of(s)) for s in "nm")
-        self.i, self.j = ring.atom("index", 50).poly, ring.atom("index", 51).poly
-        self.unit = ring.unit_vector(Size.of("n"), self.i)
-        self.delta = ring.shift(Size.of(1), Size.of(1), self.i - self.m)
-        self.law_z, self.law_e = (at for at, fact in enumerate(context.facts) if isinstance(fact, Gaussian))
-        self.apart, self.members, self.pairs = (
-            at for at, f in enumerate(context.facts) if isinstance(f, Independent)
-        )
-
-    def __call__(self, formula):
-        return self.scope.translate(DECLARED.term(formula))
-
-    def said(self, kind, formula):
-        return Statement(kind, self(formula))
+        super().__init__(PREMISES)
+        self.n, self.m, self.j = self("n"), self("m"), self.ring.atom("index", 51).poly
+        self.unit = self.ring.unit_vector(Size.of("n"), self.i)
+        self.delta = self.ring.shift(Size.of(1), Size.of(1), self.i - self.m)
+        self.law_z, self.law_e = self.places_of(Gaussian)
+        self.apart, self.members, self.pairs = self.places_of(Independent)
 
     def guarded(self, bound):
         """uᵢ = 0 where the bound is at least 0."""

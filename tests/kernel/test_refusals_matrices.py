@@ -1,9 +1,9 @@
 """Each law of determinants, ranks, eigenvalues and the Loewner order, where its side condition fails."""
 
+import instances
 import pytest
 
-from derive.elaborate.strings import Declarations
-from derive.kernel import LAWS, Refusal, Scope
+from derive.kernel import LAWS, Refusal
 from derive.kernel.algebra.matrices import selectors
 from derive.kernel.laws import (
     determinants,
@@ -16,7 +16,7 @@ from derive.kernel.laws import (
 )
 from derive.kernel.replay import apply_law
 from derive.kernel.statements import Statement
-from derive.terms import Context, Size, build, relate
+from derive.terms import Size
 
 PREMISES = [
     r"let A, B \in \mathbb{R}^{n \times n}",
@@ -26,32 +26,25 @@ PREMISES = [
     r"let u \in \mathbb{R}^n",
     r"let a, b \in \mathbb{R}",
 ]
-DECLARED = Declarations(texts=PREMISES)
-for premise in PREMISES:
-    DECLARED.declare(premise)
 N, M = Size.of("n"), Size.of("m")
 
 
-class World:
+class World(instances.World):
     """Nothing is known of the letters, so n - m may be 0, or below."""
 
     def __init__(self):
-        self.scope = Scope(relate(build.ONE, "=", build.ONE), Context(), 10**6)
-        self.index = self.scope.ring.atom("index", 0).poly
+        super().__init__(PREMISES)
         self.top, self.bottom = selectors(self("n + m"), (N, M))
-
-    def __call__(self, formula):
-        return self.scope.translate(DECLARED.term(formula))
 
     def bound_signed_only_at_each_index(self):
         """Both premises hold of an empty vector, whatever the sign of a."""
         subject = self(r"\|\operatorname{vec}(E)\|_\infty")
-        in_range = frozenset([self.index - 1, self("(n - m)^2") - self.index])
-        gap = self("a") - norms.size_of_entry(subject, self.index)
+        in_range = frozenset([self.i - 1, self("(n - m)^2") - self.i])
+        gap = self("a") - norms.size_of_entry(subject, self.i)
         sign, each = (Statement("semidefinite", poly, in_range) for poly in (self("a"), gap))
-        return subject, sign, self.index, each
+        return subject, sign, self.i, each
 
-    def zero(self, formula):
+    def null(self, formula):
         return Statement("zero", self(formula))
 
     def invertible(self, formula):
@@ -69,7 +62,7 @@ class World:
             own,
             other,
             ratios,
-            self.zero("M^T - M"),
+            self.null("M^T - M"),
             Statement("zero", -own.T * whole * other),
             *blocks,
         )
@@ -82,11 +75,11 @@ CASES = [
     (determinants.det_sylvester, lambda w: (w("a"), w("W"), w("W^T"))),
     (determinants.det_sylvester, lambda w: (w("a"), w("W"), w("W^T"), w.invertible("b"))),
     (determinants.det_sylvester, lambda w: (w("A"), w("A"), w("B"))),
-    (determinants.det_triangular, lambda w: (w("M"), N, w.zero("W"))),
+    (determinants.det_triangular, lambda w: (w("M"), N, w.null("W"))),
     (determinants.det_by_entries, lambda w: (w("A"),)),
-    (determinants.det_diagonal, lambda w: (w("A"), w.index, N)),
+    (determinants.det_diagonal, lambda w: (w("A"), w.i, N)),
     (determinants.det_kron, lambda w: (w("W"), w("W^T"))),
-    (determinants.det_sign, lambda w: (w.zero("A"),)),
+    (determinants.det_sign, lambda w: (w.null("A"),)),
     (determinants.invertible_by_det, lambda w: (w("A"), w.semidefinite(r"\det(A)"))),
     (determinants.invertible_by_det, lambda w: (w("A"), w.invertible(r"\det(B)"))),
     (determinants.det_monotone, lambda w: (w.invertible("A"), w.semidefinite("B"))),
@@ -95,7 +88,7 @@ CASES = [
     (determinants.adjugate_by_entries, lambda w: (w("A"),)),
     (determinants.adjugate_rate, lambda w: (w("A"), Statement("invertible", w("A")))),
     (determinants.hadamard_bound, lambda w: (Statement("invertible", w("A")),)),
-    (kronecker.vec_of_sum, lambda w: (w("A"), w.index, w("a"), w("n"))),
+    (kronecker.vec_of_sum, lambda w: (w("A"), w.i, w("a"), w("n"))),
     (ranks.rank_of_product, lambda w: (w("A"), w("a"), w("1"))),
     (ranks.rank_frobenius, lambda w: (w("A"), w("a"), w("B"))),
     (ranks.rank_of_singular, lambda w: (w("A"), w.semidefinite(r"\det(A)"))),
@@ -103,20 +96,20 @@ CASES = [
     (norms.supremum_bounds, lambda w: (w(r"\|u\|_\infty"), w("a"))),
     (
         norms.supremum_is_least,
-        lambda w: (w(r"\|u\|_\infty"), w.semidefinite("a"), w.index, w.semidefinite("a")),
+        lambda w: (w(r"\|u\|_\infty"), w.semidefinite("a"), w.i, w.semidefinite("a")),
     ),
     (norms.supremum_is_least, lambda w: w.bound_signed_only_at_each_index()),
-    (norms.unit_size, lambda w: (w("A"), w.zero("A^2 - I"), False)),
+    (norms.unit_size, lambda w: (w("A"), w.null("A^2 - I"), False)),
     (kronecker.kron_by_blocks, lambda w: (w("A"), w("B"))),
     (kronecker.vec_by_columns, lambda w: (w("W"),)),
     (ranks.rank_of_sum, lambda w: (w("A"), w("W"))),
-    (ranks.rank_of_direct_sum, lambda w: (w("A"), w("B"), w.zero("A^T B"), w.zero("A^T B"))),
+    (ranks.rank_of_direct_sum, lambda w: (w("A"), w("B"), w.null("A^T B"), w.null("A^T B"))),
     (ranks.rank_of_gram, lambda w: (w.invertible("A"), w("W"), w("I_m"))),
-    (ranks.rank_of_projection, lambda w: (w("A"), w.zero("A^2 + A"))),
+    (ranks.rank_of_projection, lambda w: (w("A"), w.null("A^2 + A"))),
     (ranks.rank_by_pivot, lambda w: (w("u^T"), w("A"), w("u"), w.invertible("A"))),
-    (ranks.zero_by_rank, lambda w: (w("W"), w.zero(r"\operatorname{rank}(W) - 1"))),
-    (ranks.invertible_by_rank, lambda w: (w("W"), w.zero(r"\operatorname{rank}(W) - n"))),
-    (ranks.invertible_by_rank, lambda w: (w("A"), w.zero(r"\operatorname{rank}(A) - m"))),
+    (ranks.zero_by_rank, lambda w: (w("W"), w.null(r"\operatorname{rank}(W) - 1"))),
+    (ranks.invertible_by_rank, lambda w: (w("W"), w.null(r"\operatorname{rank}(W) - n"))),
+    (ranks.invertible_by_rank, lambda w: (w("A"), w.null(r"\operatorname{rank}(A) - m"))),
     (eigenvalues.rayleigh, lambda w: (w("A"), "middle")),
     (eigenvalues.eigenvalue_bound, lambda w: (w("A"), "min", w("a"), w.semidefinite("a I - A"))),
     (eigenvalues.eigenvalue_bound, lambda w: (w("E"), "max", w("a"), w.semidefinite("a I - E"))),
@@ -124,26 +117,26 @@ CASES = [
     (eigenvalues.eigenvalue_affine, lambda w: (w("E"), "max", w.semidefinite("a"), False, w("b"))),
     (
         eigenvalues.eigenvalue_swap,
-        lambda w: (w("W"), w("W^T"), "min", w.semidefinite("W W^T"), w.zero("0 I_m")),
+        lambda w: (w("W"), w("W^T"), "min", w.semidefinite("W W^T"), w.null("0 I_m")),
     ),
-    (eigenvalues.eigenvalue_swap, lambda w: (w("A"), w("B"), "max", w.zero("0 A"), w.zero("(BA)^T - BA"))),
+    (eigenvalues.eigenvalue_swap, lambda w: (w("A"), w("B"), "max", w.null("0 A"), w.null("(BA)^T - BA"))),
     (eigenvalues.eigenvalue_of_power, lambda w: (w.semidefinite("A"), "max", -1)),
     (eigenvalues.eigenvalue_of_power, lambda w: (w.invertible("A"), "max", 2)),
     (eigenvalues.eigenvalue_of_two, lambda w: (w("A"), "max")),
     (
         eigenvalues.eigenvalue_attained,
-        lambda w: (w("A"), "max", w("a"), w.semidefinite("a I - A"), w.zero("a")),
+        lambda w: (w("A"), "max", w("a"), w.semidefinite("a I - A"), w.null("a")),
     ),
     (matrix_order.antisymmetry, lambda w: (w.semidefinite("A"), w.semidefinite("A"))),
     (matrix_order.trace_of_product, lambda w: (w.semidefinite("A"), w.invertible("B"))),
-    (matrix_order.null_direction, lambda w: (w.invertible("A"), w("u"), w.zero("u^T A u"))),
+    (matrix_order.null_direction, lambda w: (w.invertible("A"), w("u"), w.null("u^T A u"))),
     (matrix_order.cauchy_schwarz, lambda w: (w.invertible("A"), w("u"), w("B u"))),
     (matrix_order.trace_dominates, lambda w: (w.semidefinite("a"), w.semidefinite("B"))),
     (
         matrix_order.two_eigenvalues,
-        lambda w: (w("A"), *map(w.semidefinite, "01"), w.zero("0 A"), w.zero("A^2 - A")),
+        lambda w: (w("A"), *map(w.semidefinite, "01"), w.null("0 A"), w.null("A^2 - A")),
     ),
-    (matrix_order.commuting_product, lambda w: (w.semidefinite("A"), w.semidefinite("B"), w.zero("0 A"))),
+    (matrix_order.commuting_product, lambda w: (w.semidefinite("A"), w.semidefinite("B"), w.null("0 A"))),
     (
         matrix_order.other_complement,
         lambda w: (w.semidefinite("a"), w("u"), w.semidefinite("A"), w.semidefinite("A")),
@@ -158,22 +151,22 @@ CASES = [
     (matrix_functions.matrix_root_power, lambda w: (w.semidefinite("A"), 0)),
     (
         matrix_functions.roots_intertwine,
-        lambda w: (w.semidefinite("A"), w.invertible("B"), 2, w("I_n"), w.zero("A^2 - B^2")),
+        lambda w: (w.semidefinite("A"), w.invertible("B"), 2, w("I_n"), w.null("A^2 - B^2")),
     ),
     (
         matrix_functions.roots_intertwine,
-        lambda w: (w.semidefinite("A"), w.semidefinite("B"), 0, w("I_n"), w.zero("0 A")),
+        lambda w: (w.semidefinite("A"), w.semidefinite("B"), 0, w("I_n"), w.null("0 A")),
     ),
     (matrix_functions.invariant_of_root, lambda w: (w.invertible("A"), 2, "det")),
     (matrix_functions.matrix_powers_add, lambda w: (w("A"), w("n"), w("-n"))),
-    (matrix_functions.powers_intertwine, lambda w: (w("A"), w("u"), w("a"), w("n"), w.zero("A u - b u"))),
-    (matrix_functions.power_of_commuting, lambda w: (w("A"), w("B"), w("n"), w.zero("0 A"))),
+    (matrix_functions.powers_intertwine, lambda w: (w("A"), w("u"), w("a"), w("n"), w.null("A u - b u"))),
+    (matrix_functions.power_of_commuting, lambda w: (w("A"), w("B"), w("n"), w.null("0 A"))),
     (matrix_functions.det_power, lambda w: (w("A"), w("n - m"))),
     (matrix_functions.matrix_powers_add, lambda w: (w("A"), w("n"), w("-n"), w.invertible("B"))),
     (matrix_functions.power_of_inverse, lambda w: (w.semidefinite("A"), w("n"))),
     (matrix_functions.traced_rate_of_root, lambda w: (w(r"\frac{d}{da} (a A)^{1/2}"), w.semidefinite("a A"))),
     (matrix_functions.power_keeps, lambda w: (w.semidefinite("A"), w("-n"))),
-    (matrix_functions.power_keeps, lambda w: (w.zero("A"), w("n"))),
+    (matrix_functions.power_keeps, lambda w: (w.null("A"), w("n"))),
 ]
 UNCONDITIONAL = {ranks.rank_transpose, ranks.rank_kron, kronecker.expect_vec}
 

@@ -1,10 +1,9 @@
 """The laws of probability, where a side condition fails."""
 
+import instances
 import pytest
-from proving import read
 
-from derive.elaborate.strings import Declarations
-from derive.kernel import LAWS, Refusal, Scope
+from derive.kernel import LAWS, Refusal
 from derive.kernel.algebra.moments import distribution, expect, has_law
 from derive.kernel.calculus.atoms import infinity
 from derive.kernel.probability import (
@@ -20,7 +19,7 @@ from derive.kernel.probability import (
 from derive.kernel.probability.conditioning import probe
 from derive.kernel.replay import apply_law
 from derive.kernel.statements import Statement
-from derive.terms import Independent, build, relate
+from derive.terms import Independent
 
 PREMISES = [
     r"let a \in \mathbb{R}",
@@ -30,25 +29,15 @@ PREMISES = [
     r"let f_i \in \mathbb{R} random",
     r"assume f_i independent",
 ]
-DECLARED = Declarations(texts=PREMISES)
-for premise in PREMISES:
-    DECLARED.declare(premise)
 
 
-class World:
+class World(instances.World):
     def __init__(self):
-        _, context = read("; ".join(PREMISES) + " |- a = a")
-        self.scope = Scope(relate(build.ONE, "=", build.ONE), context, 10**6)
-        ring = self.scope.ring
-        self.one, self.zero, self.endless = ring.one, ring.zero, infinity(ring)
+        super().__init__(PREMISES)
         self.x, self.y, self.a, self.n = map(self, "xyan")
-        self.t, self.i = ring.atom("symbol", 50).poly, ring.atom("index", 50).poly
-        self.member = ring.atom("apply", DECLARED.term("f_1").args[0], (self.i,)).poly
-        self.family = next(at for at, fact in enumerate(context.facts) if isinstance(fact, Independent))
-        self.nothing = Statement("zero", self.zero)
-
-    def __call__(self, formula):
-        return self.scope.translate(DECLARED.term(formula))
+        self.t, self.endless = self.ring.atom("symbol", 50).poly, infinity(self.ring)
+        self.member = self.ring.atom("apply", self.declared.term("f_1").args[0], (self.i,)).poly
+        (self.family,) = self.places_of(Independent)
 
     def law(self, family, *parameters):
         return distribution(family, *(self(str(parameter)) for parameter in parameters))

@@ -1,10 +1,9 @@
 """Each law of the scalar functions, of series, of limits and of cases, where its side condition fails."""
 
+import instances
 import pytest
-from proving import read
 
-from derive.elaborate.strings import Declarations
-from derive.kernel import LAWS, Refusal, Scope
+from derive.kernel import LAWS, Refusal
 from derive.kernel.laws import cases, elementary, inequalities, limits, series
 from derive.kernel.replay import apply_law
 from derive.kernel.statements import Statement
@@ -16,24 +15,13 @@ PREMISES = [
     r"let a, b, t \in \mathbb{R}",
     r"let x \in \mathbb{R} random",
 ]
-DECLARED = Declarations(texts=PREMISES)
-for premise in PREMISES:
-    DECLARED.declare(premise)
 
 
-class World:
+class World(instances.World):
     def __init__(self):
-        claims, context = read("; ".join(PREMISES) + " |- a = b")
-        self.scope = Scope(claims[0], context, 10**6)
-        self.one, self.n, self.a, self.A = (self(formula) for formula in "1naA")
-        self.i = self.scope.ring.atom("index", 50).poly
+        super().__init__(PREMISES, "a = b")
+        self.n, self.a, self.A = map(self, "naA")
         self.range = self.i, self.one, self.n
-
-    def __call__(self, formula):
-        return self.scope.translate(DECLARED.term(formula))
-
-    def said(self, kind, formula, *guards):
-        return Statement(kind, self(formula), frozenset(guards))
 
     def up_to_m(self, kind):
         """A statement that is known for i ≤ m alone."""

@@ -8,7 +8,8 @@ from itertools import pairwise
 
 from derive.kernel.algebra.poly import Coefficient, Poly, Refusal, Scalars, positive_first, reciprocal
 from derive.kernel.algebra.rebuild import CONSTRUCTORS
-from derive.kernel.algebra.sums import over, summation
+from derive.kernel.algebra.ring import Ring
+from derive.kernel.algebra.sums import Range, over, summation
 from derive.terms import SCALAR, UNIT, Shape, Size
 
 
@@ -106,10 +107,8 @@ def block(rows: Sequence[Sequence[Poly]], shape: Shape) -> Poly:
     return ring.total(shape, cells)
 
 
-def table(shape: Shape, about: Sequence[Poly], rule: Callable[[Poly, Poly], Poly]) -> Poly:
-    """The matrix with `rule(eᵢ, eⱼ)` at (i, j). The rule may mention the polynomials in `about`."""
-    ring = about[0].ring
-    taken = frozenset().union(*(poly.free for poly in about))
+def each_cell(ring: Ring, shape: Shape, taken: frozenset[int]) -> tuple[Poly, Poly, list[Range]]:
+    """eᵢ and eⱼ, with the ranges in which they meet every entry. A side of length 1 needs no index."""
     vectors, ranges = [], []
     for length in shape:
         vector, own = over(ring, length, taken) if length != UNIT else (ring.one, None)
@@ -117,7 +116,13 @@ def table(shape: Shape, about: Sequence[Poly], rule: Callable[[Poly, Poly], Poly
         if own:
             ranges.append(own)
             taken |= {own.index}
-    return summation(rule(*vectors) * (vectors[0] * vectors[1].T), *ranges)
+    return vectors[0], vectors[1], ranges
+
+
+def table(shape: Shape, about: Sequence[Poly], rule: Callable[[Poly, Poly], Poly]) -> Poly:
+    """The matrix with `rule(eᵢ, eⱼ)` at (i, j). The rule may mention the polynomials in `about`."""
+    row, column, ranges = each_cell(about[0].ring, shape, frozenset().union(*(poly.free for poly in about)))
+    return summation(rule(row, column) * (row * column.T), *ranges)
 
 
 def diagonal_matrix(order: Size, about: Poly, rule: Callable[[Poly], Poly]) -> Poly:

@@ -24,6 +24,7 @@ from derive.terms import (
     UNIT,
     Op,
     Term,
+    bare,
     build,
     is_length,
     jumps_under_moment,
@@ -144,9 +145,7 @@ class Translator:
 
     def _square(self, term: Term) -> Poly | None:
         """The square of a norm or an absolute value has no root in it, and so is smooth at 0."""
-        while term.op == "group":
-            term = term.args[0]
-        if is_length(term):
+        if is_length(term := bare(term)):
             return self.ring.trace(self(term.args[0]).T * self(term.args[0]))
         return None
 

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from flint import fmpq
-
-from derive.kernel.algebra.differential import Differential, derivative
+from derive.kernel.algebra.degrees import blurred, is_polynomial
+from derive.kernel.algebra.differential import derivative
 from derive.kernel.algebra.functions import (
     HALF,
     absolute,
@@ -24,7 +23,6 @@ from derive.kernel.algebra.invariants import det
 from derive.kernel.algebra.matrices import inverse
 from derive.kernel.algebra.poly import Atom, Poly
 from derive.kernel.algebra.rebuild import Substitution
-from derive.kernel.algebra.sums import over, summation
 from derive.kernel.calculus.atoms import infinity, integral, new_variable
 from derive.kernel.calculus.facts import Facts
 from derive.kernel.calculus.integrals import slope
@@ -95,21 +93,7 @@ def euler_integral(
     return "zero", integral(body, facts.variable, scope.ring.zero, upper) - value
 
 
-def is_polynomial(poly: Poly, variable: Atom) -> bool:
-    """Whether it is a polynomial in the entries of the variable."""
-    for atom in poly.atoms():
-        if variable.id in atom.free and atom is not variable:
-            letters = (
-                [poly.ring.atoms[letter].poly for letter in atom.data] if atom.kind == "trace" else atom.args
-            )
-            if atom.kind not in ("trace", "transpose", "sum") or not all(
-                is_polynomial(p, variable) for p in letters
-            ):
-                return False
-    return True
-
-
-def exponent_and_weight(monomial: Poly) -> tuple[Poly, Poly]:
+def _exponent_and_weight(monomial: Poly) -> tuple[Poly, Poly]:
     """u and w, where the monomial is w exp u."""
     ring, ((word, scalars),) = monomial.ring, monomial.terms
     exponent, others = ring.zero, []
@@ -120,18 +104,6 @@ def exponent_and_weight(monomial: Poly) -> tuple[Poly, Poly]:
         else:
             others.append(atom.id)
     return exponent, Poly(ring, monomial.shape, {(word, tuple(others)): monomial.terms[word, scalars]})
-
-
-def _spread(weight: Poly, variable: Atom, covariance: Poly) -> Poly:
-    """The mean of a polynomial at x + z, for z ~ N(0, covariance): the sum of Δᵏ weight / (2ᵏ k!)."""
-    ring, total, count = weight.ring, weight, 0
-    while variable.id in weight.free:
-        unit, own = over(ring, variable.shape.rows, weight.free | covariance.free)
-        second = Differential(variable, covariance * unit)(Differential(variable, unit)(weight))
-        count += 1
-        weight = summation(second, own) * fmpq(1, 2 * count)
-        total += weight
-    return total
 
 
 def _smoothed(wave: Atom, variable: Atom, covariance: Poly) -> Poly:
@@ -149,7 +121,7 @@ def _smoothed(wave: Atom, variable: Atom, covariance: Poly) -> Poly:
 def gaussian_integral(scope: Scope, body: Poly, x: Poly, *known: Statement) -> Conclusion:
     """Over the whole space, of the exponential of a quadratic times a polynomial, or one sin, cos or erf."""
     facts, ring = Facts(scope, x, known), scope.ring
-    variable, (exponent, weight) = facts.variable, exponent_and_weight(body)
+    variable, (exponent, weight) = facts.variable, _exponent_and_weight(body)
     wave = weight.atom if is_function(weight.atom, "sin", "cos", "erf") else None
     need(variable.kind == "symbol" and x.shape.cols == UNIT, "a scalar or a column")
     need(is_polynomial(exponent, variable) and (wave or is_polynomial(weight, variable)), "polynomials")
@@ -161,6 +133,9 @@ def gaussian_integral(scope: Scope, body: Poly, x: Poly, *known: Statement) -> C
     pull = facts.at(origin, gradient)
     peak = exp(facts.at(origin, exponent) + pull.T * (covariance * pull) * HALF)
     volume = power(root(pi(ring) * 2, 2), ring.size(x.shape.rows), True) * inverse(root(det(precision), 2))
-    spread = _smoothed(wave, variable, covariance) if wave else _spread(weight, variable, covariance)
+    if wave:
+        spread = _smoothed(wave, variable, covariance)
+    else:
+        spread = blurred(weight, variable, covariance.__mul__, covariance.free)
     mean = facts.at(covariance * pull, spread)
     return "zero", integral(body, variable, -infinity(ring), infinity(ring)) - peak * volume * mean

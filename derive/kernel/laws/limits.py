@@ -15,7 +15,7 @@ from derive.kernel.laws.indices import bind
 from derive.kernel.replay import Conclusion, law, need
 from derive.kernel.scope import CLAIM, Scope
 from derive.kernel.statements import Statement
-from derive.terms import Relation, Term, build, terms_of
+from derive.terms import Relation, bare, build, terms_of
 
 HIGHEST_ORDER = 8
 
@@ -64,14 +64,6 @@ def is_infinite(poly: Poly) -> bool:
     return any((atom.kind, atom.data) == ("constant", "inf") for atom in poly.atoms_within())
 
 
-def _is_bare(side: Term) -> bool:
-    return (
-        _is_bare(side.args[0])
-        if side.op in ("neg", "group")
-        else side.op == "limit" or side is build.INFINITY
-    )
-
-
 def _expanded(subject: Poly, order: int, premises: tuple[Statement, ...]) -> Poly:
     stated = [(premise.kind, premise.poly) for premise in premises]
     return value_of(atom_of(subject, "limit"), order, lambda kind, poly: (kind, poly) in stated)
@@ -83,7 +75,8 @@ def limit_by_expansion(scope: Scope, subject: Poly, order: int, *premises: State
     if is_infinite(value):
         claim = scope.fact(CLAIM)
         equation = isinstance(claim, Relation) and claim.sign == "="
-        need(equation and all(map(_is_bare, terms_of(claim))), "a claim that only compares limits")
+        sides = (bare(side, "neg") for side in terms_of(claim))
+        need(equation and all(s.op == "limit" or s is build.INFINITY for s in sides), "only limits compared")
     return "zero", subject - value
 
 

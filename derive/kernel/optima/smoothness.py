@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derive.kernel.algebra.differential import Differential
+from derive.kernel.algebra.degrees import degree
 from derive.kernel.algebra.functions import is_function
 from derive.kernel.algebra.invariants import det
 from derive.kernel.algebra.poly import Atom, Poly, Refusal
 from derive.kernel.algebra.products import indexed_product
-from derive.kernel.algebra.rebuild import opened, unused
+from derive.kernel.algebra.rebuild import opened
 from derive.kernel.algebra.sums import ranges_of
 
 # An unknown function is taken to be smooth, as it is wherever its derivative is written.
@@ -46,19 +46,6 @@ def _of_atom(atom: Atom, variable: Atom) -> Iterator[Poly]:
         yield from singularities(arg, variable)
 
 
-def is_polynomial(poly: Poly, variable: Atom) -> bool:
-    """Whether the variable stands only in products, traces and sums."""
-    moving = (atom for atom in poly.atoms_within() if variable.id in atom.free)
-    return all(atom.kind in ("symbol", "transpose", "trace", "sum") for atom in moving)
-
-
-def is_affine(poly: Poly, variable: Atom) -> bool:
-    if not is_polynomial(poly, variable):
-        return False
-    direction = next(unused(poly.ring, poly.free | variable.free, "symbol", variable.shape))
-    return variable.id not in Differential(variable, direction.poly)(poly).free
-
-
 def is_convex(test: Poly, variable: Atom) -> bool:
     """Whether the points that meet a constraint form a convex set, since each condition in it is linear."""
 
@@ -66,7 +53,7 @@ def is_convex(test: Poly, variable: Atom) -> bool:
         if atom.kind == "product":
             return is_convex(atom.args[0], variable)
         is_cone = atom.kind == "indicator" and atom.data in ("zero", "semidefinite", "definite", "diagonal")
-        return is_cone and is_affine(atom.args[0], variable)
+        return is_cone and degree(atom.args[0], variable) <= 1
 
     return len(test.terms) == 1 and all(map(is_linear, test.atoms()))
 

@@ -7,18 +7,15 @@ first moments of those laws are listed here.
 from __future__ import annotations
 
 from collections.abc import Callable
-from math import inf
 
-from flint import fmpq
-
-from derive.kernel.algebra.differential import Differential
+from derive.kernel.algebra.degrees import Spread, blurred, degree, is_polynomial
 from derive.kernel.algebra.functions import HALF, is_function, log, polygamma, root
 from derive.kernel.algebra.invariants import det
 from derive.kernel.algebra.matrices import diag, inverse
 from derive.kernel.algebra.moments import distribution
 from derive.kernel.algebra.poly import Atom, Poly, Refusal
 from derive.kernel.algebra.rebuild import opened, substitute, unused
-from derive.kernel.algebra.sums import Range, over, ranges_of, summation
+from derive.kernel.algebra.sums import Range, ranges_of, summation
 from derive.kernel.algebra.translate import TRANSLATIONS, Translator
 from derive.kernel.calculus.atoms import infinity, integral, new_variable, series
 from derive.kernel.probability.densities import cancelled
@@ -26,8 +23,6 @@ from derive.kernel.probability.named import NamedLaw, bound_variable, mixed, pdf
 from derive.terms import UNIT, Term
 
 IsDefinite = Callable[[Poly], bool]
-# A direction D, as the covariance of the value with its own component along D
-Spread = Callable[[Poly], Poly]
 
 
 def average(body: Poly, variable: Atom, law: Poly, is_definite: IsDefinite) -> Poly:
@@ -45,22 +40,6 @@ def average(body: Poly, variable: Atom, law: Poly, is_definite: IsDefinite) -> P
         return ring.total(body.shape, (mean.of(monomial) * c for c, monomial in body.split()))
 
     return mixed(law, under, body.shape, body.free | variable.free)
-
-
-def degree(poly: Poly, variable: Atom) -> float:
-    """The degree in a symbol; infinite if this is no polynomial in it."""
-    atoms = poly.ring.atoms
-
-    def of(atom: Atom) -> float:
-        if variable.id not in atom.free or atom is variable:
-            return int(atom is variable)
-        if atom.kind == "trace":
-            return sum(of(atoms[letter]) for letter in atom.data)
-        if atom.kind in ("transpose", "sum") and all(variable.id not in end.free for end in atom.args[1:]):
-            return degree(atom.args[0], variable)
-        return inf
-
-    return max((sum(of(atoms[a]) for a in word + scalars) for word, scalars in poly.terms), default=0)
 
 
 class _Mean:
@@ -99,7 +78,7 @@ class _Mean:
 
     def _normal(self, monomial: Poly, mean: Poly, variance: Poly) -> Poly:
         variable, endless = self.variable, infinity(self.ring)
-        if degree(monomial, variable) < inf:
+        if is_polynomial(monomial, variable):
             return self._polynomial(monomial, mean, lambda direction: variance * direction)
         law = self.law.poly
         if not self.is_definite(variance):
@@ -110,27 +89,7 @@ class _Mean:
         return integral(monomial * pdf(law, variable.poly), variable, -endless, endless)
 
     def _polynomial(self, poly: Poly, mean: Poly, spread: Spread) -> Poly:
-        """Σ Δᵏ f(μ) / (2ᵏ k!), where Δ f is tr(Σ f″). Past the second degree, it is for normal laws only."""
-        total, order = poly, 0
-        while degree(poly, self.variable) > 1:
-            order += 1
-            poly = self._curvature(poly, mean, spread) * fmpq(1, 2 * order)
-            total += poly
-        return substitute(total, {self.variable.id: mean})
-
-    def _curvature(self, poly: Poly, mean: Poly, spread: Spread) -> Poly:
-        ring, variable, ranges, vectors = self.ring, self.variable, [], []
-        taken = poly.free | mean.free | self.law.free
-        for length in variable.shape:
-            vector, own = over(ring, length, taken) if length != UNIT else (ring.one, None)
-            vectors.append(vector)
-            if own:
-                ranges.append(own)
-                taken |= {own.index}
-        direction = vectors[0] * vectors[1].T
-        return summation(
-            Differential(variable, spread(direction))(Differential(variable, direction)(poly)), *ranges
-        )
+        return substitute(blurred(poly, self.variable, spread, self.law.free), {self.variable.id: mean})
 
     def _moments(self, power: float) -> tuple[Poly, Spread]:
         """The mean and the covariance of a vector or a matrix, if those up to this power exist."""

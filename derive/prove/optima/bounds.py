@@ -5,13 +5,14 @@ from __future__ import annotations
 from contextlib import suppress
 
 from derive.kernel import Refusal
+from derive.kernel.algebra.degrees import is_polynomial
 from derive.kernel.algebra.differential import derivative
 from derive.kernel.algebra.matrices import content, inverse
 from derive.kernel.algebra.poly import Atom, Poly, Terms
 from derive.kernel.laws import cases, core, determinants, inverses, order
 from derive.kernel.optima import attainment
 from derive.kernel.optima.problems import problem_of, squared_length
-from derive.kernel.optima.smoothness import is_convex, is_polynomial, singularities
+from derive.kernel.optima.smoothness import is_convex, singularities
 from derive.prove.fractions import by_powers
 from derive.prove.lemmas import Lemma
 from derive.prove.optima.points import log_det_weight, numerator, quadratic_part

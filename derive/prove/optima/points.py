@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from derive.kernel import Refusal
+from derive.kernel.algebra.degrees import degree, is_polynomial
 from derive.kernel.algebra.differential import derivative
 from derive.kernel.algebra.functions import HALF, exp, function, is_function, log, root
 from derive.kernel.algebra.indicators import indicator, is_condition
@@ -16,7 +17,6 @@ from derive.kernel.algebra.rebuild import substitute
 from derive.kernel.algebra.sums import Range, summation
 from derive.kernel.matrices.pseudoinverses import pseudoinverse
 from derive.kernel.optima.problems import OPTIMA
-from derive.kernel.optima.smoothness import is_affine, is_polynomial
 from derive.kernel.scope import CLAIM
 from derive.prove.fractions import by_powers, cleared, factors
 from derive.prove.quadratic.forms import Form, FormReader, solution
@@ -67,7 +67,7 @@ class Guesses:
         self.search, self.ring, self.x, self.objective = search, search.ring, x, objective
         conditions = [atom for test in constraints for atom in test.atoms() if is_condition(atom)]
         self.limits = [atom.args[0] for atom in conditions if x.id in atom.free]
-        self.planes = [a.args[0] for a in conditions if a.data == "zero" and is_affine(a.args[0], x)]
+        self.planes = [a.args[0] for a in conditions if a.data == "zero" and degree(a.args[0], x) <= 1]
 
     def __iter__(self) -> Iterator[Guess]:
         sources = (self._of_quadratic, self._of_scalar, self._of_entries, self._of_covariance)
@@ -146,7 +146,7 @@ class Guesses:
         """The steepest direction in the metric of a constraint or a denominator, scaled onto the boundary."""
         if self.x.poly.is_scalar:
             return
-        if is_affine(self.objective, self.x):
+        if degree(self.objective, self.x) <= 1:
             directions = [derivative(self.objective, self.x)]
         else:
             points = written_points(self.search, self.x.shape)

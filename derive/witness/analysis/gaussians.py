@@ -8,7 +8,7 @@ from math import inf
 
 from flint import arb
 
-from derive.terms import Term, build, rebuild
+from derive.terms import Term, bare, build, rebuild
 from derive.witness.analysis.batch import Batch, as_ball, total
 from derive.witness.analysis.quadratics import coefficients
 from derive.witness.evaluate import matrices
@@ -17,7 +17,7 @@ from derive.witness.evaluate.expansions import EXPANDED, expansion
 from derive.witness.evaluate.matrices import Value, matrix
 from derive.witness.evaluate.quadrature import normal_rule
 from derive.witness.finding import DivergentError
-from derive.witness.patterns import bare, degree, degree_in
+from derive.witness.patterns import degree, degree_in
 
 _MOST_DEGREE = 12
 

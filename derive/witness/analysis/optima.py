@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from flint import arb, arb_mat, fmpq
 
-from derive.terms import Relation, Term, build, subterms
+from derive.terms import Relation, Term, bare, build, is_length, subterms
 from derive.witness.analysis import quadratics
 from derive.witness.analysis.batch import as_ball, magnitude, require_untied, widened
 from derive.witness.analysis.descent import descend
@@ -31,7 +31,6 @@ from derive.witness.finding import (
     LimitError,
     NoValueError,
 )
-from derive.witness.patterns import bare
 
 _UNSETTLED = "the search for an optimum did not settle"
 _NOT_ATTAINED = "an optimum is not attained"
@@ -86,8 +85,7 @@ def optimum(env: Environment, term: Term) -> Value:
 def _without_root(objective: Term) -> Term:
     """The square of a length, which is least where the length is."""
     objective = bare(objective)
-    is_length = (objective.op, objective.data) in (("norm", "euclidean"), ("function", "abs"))
-    return build.power(objective, build.TWO) if is_length else objective
+    return build.power(objective, build.TWO) if is_length(objective) else objective
 
 
 def _claimed(env: Environment, term: Term) -> Value | None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq, fmpq_mat
 
-from derive.terms import UNIT, Relation, Term, build
+from derive.terms import UNIT, Relation, Term, bare, build
 from derive.witness.construct import linear_equations
 from derive.witness.construct.plan_step import PlanStep, gaps
 from derive.witness.evaluate import matrices, scalars, truth
@@ -16,7 +16,7 @@ from derive.witness.evaluate.environment import Environment
 from derive.witness.evaluate.matrices import Mat, Value, as_matrix, diagonal_matrix, identity, scale
 from derive.witness.evaluate.scalars import ZERO, sign
 from derive.witness.finding import OutOfRangeError, UndefinedError
-from derive.witness.patterns import bare, degree_in, factors, head, is_transpose, isolated, symbols_in
+from derive.witness.patterns import degree_in, factors, head, is_transpose, isolated, symbols_in
 from derive.witness.random.draws import SYMMETRIC
 
 if TYPE_CHECKING:

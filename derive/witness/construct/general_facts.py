@@ -20,6 +20,7 @@ from derive.terms import (
     Relation,
     Sign,
     Term,
+    bare,
     build,
     general_symbols,
     is_general,
@@ -34,7 +35,7 @@ from derive.witness.construct.system import as_relations
 from derive.witness.evaluate.calculus import derivative_order
 from derive.witness.evaluate.tangents import tangent
 from derive.witness.finding import BeyondError
-from derive.witness.patterns import bare, degree_in, hidden, parts_of
+from derive.witness.patterns import degree_in, hidden, parts_of
 
 _FAR_REACHING: tuple[Op, ...] = (
     "integral",

@@ -18,6 +18,7 @@ from derive.terms import (
     Property,
     Relation,
     Term,
+    bare,
     build,
     has_index,
     map_fact,
@@ -26,7 +27,7 @@ from derive.terms import (
 )
 from derive.terms.build import add
 from derive.witness.construct import unknown_functions
-from derive.witness.patterns import bare, head, hidden, isolated, parts_of, replaced
+from derive.witness.patterns import head, hidden, isolated, parts_of, replaced
 
 
 def hidden_definitions(

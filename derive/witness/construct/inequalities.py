@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from flint import arb, fmpq
 
-from derive.terms import Condition, Relation, Term, build
+from derive.terms import Condition, Relation, Term, bare, build
 from derive.witness.construct.plan_step import Coordinates, PlanStep, gaps, gaps_like
 from derive.witness.evaluate import matrices, scalars, truth
 from derive.witness.evaluate.scalars import ONE, ZERO, Real, sign
 from derive.witness.finding import OutOfRangeError, UndefinedError
-from derive.witness.patterns import bare, head
+from derive.witness.patterns import head
 from derive.witness.random.draws import DEFINITE
 
 if TYPE_CHECKING:

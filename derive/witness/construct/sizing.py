@@ -14,13 +14,13 @@ from derive.terms import (
     Relation,
     Size,
     Term,
+    bare,
     build,
     constant_value,
     implying,
     variables_of,
 )
 from derive.witness.evaluate.ranges import Sizes, Test, allowed, as_test, nearest_sizes, nonnegative
-from derive.witness.patterns import bare
 
 
 class Sizing:

@@ -14,11 +14,13 @@ from derive.terms import (
     Property,
     Relation,
     Term,
+    bare,
     build,
     calculus,
     conditions,
     fresh,
     implying,
+    split_moment,
     subject,
     subterms,
     terms_of,
@@ -28,7 +30,7 @@ from derive.witness.construct import sizing
 from derive.witness.evaluate.scalars import Real, rational
 from derive.witness.evaluate.truth import has_free_index, rounding
 from derive.witness.laws.stated import laws_in
-from derive.witness.patterns import bare, factors, head, is_transpose, parts_of, split_moment, symbols_in
+from derive.witness.patterns import factors, head, is_transpose, parts_of, symbols_in
 from derive.witness.random.draws import SYMMETRIC
 from derive.witness.random.hypotheses import Randomness
 

@@ -13,6 +13,7 @@ from derive.terms import (
     Relation,
     Shape,
     Term,
+    bare,
     build,
     calculus,
     subterms,
@@ -20,7 +21,7 @@ from derive.terms import (
 )
 from derive.terms.build import ONE, add, div, mul, transpose
 from derive.witness.finding import BeyondError
-from derive.witness.patterns import bare, hidden, parts_of
+from derive.witness.patterns import hidden, parts_of
 
 _WITHIN_REACH = frozenset((
     "positive", "nonnegative", "nonzero", "symmetric", "diagonal", "invertible", "full rank", "constant",

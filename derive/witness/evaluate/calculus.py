@@ -8,7 +8,7 @@ from math import inf
 
 from flint import arb, fmpq
 
-from derive.terms import MOMENTS, Op, Term, build, fresh, rebuild, subterms
+from derive.terms import MOMENTS, Op, Term, bare, build, fresh, rebuild, subterms
 from derive.terms.calculus import series
 from derive.witness.evaluate import differences, matrices, scalars
 from derive.witness.evaluate.environment import Environment
@@ -17,7 +17,7 @@ from derive.witness.evaluate.matrices import Value, entries, matrix
 from derive.witness.evaluate.scalars import HALF, ONE, ZERO, Real
 from derive.witness.evaluate.tangents import tangent
 from derive.witness.finding import BeyondError, LimitError, NoValueError, UndefinedError
-from derive.witness.patterns import bare, has_op, hidden
+from derive.witness.patterns import has_op, hidden
 
 MAX_ORDER = 6
 CONVENTIONS = ("independent entries", "symmetrised", "tied entries")

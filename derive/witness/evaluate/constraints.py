@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from derive.terms import Term, build
+from derive.terms import Term, bare, build
 from derive.witness.evaluate.truth import ASCENDING
-from derive.witness.patterns import bare
 
 
 class Constraint(NamedTuple):

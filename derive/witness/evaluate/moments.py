@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, cast
 
 from flint import fmpq
 
-from derive.terms import Term, build
+from derive.terms import Term, bare, build, split_moment
 from derive.witness.evaluate import matrices
 from derive.witness.evaluate.environment import Environment
 from derive.witness.evaluate.matrices import Value, entries, is_zero, matrix
 from derive.witness.evaluate.quadrature import MAX_OUTCOMES, TOO_MANY, Point, normal_rule
 from derive.witness.evaluate.scalars import ONE, ZERO, Real, is_exact, sign
 from derive.witness.finding import BeyondError, LimitError
-from derive.witness.patterns import bare, split_moment, symbols_in
+from derive.witness.patterns import symbols_in
 
 if TYPE_CHECKING:
     from derive.witness.random.layout import NoiseSource

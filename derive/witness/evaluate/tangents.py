@@ -16,12 +16,13 @@ from derive.terms import (
     fresh,
     operators_with,
     rebuild,
+    split_moment,
     substitute,
 )
 from derive.terms.build import HALF, ONE, TWO, add, div, function, inverse, mul, neg, power, sub, transpose
 from derive.witness.evaluate.expansions import EXPANDED, expansion, sinusoid
 from derive.witness.finding import BeyondError
-from derive.witness.patterns import hidden, split_moment, squared_norm
+from derive.witness.patterns import hidden, squared_norm
 
 _LINEAR_IN_ALL = operators_with(Trait.LINEAR)
 _LINEAR_IN_FIRST = operators_with(Trait.LINEAR_IN_FIRST)

@@ -9,14 +9,13 @@ from typing import TYPE_CHECKING
 
 from flint import arb, fmpq_mat
 
-from derive.terms import Condition, Property, Relation, Term, has_index, subterms, terms_of
+from derive.terms import Condition, Property, Relation, Term, bare, has_index, subterms, terms_of
 from derive.witness.evaluate import calculus, matrices, moments
 from derive.witness.evaluate.environment import Environment
 from derive.witness.evaluate.matrices import Value, as_matrix, entries, is_zero
 from derive.witness.evaluate.ranges import index_values
 from derive.witness.evaluate.scalars import HALF, ONE, TOLERANCE, ZERO, Real, is_exact, rational, sign
 from derive.witness.finding import BeyondError, DivergentError, DoubtError, NoValueError, OutOfRangeError
-from derive.witness.patterns import bare
 
 if TYPE_CHECKING:
     from derive.witness.construct.instance import Instance

@@ -11,7 +11,7 @@ from functools import lru_cache
 from math import ceil, inf
 from typing import TYPE_CHECKING
 
-from derive.terms import DISTRIBUTIONS, Property, Term, build, calculus, fresh, probability, substitute
+from derive.terms import DISTRIBUTIONS, Property, Term, bare, build, calculus, fresh, probability, substitute
 from derive.witness.analysis.batch import total
 from derive.witness.evaluate import matrices, scalars
 from derive.witness.evaluate.environment import Environment
@@ -22,7 +22,7 @@ from derive.witness.finding import DivergentError, LimitError, NoValueError, Und
 from derive.witness.laws import rows
 from derive.witness.laws.joint_laws import in_simpler_laws, peeled
 from derive.witness.laws.separation import separated
-from derive.witness.patterns import bare, degree, hidden
+from derive.witness.patterns import degree, hidden
 
 if TYPE_CHECKING:
     from derive.witness.construct.instance import Instance

@@ -8,7 +8,7 @@ from math import inf
 from random import Random
 from typing import TYPE_CHECKING
 
-from derive.terms import Relation, Term, build, calculus, probability, subject, terms_of
+from derive.terms import Relation, Term, bare, build, calculus, probability, subject, terms_of
 from derive.witness.evaluate import truth
 from derive.witness.evaluate.environment import Environment
 from derive.witness.evaluate.scalars import TOLERANCE
@@ -16,7 +16,7 @@ from derive.witness.finding import DivergentError, NoValueError, UndefinedError
 from derive.witness.laws import rows
 from derive.witness.laws.network import Law, at_outcome
 from derive.witness.laws.outcomes import Chooser
-from derive.witness.patterns import bare, degree, hidden
+from derive.witness.patterns import degree, hidden
 
 if TYPE_CHECKING:
     from derive.witness.construct.instance import Instance

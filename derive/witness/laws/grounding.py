@@ -11,10 +11,12 @@ from derive.terms import (
     MOMENTS,
     UNIT,
     Term,
+    bare,
     build,
     calculus,
     has_index,
     rebuild,
+    split_moment,
     subject,
     substitute,
     subterms,
@@ -26,7 +28,7 @@ from derive.witness.evaluate.environment import Environment
 from derive.witness.finding import BeyondError, LimitError, OutOfRangeError
 from derive.witness.laws.joint_laws import assembled, entry_at, places
 from derive.witness.laws.scope import MOST_CELLS, TOO_MANY_CELLS, DrawScope, centred_lowness
-from derive.witness.patterns import bare, hidden, split_moment
+from derive.witness.patterns import hidden
 
 _OVER_THE_OTHERS = "over the letters without laws"  # the style of a mean that is written out already
 _FOLDS: dict[str, Callable[..., Term]] = {

@@ -17,6 +17,7 @@ from derive.terms import (
     Property,
     Shape,
     Term,
+    bare,
     build,
     calculus,
     has_index,
@@ -27,7 +28,7 @@ from derive.terms.build import HALF, ONE, TWO, ZERO, add, div, mul, sub
 from derive.terms.probability import distributed, distribution
 from derive.witness.finding import BeyondError
 from derive.witness.laws.network import Law
-from derive.witness.patterns import bare, hidden
+from derive.witness.patterns import hidden
 
 _NARROW = div(ONE, build.number(16))  # a variance at which a density passes 1
 

@@ -15,9 +15,11 @@ from derive.terms import (
     Gaussian,
     Size,
     Term,
+    bare,
     build,
     map_fact,
     probability,
+    split_moment,
     subject,
     substitute,
 )
@@ -26,7 +28,7 @@ from derive.terms.operators import BINDERS
 from derive.witness.evaluate import truth
 from derive.witness.evaluate.environment import Environment
 from derive.witness.finding import BeyondError, OutOfRangeError
-from derive.witness.patterns import bare, split_moment, symbols_in
+from derive.witness.patterns import symbols_in
 from derive.witness.random.hypotheses import stacked
 
 Law = Gaussian | Distributed

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from derive.terms import Term, build, calculus, subject, substitute
+from derive.terms import Term, bare, build, calculus, subject, substitute
 from derive.terms.build import ONE, ZERO, div, mul, sub
 from derive.terms.probability import pdf
 from derive.witness.finding import BeyondError, LimitError
 from derive.witness.laws import rows
 from derive.witness.laws.averages import degree_of, is_condition
 from derive.witness.laws.joint_laws import Draw, averaged
-from derive.witness.patterns import bare, degree_in, hidden, is_hidden
+from derive.witness.patterns import degree_in, hidden, is_hidden
 
 if TYPE_CHECKING:
     from derive.witness.laws.grounding import Grounding

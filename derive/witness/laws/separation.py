@@ -7,9 +7,8 @@ from functools import lru_cache
 from itertools import product
 from math import prod
 
-from derive.terms import Term, build, constant_value
+from derive.terms import Term, bare, build, constant_value
 from derive.witness.laws.joint_laws import Draw, averaged, peeled
-from derive.witness.patterns import bare
 
 Products = list[list[Term]]  # the factors of each summand
 _MOST_SUMMANDS = 64

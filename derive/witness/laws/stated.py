@@ -21,11 +21,13 @@ from derive.terms import (
     Property,
     Relation,
     Term,
+    bare,
     build,
     calculus,
     conditions,
     has_index,
     probability,
+    split_moment,
     subject,
     subterms,
     symbols_of,
@@ -35,7 +37,7 @@ from derive.witness.finding import BeyondError
 from derive.witness.laws import dependence, rows
 from derive.witness.laws.invented import Invention, bound_on, range_of
 from derive.witness.laws.network import Law, Network, at_outcome, letters_of
-from derive.witness.patterns import bare, degree, hidden, parts_of, split_moment, symbols_in
+from derive.witness.patterns import degree, hidden, parts_of, symbols_in
 
 _MOST_PARENTS = 4
 

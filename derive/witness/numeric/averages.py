@@ -7,14 +7,13 @@ from collections.abc import Sequence
 import numpy as np
 from flint import fmpq
 
-from derive.terms import MOMENTS, Term, subterms
+from derive.terms import MOMENTS, Term, split_moment, subterms
 from derive.witness.evaluate import matrices, moments, scalars
 from derive.witness.evaluate.environment import Environment
 from derive.witness.evaluate.float_operations import Array
 from derive.witness.evaluate.floats import Floats
 from derive.witness.evaluate.matrices import Value
 from derive.witness.finding import BeyondError
-from derive.witness.patterns import split_moment
 from derive.witness.random.layout import NoiseSource
 
 

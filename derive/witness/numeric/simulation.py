@@ -7,7 +7,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from derive.terms import MOMENTS, Claim, Context, Gaussian, Relation, Term, build, subterms, terms_of
+from derive.terms import (
+    MOMENTS,
+    Claim,
+    Context,
+    Gaussian,
+    Relation,
+    Term,
+    build,
+    split_moment,
+    subterms,
+    terms_of,
+)
 from derive.witness.construct.instance import Instance
 from derive.witness.construct.problem import partition
 from derive.witness.evaluate import scalars, truth
@@ -20,7 +31,6 @@ from derive.witness.laws.grounding import grounded
 from derive.witness.laws.joint_laws import peeled
 from derive.witness.laws.network import Law
 from derive.witness.numeric.averages import Averages, to_array, with_indices
-from derive.witness.patterns import split_moment
 from derive.witness.random.hypotheses import moments_of
 from derive.witness.search.samples import exists, general_instances
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations
 
-from derive.terms import MOMENTS, Gaussian, Term, has_index, is_conditional, subject, subterms, terms_of
-from derive.witness.patterns import bare, has_op, parts_of
+from derive.terms import MOMENTS, Gaussian, Term, bare, has_index, is_conditional, subject, subterms, terms_of
+from derive.witness.patterns import has_op, parts_of
 from derive.witness.random.hypotheses import Randomness, stacked
 from derive.witness.random.layout import Layout
 

@@ -20,17 +20,19 @@ from derive.terms import (
     Relation,
     Size,
     Term,
+    bare,
     build,
     has_index,
     is_conditional,
     is_plain_range,
     rebuild,
+    split_moment,
     subject,
     terms_of,
     variables_of,
 )
 from derive.witness.finding import BeyondError
-from derive.witness.patterns import bare, degree, degree_in, has_op, head, hidden, split_moment, symbols_in
+from derive.witness.patterns import degree, degree_in, has_op, head, hidden, symbols_in
 
 Cell = Literal["member", "row", "column", "entry"]
 MORE_GIVEN = "a moment that is assumed stayed the same when more was given"
@@ -277,8 +279,7 @@ def _has_fixed_subscript(part: Term) -> bool:
 
 
 def _cell(part: Term) -> Cell:
-    while part.op in ("group", "transpose"):
-        part = part.args[0]
+    part = bare(part, "transpose")
     if part.op == "apply":
         return "member"
     if part.op == "slice" and part.args[0].op == "symbol" and UNIT not in part.args[0].shape:

@@ -14,9 +14,9 @@ from itertools import combinations
 from math import inf
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from derive.terms import MOMENTS, Gaussian, Term, subject, terms_of
+from derive.terms import MOMENTS, Gaussian, Term, split_moment, subject, terms_of
 from derive.witness.finding import BeyondError
-from derive.witness.patterns import degree, has_op, hidden, split_moment, symbols_in
+from derive.witness.patterns import degree, has_op, hidden, symbols_in
 from derive.witness.random.hypotheses import Spec
 
 if TYPE_CHECKING:

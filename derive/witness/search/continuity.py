@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from derive.terms import Fact, Term, subterms, terms_of
-from derive.witness.patterns import bare, equations_in, parts_of
+from derive.terms import Fact, Term, bare, subterms, terms_of
+from derive.witness.patterns import equations_in, parts_of
 
 SMOOTH = "an unknown function under a limit was taken to be smooth"
 WELL_BEHAVED = "an unknown function was taken to be smooth, and to vanish at an infinite end"

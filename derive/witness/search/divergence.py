@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from derive.terms import Relation, Term, conditions, terms_of
+from derive.terms import Relation, Term, bare, conditions, terms_of
 from derive.witness.construct.problem import SearchProblem
 from derive.witness.evaluate import truth
 from derive.witness.evaluate.calculus import infinity
 from derive.witness.finding import DivergentError, Matrix, NoValueError
-from derive.witness.patterns import bare, is_hidden
+from derive.witness.patterns import is_hidden
 from derive.witness.search import presentation
 from derive.witness.search.trials import TrialResult
 

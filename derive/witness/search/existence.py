@@ -9,6 +9,7 @@ from derive.terms import (
     Relation,
     Term,
     Trait,
+    bare,
     constant_value,
     has_index,
     implying,
@@ -22,7 +23,7 @@ from derive.witness.construct.system import PARTIAL_FUNCTIONS, System
 from derive.witness.evaluate import scalars
 from derive.witness.evaluate.ranges import as_test, nearest_sizes
 from derive.witness.finding import UndefinedError
-from derive.witness.patterns import bare, parts_of
+from derive.witness.patterns import parts_of
 from derive.witness.random import draws
 from derive.witness.search import trials
 

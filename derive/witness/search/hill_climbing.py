@@ -6,13 +6,12 @@ from math import inf
 
 from flint import fmpq
 
-from derive.terms import Relation
+from derive.terms import Relation, bare
 from derive.witness.construct.instance import Instance
 from derive.witness.evaluate import truth
 from derive.witness.evaluate.matrices import Value, entries, entrywise
 from derive.witness.evaluate.scalars import Real, to_float
 from derive.witness.finding import NoValueError
-from derive.witness.patterns import bare
 from derive.witness.search import trials
 from derive.witness.search.trials import TrialResult
 

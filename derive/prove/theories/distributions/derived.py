@@ -25,9 +25,9 @@ from derive.prove.theories.distributions.quantities import (
     stated_laws,
     with_reduced_law,
 )
-from derive.prove.theories.distributions.samples import families, opened
+from derive.prove.theories.distributions.samples import families
 from derive.prove.theories.distributions.stated import known_laws, under
-from derive.prove.theories.indexed.sums import under_one_sum
+from derive.prove.theories.indexed.sums import Opened, under_one_sum
 from derive.terms import UNIT, Gaussian
 
 DEEPEST = 6  # laws inside laws
@@ -200,7 +200,7 @@ def _of_indexed_sum(search: ProofSearch, value: Poly, given: Given) -> Lemma | N
 
 def law_of_extreme(search: ProofSearch, atom: Atom) -> Lemma | None:
     """The law of an affine image of a "greatest" atom."""
-    body, *span = opened(search, atom)
+    body, *span = Opened.of(search, atom)
     for side in (1, -1):
         term = law_of(search, body * side)
         for source, which in families(search) if term else ():

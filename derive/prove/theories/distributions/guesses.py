@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from derive.kernel.algebra.degrees import degree
 from derive.kernel.algebra.functions import exp, is_function, log, root
 from derive.kernel.algebra.matrices import inverse
 from derive.kernel.algebra.moments import distribution
 from derive.kernel.algebra.poly import Atom, Poly, Scalars, Terms
-from derive.kernel.probability.averages import degree
 from derive.kernel.probability.named import NamedLaw
 from derive.kernel.probability.reading import Drawn, at
 from derive.prove.fractions import by_powers

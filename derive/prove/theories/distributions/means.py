@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from derive.kernel import Refusal
+from derive.kernel.algebra.degrees import is_polynomial
 from derive.kernel.algebra.functions import exp
 from derive.kernel.algebra.indicators import indicator, is_condition
 from derive.kernel.algebra.poly import Atom, Poly, reciprocal
 from derive.kernel.calculus.atoms import new_variable
 from derive.kernel.laws import moments
 from derive.kernel.laws.gaussians import degree
-from derive.kernel.probability import averages, means
+from derive.kernel.probability import means
 from derive.kernel.probability.averages import average
 from derive.kernel.probability.normals import stacked
 from derive.kernel.probability.reading import at, drawn
@@ -228,7 +229,7 @@ def _as_functions(
         is_normal = all(
             isinstance(fact, Gaussian) for leaf in found for fact in stated_laws(search)[leaf.data]
         )
-        if is_normal and averages.degree(body, point) < float("inf"):
+        if is_normal and is_polynomial(body, point):
             yield value, point, body
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from derive.kernel.algebra.degrees import degree
 from derive.kernel.algebra.differential import derivative
 from derive.kernel.algebra.functions import HALF
 from derive.kernel.algebra.matrices import inverse, selectors
@@ -12,7 +13,6 @@ from derive.kernel.algebra.ring import BINDING
 from derive.kernel.algebra.sums import over, summation
 from derive.kernel.calculus.atoms import new_variable
 from derive.kernel.probability import normals
-from derive.kernel.probability.averages import degree
 from derive.kernel.probability.normals import stacked
 from derive.kernel.probability.reading import drawn
 from derive.kernel.statements import Statement

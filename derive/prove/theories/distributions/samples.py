@@ -29,13 +29,6 @@ def families(search: ProofSearch, given: Sequence[Poly] = ()) -> Iterator[tuple[
         yield from ((source, which) for which in range(len(members)))
 
 
-def opened(search: ProofSearch, atom: Atom, *avoid: Poly) -> Opened:
-    """A product or an extreme, with an index of the search's own."""
-    body, first, last = atom.args
-    index = search.index(first, last, atom.poly, *avoid)
-    return Opened(substitute(body, {atom.data[0]: index}), index, first, last)
-
-
 def _as_product(search: ProofSearch, monomial: Poly) -> Opened | None:
     ring, ((_, scalars),) = search.ring, monomial.terms
     others = [ring.atoms[scalar] for scalar in scalars if not exponent_of(search, (scalar,))]
@@ -86,7 +79,7 @@ def each_is_below(search: ProofSearch, atom: Atom) -> Lemma | None:
         return None
     test, gap, extreme, weight = found
     level, strict = extreme.poly - gap * reciprocal(weight), test == "definite"
-    body, *span = opened(search, extreme, level)
+    body, *span = Opened.of(search, extreme, level)
     each = search.attempt(samples.greatest_is_below, body, level, strict == (weight < 0), *span)
     if each and weight > 0:  # by the opposite event
         flipped = search.infer(conditions.trichotomy, -gap if strict else gap, False)

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from derive.kernel import Refusal
+from derive.kernel.algebra.degrees import is_polynomial
 from derive.kernel.algebra.poly import Atom, Poly
 from derive.kernel.algebra.rebuild import substitute
 from derive.kernel.laws import general, order
-from derive.kernel.optima.smoothness import is_polynomial, singularities
+from derive.kernel.optima.smoothness import singularities
 from derive.prove.lemmas import Lemma
 from derive.prove.optima.points import MOST_WRITTEN, quadratic_part, written_points
 from derive.prove.scalars.parts import is_radical, sides

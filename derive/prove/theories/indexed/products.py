@@ -16,15 +16,9 @@ from derive.prove.theories.indexed.sums import PEELED, Opened, replacing
 from derive.prove.theory import atom_tactic, rewrite, tactic
 
 
-def _opened(search: ProofSearch, atom: Atom) -> Opened:
-    body, first, last = atom.args
-    index = search.index(first, last, atom.poly)
-    return Opened(substitute(body, {atom.data[0]: index}), index, first, last)
-
-
 @rewrite("product")
 def reduce_factors(search: ProofSearch, atom: Atom) -> Lemma | None:
-    opened = _opened(search, atom)
+    opened = Opened.of(search, atom)
     reduction = search.reduce(opened.body)
     if reduction.trail:
         return replacing(atom, search.attempt(series.multiplied, reduction.lemma, *opened))
@@ -39,7 +33,7 @@ def reduce_factors(search: ProofSearch, atom: Atom) -> Lemma | None:
 @rewrite("product")
 def standard_range(search: ProofSearch, atom: Atom) -> Lemma | None:
     """Factors before the first and after the n-th are taken off."""
-    body, index, first, last = _opened(search, atom)
+    body, index, first, last = Opened.of(search, atom)
     excess = last.terms.get(((), ()), 0)
 
     def split_at(middle: Poly) -> Lemma | None:
@@ -65,7 +59,7 @@ def log_of_product(search: ProofSearch, atom: Atom) -> Lemma | None:
     inner = atom.args[0].atom
     if atom.data != "log" or inner is None or inner.kind != "product":
         return None
-    body, *limits = _opened(search, inner)
+    body, *limits = Opened.of(search, inner)
     nonzero = search.invertible(body) or search.attempt(
         series.nonzero_factor, search.invertible(inner.poly), body, *limits
     )
@@ -82,7 +76,7 @@ def exp_of_logs(search: ProofSearch, atom: Atom) -> Lemma | None:
     total = monomial.atom
     if not total or total.kind != "sum" or len(total.data) > 1 or not is_function(total.args[0].atom, "log"):
         return None
-    logarithm, *limits = _opened(search, total)
+    logarithm, *limits = Opened.of(search, total)
     nonzero = search.invertible(logarithm.atoms()[0].args[0]) if logarithm.atom else None
     as_sum = search.attempt(series.log_of_indexed_product, nonzero, *limits)
     whole = search.attempt(series.signed_product, nonzero, *limits)
@@ -94,13 +88,13 @@ def exp_of_logs(search: ProofSearch, atom: Atom) -> Lemma | None:
 
 @atom_tactic("product", "semidefinite")
 def signed_factors(search: ProofSearch, atom: Atom) -> Lemma | None:
-    body, *limits = _opened(search, atom)
+    body, *limits = Opened.of(search, atom)
     return search.conclude(atom.poly, series.signed_product, search.signed(body), *limits)
 
 
 @atom_tactic("product", "invertible")
 def invertible_factors(search: ProofSearch, atom: Atom) -> Lemma | None:
-    body, *limits = _opened(search, atom)
+    body, *limits = Opened.of(search, atom)
     return search.conclude(atom.poly, series.signed_product, search.invertible(body), *limits)
 
 
@@ -112,7 +106,7 @@ def factor_by_factor(search: ProofSearch, poly: Poly) -> Lemma | None:
         return None
     near = [poly, *(fact.poly for fact in relevant(search, poly))]
     for atom in dict.fromkeys(atom for own in near for atom in own.atoms() if atom.kind == "product"):
-        body, index, first, last = _opened(search, atom)
+        body, index, first, last = Opened.of(search, atom)
         for bound in (bound for bound in bounds if bound is not atom):
             is_power = bound.kind == "power" and bound.args[1] == last - first + 1
             if is_power or bound.args[1:] == (first, last):

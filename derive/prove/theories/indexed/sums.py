@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from derive.kernel.algebra.poly import Atom, Coefficient, Poly, Refusal
-from derive.kernel.algebra.rebuild import Substitution
+from derive.kernel.algebra.rebuild import Substitution, substitute
 from derive.kernel.algebra.sums import Range, ranges_of, summation
 from derive.kernel.arithmetic import is_integer
 from derive.kernel.laws import core, indices
@@ -27,6 +27,13 @@ class Opened(NamedTuple):
     index: Poly  # type: ignore[assignment]
     first: Poly
     last: Poly
+
+    @staticmethod
+    def of(search: ProofSearch, atom: Atom, *avoid: Poly) -> Opened:
+        """A product or an extreme, which binds just one index."""
+        body, first, last = atom.args
+        index = search.index(first, last, atom.poly, *avoid)
+        return Opened(substitute(body, {atom.data[0]: index}), index, first, last)
 
     def total(self, search: ProofSearch, lemma: Lemma | None) -> Lemma | None:
         return search.attempt(indices.summed, lemma, self.index, self.first, self.last)

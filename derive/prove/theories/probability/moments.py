@@ -19,7 +19,7 @@ from derive.prove.theories.indexed.sums import openings
 from derive.prove.theories.probability import independence
 from derive.prove.theories.probability.higher_moments import is_power_of_an_entry
 from derive.prove.theory import atom_tactic, notice, rewrite, tactic
-from derive.terms import MOMENTS, UNIT, subterms, terms_of
+from derive.terms import MOMENTS, UNIT, has_index, split_moment, subterms, terms_of
 
 
 @rewrite("expect")
@@ -127,9 +127,9 @@ def _conditionings(search: ProofSearch) -> list[tuple[Poly, ...]]:
         found: dict[tuple[Poly, ...], None] = {}
         for source in range(CLAIM, len(scope.context.facts)):
             fact = scope.fact(source)
-            written = (t.args[1 + (t.op == "cov") :] for t in subterms(*terms_of(fact)) if t.op in MOMENTS)
+            written = (split_moment(t)[1] for t in subterms(*terms_of(fact)) if t.op in MOMENTS)
             for given in (getattr(fact, "given", ()), *written):
-                if given and not any(v.op == "index" for term in given for v in term.free):
+                if given and not any(map(has_index, given)):
                     found[tuple(scope.translate(scope.context.unfold(term)) for term in given)] = None
         search.memo["conditionings"] = list(found)
     conditionings: list[tuple[Poly, ...]] = search.memo["conditionings"]
