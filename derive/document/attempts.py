@@ -10,10 +10,14 @@ from derive.infer.background import has_moment
 from derive.infer.equations import Equation
 from derive.infer.knowledge import Attempt, Knowledge
 from derive.infer.reading import Line
+from derive.prove import QUICK
 from derive.terms import Claim, Relation, terms_of
 from derive.verify import Cause, Memory, Outcome, Verdict, together
 
 _MOST_MISSES = 2  # contexts in which a step held, but no proof was found
+# A step that could not be evaluated is most often false in its context. The few proofs of such steps are
+# short, and come in the first contexts.
+_WORK_IF_UNTESTED = (9_000, 1_500, 1_500)
 
 
 @dataclass
@@ -61,6 +65,7 @@ class Prover:
 
     def _prove(self, claim: Claim, trial: Tried, after_slip: bool) -> Outcome | None:
         misses, trial.has_held = 0, False
+        untested = iter(_WORK_IF_UNTESTED)
         for attempt in at_second_point(claim, self.known).attempts(
             claim, self.line, self.above, after_slip=after_slip
         ):
@@ -72,7 +77,9 @@ class Prover:
                 continue
             # An instance of plain equations may be too special to tell anything.
             trial.has_held |= bool(holds) and not plain
-            if outcome := self.memory.establish(attempt.claim, attempt.hypotheses, hasty=True):
+            if not (work := QUICK if holds else next(untested, 0)):
+                break
+            if outcome := self.memory.establish(attempt.claim, attempt.hypotheses, work, hasty=True):
                 outcome = self._accounted(claim, attempt, outcome, trial, after_slip)
                 if outcome or not self.line.passage.is_goal:  # a goal may have a proof of its own
                     return outcome

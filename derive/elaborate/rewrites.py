@@ -154,17 +154,15 @@ def lost_plus(side: Side) -> Iterator[Rewrite]:
 
 
 def transposed(side: Side) -> Iterator[Rewrite]:
-    """A transpose more or less."""
+    """A transpose less, or else one more."""
     for node in side.node.walk():
         if node.kind in ("transpose", "prime") or (
             node.kind == "sup" and nodes.bare(node.args[1]).text == "T"
         ):
             yield _rewrite(side, node, node.args[0], quoted(side, node.args[0]))
-        if node.kind != "product":
-            continue
-        for factor in node.args:
-            if (nodes.is_name(factor) and factor.text not in nodes.IDENTITY) or nodes.is_bracket(factor):
-                yield _rewrite(side, factor, made("transpose", factor), rf"{quoted(side, factor)}^\top")
+    for factor in (factor for node in side.node.walk() if node.kind == "product" for factor in node.args):
+        if (nodes.is_name(factor) and factor.text not in nodes.IDENTITY) or nodes.is_bracket(factor):
+            yield _rewrite(side, factor, made("transpose", factor), rf"{quoted(side, factor)}^\top")
 
 
 def reshaped(side: Side) -> Iterator[Rewrite]:

@@ -53,6 +53,7 @@ _INSTEAD: dict[Sign, tuple[Sign, ...]] = {
 }  # fmt: skip
 
 Screen = Callable[[Claim], bool]
+Filter = Callable[[Kind, Occurrence, Term], bool]  # of an edit, before it has been made
 Candidate = tuple[Repair, Context]
 
 
@@ -68,7 +69,7 @@ class Proposal(NamedTuple):
 class EditSearch:
     """The edits of one claim. The right side is tried first, unless `left_first`.
 
-    With `own_letters`, no edit brings in a letter from the context.
+    With `own_letters`, no edit brings in a letter from the context. Only those that it `admits` are tried.
     """
 
     def __init__(
@@ -78,9 +79,10 @@ class EditSearch:
         *,
         left_first: bool = False,
         own_letters: bool = False,
+        admits: Filter = lambda *_: True,
         work: int = _SLIP_WORK,
     ) -> None:
-        self.claim, self.context = claim, context
+        self.claim, self.context, self.admits = claim, context, admits
         self.letters = variables_of(claim) if own_letters else _letters(claim, context)
         self.holds = witness.screen(claim, context, self.letters, work)
         self.places = _places(claim, left_first)
@@ -88,7 +90,7 @@ class EditSearch:
     def edits(self) -> Iterator[Proposal]:
         """Each edit after which the claim holds on one instance, the likeliest first."""
         if self.holds is not None:
-            yield from _edits(self.claim, self.context, self.letters, self.holds, self.places)
+            yield from _edits(self.claim, self.context, self.letters, self.holds, self.places, self.admits)
 
     def first_proved(self, edits: Iterable[Proposal]) -> Proposal | None:
         likely = (edit for edit in islice(edits, MOST_SPOT_CHECKS) if passes(edit.claim, self.context))
@@ -160,7 +162,12 @@ def _places(claim: Claim, left_first: bool) -> list[Occurrence]:
 
 
 def _edits(
-    claim: Claim, context: Context, letters: Sequence[Term], holds: Screen, places: Sequence[Occurrence]
+    claim: Claim,
+    context: Context,
+    letters: Sequence[Term],
+    holds: Screen,
+    places: Sequence[Occurrence],
+    admits: Filter,
 ) -> Iterator[Proposal]:
     tried = {claim}
     edits = [(kind, edit) for kind, edit in EDITS if not (_is_inequality(claim) and kind in NOT_OF_BOUNDS)]
@@ -169,6 +176,7 @@ def _edits(
         for kind, edit in edits
         for site in places
         for new in _replacements(edit, site, letters)
+        if admits(kind, site, new)
     )
     written = subterms(*(term for fact in (claim, *context.facts) for term in terms_of(fact)))
     families = {part.args[0] for part in written if part.op == "apply"}

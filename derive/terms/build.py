@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any, Literal
 
 from derive.terms.operators import OPERATORS, Op, shape_rule
@@ -64,6 +64,7 @@ def ones(shape: Shape) -> Term:
     return Term("ones", shape=shape)
 
 
+@lru_cache(maxsize=4096)
 def as_size(term: Term) -> Size | None:
     """An integer polynomial in sizes and indices as a `Size`; `size_term` is the way back."""
     match term.op:
@@ -124,11 +125,20 @@ def operation(op: Op, args: Sequence[Term], data: Any = None) -> Term:
 
 def _by_rule(op: Op, *args: Term, data: Any = None, style: str = "") -> Term:
     """The term, with the shape that the table of operators gives it."""
-    rule, shapes = shape_rule(op), [arg.shape for arg in args]
+    shape = _shape_or_misfit(op, *[arg.shape for arg in args])
+    if isinstance(shape, int):
+        raise ShapeError(OPERATORS[op].misfit, args[shape])
+    return Term(op, args, data, shape, style)
+
+
+@lru_cache(maxsize=4096)
+def _shape_or_misfit(op: Op, *shapes: Shape) -> Shape | int:
+    """The shape of the result, or the position of an operand that does not fit."""
+    rule = shape_rule(op)
     for position, side, wanted in rule.demands(shapes):
         if side != wanted:
-            raise ShapeError(OPERATORS[op].misfit, args[position])
-    return Term(op, args, data, rule.shape(shapes), style)
+            return position
+    return rule.shape(shapes)
 
 
 def add(*terms: Term) -> Term:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from derive.terms import build
@@ -347,6 +348,7 @@ def _plain(spelling: str) -> str:
     return word.lower() if len(word) > 2 else word
 
 
+@lru_cache(maxsize=1024)
 def distribution_named(spelling: str, count: int | None = None) -> str | None:
     """The distribution that is spelled so in any font; of several, the one with `count` parameters."""
     word = _plain(spelling)

@@ -140,9 +140,9 @@ Claim = Relation | Property | Gaussian | Distributed
 
 def terms_of(fact: Fact) -> tuple[Term, ...]:
     """The terms that the fact itself speaks of, without those of `where`."""
+    if isinstance(fact, Relation):  # the commonest by far, and `match` is slow
+        return fact.lhs, fact.rhs
     match fact:
-        case Relation():
-            return fact.lhs, fact.rhs
         case Property():
             return (fact.term,)
         case Gaussian():
@@ -175,10 +175,10 @@ def symbols_of(*facts: Fact) -> list[Term]:
 
 def map_fact(fact: Fact, change: Callable[[Term], Term]) -> Fact:
     """The same kind of fact about changed terms."""
+    if isinstance(fact, Relation):
+        return map_relation(fact, change)
     where = tuple(map_relation(guard, change) for guard in fact.where)
     match fact:
-        case Relation():
-            return map_relation(fact, change)
         case Property():
             return qualify(change(fact.term), fact.quality, where)
         case Gaussian():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import Literal, NamedTuple
 
 # The name of a property is its word in a directive, and how it prints.
@@ -60,6 +61,7 @@ PROPERTY_KEYWORDS = {
 }  # as Python spells them
 
 
+@cache
 def implying(quality: Quality) -> tuple[Quality, ...]:
     """This property, and those that imply it."""
     return tuple(name for name, row in PROPERTIES.items() if quality in (name, *row.implies))

@@ -24,14 +24,13 @@ class Size(NamedTuple):
         return Size((((), value),) if value else ())
 
     def plus(self, other: Size | int) -> Size:
-        return _collect((*self.parts, *Size.of(other).parts))
+        return _sum(self, other)
 
     def minus(self, other: Size | int) -> Size:
         return self.plus(Size.of(other).times(-1))
 
     def times(self, other: Size | int) -> Size:
-        factor = Size.of(other)
-        return _collect((tuple(sorted(a + b)), c * d) for a, c in self.parts for b, d in factor.parts)
+        return _product(self, other)
 
     @property
     def constant(self) -> int | None:
@@ -62,6 +61,17 @@ class Size(NamedTuple):
             factors = monomial if abs(c) == 1 and monomial else (str(abs(c)), *monomial)
             text += (" - " if c < 0 else " + ") + " ".join(factors)
         return text.removeprefix(" + ").strip() or "0"
+
+
+@lru_cache(maxsize=4096)
+def _sum(first: Size, second: Size | int) -> Size:
+    return _collect((*first.parts, *Size.of(second).parts))
+
+
+@lru_cache(maxsize=4096)
+def _product(first: Size, second: Size | int) -> Size:
+    factor = Size.of(second)
+    return _collect((tuple(sorted(a + b)), c * d) for a, c in first.parts for b, d in factor.parts)
 
 
 def _collect(parts: Iterable[tuple[Monomial, int]]) -> Size:

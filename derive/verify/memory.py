@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any, TypeVar
 
+from derive.prove import QUICK
 from derive.terms import Claim, Context, Hypothesis
 from derive.verify.result import Outcome
 from derive.verify.step import establish, verify
@@ -62,11 +63,12 @@ class Memory:
         )
 
     def establish(
-        self, claim: Claim, hypotheses: Sequence[Hypothesis], *, hasty: bool = False
+        self, claim: Claim, hypotheses: Sequence[Hypothesis], budget: int = QUICK, *, hasty: bool = False
     ) -> Outcome | None:
         facts = tuple(Hypothesis(h.fact, derived=True) if h.derived else h.fact for h in hypotheses)
         outcome = self.recall(
-            ("establish", claim, facts, hasty), lambda: establish(claim, Context(facts), hasty=hasty)
+            ("establish", claim, facts, budget, hasty),
+            lambda: establish(claim, Context(facts), budget, hasty=hasty),
         )
         return None if outcome is None else _placed(outcome, hypotheses)
 

@@ -44,6 +44,10 @@ RULES = {
         r"$$ s = \sum_{k=2}^\infty (k^2 - k) g(k) = q \sum_{k=1}^\infty (k^2 + k) g(k) $$",
         r"$$ s = \sum_{k=1}^\infty (k^2 - k) g(k) = q \sum_{k=1}^\infty (k^2 + k) g(k) $$",
     ),
+    "a member of a family may be a projection": (
+        r"Let $P_j$ be an $n \times n$ matrix, $j \le m$. $$ s = u^T P_j P_j (v + w) = (u^T P_j) (w + v) $$",
+        r"Let $P_j$ be an $n \times n$ matrix, $j \le m$. $$ s = u^T P_j (2 v + w) = (u^T P_j) (w + v) $$",
+    ),
     "may be chance": (r"So $$ \sqrt{x} \sqrt{x} = -x $$", r"So $$ \sqrt{x} \sqrt{x} y = -x y $$"),
     "explains a letter away": (
         r"So $$ c (a + b)^2 = a^2 + 2 a b + b^2 $$",

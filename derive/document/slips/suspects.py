@@ -161,8 +161,10 @@ class Suspects:
         idle: set[tuple[bool, int]] = self.memory.recall(
             self._key(line, edits.__name__), set
         )  # fit no shapes
+        misfits = self.memory.recall(self._key(line, "misfits"), lambda: self._misfits(line))
         for side in (right, left):
-            for number, edit in enumerate(islice(edits(side), _MOST_REWRITES)):
+            near = (edit for edit in edits(side) if all(_covers(misfit, edit.old) for misfit in misfits))
+            for number, edit in enumerate(islice(near, _MOST_REWRITES)):
                 sides = (left.node, edit.side) if side is right else (edit.side, right.node)
                 if (side is right, number) in idle or spell(sides[0]) == spell(sides[1]):
                     continue
@@ -171,6 +173,14 @@ class Suspects:
                 elif mends(claims):
                     return Repair(edit.advice(side), claims[0], edit=edit.in_text(side, line.site))
         return None
+
+    def _misfits(self, line: Line) -> list[Node]:
+        """The terms of the two sides whose shapes clash even alone. One edit must mend them all."""
+        if line.claims or line.site.op != "=" or line.site.left.formula is not line.site.right.formula:
+            return []
+        sides = line.site.left.node, line.site.right.node
+        terms = (term for side in sides for term in (side.args if side.kind == "add" else (side,)))
+        return [term for term in terms if not self.reader.rewritten(line, term, term)]
 
     def edit(self, claim: Claim, prove: Prover, role: Role) -> Repair | None:
         """The edit that shows a slip, or a repair with the `hypothesis` that the step lacks."""
@@ -198,7 +208,6 @@ class Suspects:
             line.site.before is not None or role.follows_on,
             line.passage.is_goal,
             line.is_loose,
-            self._is_left_doubtful(prove),
             frozenset(self.reader.named_sizes),
             self._equated,
             self._transposed,
@@ -209,7 +218,9 @@ class Suspects:
         # The fewer letters are left unexplained, the more a failure means.
         understood = sorted((e for e in weighed if e.is_understood), key=lambda e: len(e.unexplained))
         fullest = sorted(understood[1:], key=lambda e: (len(e.unexplained), -len(e.context.definitions)))
+        setting = setting._replace(is_left_doubtful=bool(understood) and self._is_left_doubtful(prove))
         for evidence in (*understood[:1], *fullest[:1]):
+            evidence.setting = setting
             if found := prove.memory.recall(("slip", claim, evidence.context.facts, setting), evidence.weigh):
                 return rewrites.located(found, line.site, lambda *sides: self.reader.rewritten(line, *sides))
         return self._proved_rewrite(prove, rewrites.lost_plus)
@@ -228,6 +239,10 @@ def _without_laws(attempt: Attempt) -> Context:
     """Authors differ on the parameters of most laws, so no flag rests on one."""
     facts = (hypothesis.fact for hypothesis in attempt.hypotheses)
     return Context(fact for fact in facts if not isinstance(fact, Distributed))
+
+
+def _covers(whole: Node, part: Node) -> bool:
+    return whole.start <= part.start and part.end <= whole.end
 
 
 def _clash_of(line: Line) -> ShapeError | None:

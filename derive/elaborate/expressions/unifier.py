@@ -50,6 +50,8 @@ class Unifier:
         return Size.of(name)
 
     def find(self, size: Size) -> Size:
+        if size == UNIT:
+            return size
         if name := open_name(size):
             trail = []
             while name in self._values:

@@ -58,11 +58,15 @@ class Atom:
 class Poly:
     """An immutable polynomial with a shape. In a product, a 1×1 operand is a scalar."""
 
-    __slots__ = ("_hash", "ring", "shape", "terms")
+    __slots__ = ("_free", "_hash", "_within", "ring", "shape", "terms")
+
+    _hash: int | None
+    _free: frozenset[int] | None
+    _within: frozenset[int] | None
 
     def __init__(self, ring: Ring, shape: Shape, terms: Terms) -> None:
         self.ring, self.shape, self.terms = ring, shape, terms
-        self._hash: int | None = None
+        self._hash = self._free = self._within = None
 
     def __hash__(self) -> int:
         if self._hash is None:
@@ -161,8 +165,12 @@ class Poly:
 
     def atoms(self) -> list[Atom]:
         """The atoms at the top level, in order of appearance."""
-        ids = dict.fromkeys(atom for word, scalars in self.terms for atom in word + scalars)
-        return [self.ring.atoms[atom] for atom in ids]
+        found: dict[int, Atom] = {}
+        atoms = self.ring.atoms
+        for word, scalars in self.terms:
+            for atom in word + scalars:
+                found[atom] = atoms[atom]
+        return list(found.values())
 
     def atoms_within(self) -> list[Atom]:
         """The atoms at any depth, inner ones first."""
@@ -170,11 +178,15 @@ class Poly:
 
     @property
     def within(self) -> frozenset[int]:
-        return frozenset().union(*(atom.within for atom in self.atoms()))
+        if self._within is None:
+            self._within = frozenset().union(*[atom.within for atom in self.atoms()])
+        return self._within
 
     @property
     def free(self) -> frozenset[int]:
-        return frozenset().union(*(atom.free for atom in self.atoms()))
+        if self._free is None:
+            self._free = frozenset().union(*[atom.free for atom in self.atoms()])
+        return self._free
 
     def split(self) -> Iterator[tuple[Coefficient, Poly]]:
         """Each coefficient with its monomial."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from itertools import pairwise
 
 from derive.syntax.parser.fences import CLOSING, OPENING
@@ -22,9 +23,12 @@ _TEMPLATES = {
 
 def spell(node: Node) -> str:
     r"""Normalised LaTeX, the same however the node was typed: a name such as `\hat{\beta}_{pc}` or `x_i`."""
+    return node.text if node.kind in ("symbol", "number", "opaque") else _spelled(node)
+
+
+@lru_cache(maxsize=4096)
+def _spelled(node: Node) -> str:
     kind, text = node.kind, node.text
-    if kind in ("symbol", "number", "opaque"):
-        return text
     args = [spell(arg) for arg in node.args]
     if kind in ("sup", "transpose") and node.args[0].kind in ("sup", "transpose"):
         args[0] = f"{{{args[0]}}}"
