@@ -1,4 +1,20 @@
+import gc
+
 import pytest
+
+
+def pytest_collection_finish():
+    """Keeps the garbage collector from walking all the tests and cached proofs again and again."""
+    gc.freeze()
+    gc.set_threshold(10_000, 500, 10)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def inner_runs_start_quickly():
+    """Some tests run pytest itself, which need not load the plugins that only this suite uses."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTEST_ADDOPTS", "-p no:hypothesispytest -p no:asyncio -p no:pytest-lsp")
+        yield
 
 
 @pytest.fixture(autouse=True, scope="session")

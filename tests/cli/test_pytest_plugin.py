@@ -63,7 +63,7 @@ def run_pytest(tmp_path, write):
     write("a.tex", r"\[ (AB)^T = B^T A^T \]", r"\[ A B = B A \]", r"\[ \tan(A) = \cot(B) \]")
 
     def run(*arguments):
-        command = [sys.executable, "-m", "pytest", "-rA", "-p", "no:hypothesispytest", *arguments]
+        command = [sys.executable, "-m", "pytest", "-rA", *arguments]
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
 
     return run

@@ -9,6 +9,7 @@ from derive.prove import prove
 from derive.terms import Context
 
 
+@cache
 def read(line):
     r"""`let x \in R^n; assume ... |- formula` as its claims and their context."""
     premises, _, formula = re.sub(r"\\in R\b", r"\\in \\mathbb{R}", line).rpartition("|-")

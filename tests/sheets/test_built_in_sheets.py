@@ -14,9 +14,10 @@ import derive
 from derive import witness
 from derive.document import Settings, check_file
 from derive.prove import prove
+from derive.sheet import Chain
 from derive.sheet.export import build
 from derive.sheets import SHEETS, covariance, pca
-from derive.terms import ShapeError, UnsupportedError, rebuild, relate
+from derive.terms import Context, ShapeError, UnsupportedError, rebuild, relate
 from derive.terms import build as terms
 from derive.typeset import plain
 from derive.verify import verify
@@ -227,19 +228,19 @@ def is_false_in_numpy(claim, context):
 )
 def test_no_false_mutant_of_a_step_passes(exercise):
     rng, caught = np.random.RandomState(0), 0
-    steps = [step for step in exercise.verify().steps if step.outcome.proof]
-    for step in steps:
-        claim = step.outcome.claim
-        assert not is_false_in_numpy(claim, step.context), claim
+    shown = (block for block in exercise.draft.blocks if isinstance(block, Chain) and block.mode == "show")
+    steps = [(step.claim, Context(chain._hypotheses_())) for chain in shown for step in chain.steps]
+    for claim, context in steps:
+        assert not is_false_in_numpy(claim, context), claim
         sides = [(claim.lhs, slip) for slip in slips(claim.rhs)] + [
             (slip, claim.rhs) for slip in slips(claim.lhs)
         ]
         sides = [(lhs, rhs) for lhs, rhs in sides if lhs.shape == rhs.shape]
         mutants = [replace(claim, rhs=terms.neg(claim.rhs))]
         mutants += [relate(sides[at][0], claim.sign, sides[at][1]) for at in rng.permutation(len(sides))[:3]]
-        for mutant in filter(lambda mutant: is_false_in_numpy(mutant, step.context), mutants):
-            assert verify(mutant, step.context).verdict not in ("proved", "tested"), mutant
-            assert prove(mutant, step.context, 2_000).theorem is None, mutant  # even without the witness
+        for mutant in filter(lambda mutant: is_false_in_numpy(mutant, context), mutants):
+            assert verify(mutant, context).verdict not in ("proved", "tested"), mutant
+            assert prove(mutant, context, 2_000).theorem is None, mutant  # even without the witness
             caught += 1
     assert caught >= len(steps) > 0
 
