@@ -90,7 +90,7 @@ class Reasoner:
 
     def run(self, gate: Gate) -> None:
         known, goals = self.known, []
-        for fact, line in (*background.customary(self.section), *draws.namesakes(self.section)):
+        for fact, line in (*background.customary(self.section), *draws.namesakes(self.section, known.random)):
             known.learn(fact, line.site.place)
         self._recalled = recalled_definitions(self.section, self.reader, known, self.memory)
         for entry in self.section.entries:
@@ -210,7 +210,9 @@ class Reasoner:
         """What seemed to introduce a name is a claim if that name is a density, such as f_X."""
         if prove.line.passage.is_inline:
             return None
-        for line, above, known in rereading.settings(prove.line, prove.above, self.reader, self.known):
+        for line, above, known in rereading.settings(
+            prove.line, prove.above, self.reader, self.known, self.memory
+        ):
             role = Role(line, known.equations, known.results)
             if introduction and role.names_something and not _names_parameters(role, known):
                 continue

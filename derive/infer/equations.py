@@ -269,17 +269,21 @@ class Plan:
 
 def is_model(rule: Rule, plan: Plan) -> bool:
     """Whether this is y = Xβ + ε beside a derivative or a mean of y − Xβ in β, in which y is data."""
-    binders = (
-        b for b in plan.parts("derivative", "integral", "average") if b.op != "integral" or _is_weighted(b)
+    return any(
+        (_is_fitted if part.op == "derivative" else is_data)(
+            rule, plan.reach(part.args[0]).keys(), part.args[1]
+        )
+        for part in plan.parts("derivative", "integral", "average")
     )
-    return any(is_fitted(rule, plan.reach(binder.args[0]).keys(), binder.args[1]) for binder in binders)
 
 
-def _is_weighted(integral: Term) -> bool:
-    return any(part.op in ("pdf", "density") or part.data == "exp" for part in subterms(integral))
+def is_data(rule: Rule, inside: Set[Term], variable: Term) -> bool:
+    """Under a mean the noise must be called ε, since z = μ + σu is meant to vary with u."""
+    has_noise = any("epsilon" in part.name for part in symbols(rule.parts) - inside)
+    return has_noise and _is_fitted(rule, inside, variable)
 
 
-def is_fitted(rule: Rule, inside: Set[Term], variable: Term) -> bool:
+def _is_fitted(rule: Rule, inside: Set[Term], variable: Term) -> bool:
     """Whether this is y = Xβ + ε, for the variable β of an expression that has y and X `inside`, but no ε."""
     value = rule.definition.body
     value = value.args[0] if value.op == "table" else value

@@ -7,6 +7,37 @@ from derive.document import check_text
 SAMPLE = r"Let $d = \{d_1, \dots, d_m\}$, where $d_j \sim \mathrm{Exp}(c)$. "
 PRODUCT = r"$$ s = p(d \mid c) = \prod_{j=1}^m p(d_j \mid c) $$"
 PAGES = {
+    "a letter that is defined by the variable of a mean": (
+        r"Let $z = m + c ?$. $$ s = E_{q(u)}[c z] + E_{r(u)}[c] = c z + c $$",
+        "a",
+        "u",
+    ),
+    "a letter that is defined by the variable of a sum": (
+        r"Let $g = ?^2$. $$ s = \sum_u g p(u) = g $$",
+        "c",
+        "u",
+    ),
+    "a slip and its undoing do not cancel": (
+        r"$$ s = \mathcal{N}(y; m, v) = \frac{1}{\sqrt{2 \pi ?}} e^{-(y - m)^2 / (2 v)}"
+        r" = (2 \pi v)^{-1/2} e^{-(y - m)^2 / (2 v)} $$",
+        "v",
+        "v^2",
+    ),
+    "independence of something else": (
+        SAMPLE + "As the data are independent?, " + PRODUCT,
+        "",
+        " of the time",
+    ),
+    "a sample given what it causes": (
+        r"The $d_j$ are independent, so $$ s = p(d_1, \dots, d_m \mid ?) = \prod_{j=1}^m p(d_j \mid ?) $$",
+        r"\theta",
+        "y",
+    ),
+    "a slip in the prior is no constant": (
+        r"Let $$ p(w \mid y) = c w^y (1 - w)^a $$ So $$ p(w \mid y) \propto w^y (1 - w)^{?} $$",
+        "a",
+        "a - 1",
+    ),
     "a sum over all values": (r"$$ s = \sum_z p(x \mid z) p(z) = p(?) $$", "x", r"x \mid z"),
     "a sum over some values": (r"$$ s = \sum_{z \in ?} p(x, z) = p(x) $$", r"\mathcal{Z}", "A"),
     "values of any sign": (r"$$ s = \sum_u ? \Pr(U = u) = E[|U|] $$", "|u|", "u"),
@@ -87,7 +118,7 @@ PAGES = {
         r"\le",
     ),
     "a model does not take the variable out of a mean": (
-        r"Let $y = c w + v$. $$ s = \langle (y - c w)^2 \rangle_{r(w)} = "
+        r"Let $y = c w + \epsilon$. $$ s = \langle (y - c w)^2 \rangle_{r(w)} = "
         r"\langle (y - c w)^2 \rangle_{?(w)} $$",
         "r",
         "u",

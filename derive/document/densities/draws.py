@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import product
 
 from derive.infer.reading import Line, Section
 from derive.infer.roles import Law
-from derive.terms import MOMENTS, Relation, exposed, relate, subterms, terms_of
+from derive.terms import MOMENTS, Relation, Term, exposed, relate, subterms, terms_of
 
 _ENTROPIES = ("h", "H", r"\mathrm{h}", r"\mathrm{H}")
 
 
-def namesakes(section: Section) -> Iterator[tuple[Relation, Line]]:
+def namesakes(section: Section, random: Container[Term]) -> Iterator[tuple[Relation, Line]]:
     """x = X, if x has no law and only ever stands under moments, and X has one and stands under none."""
     claims = [(claim, line) for line in section.lines for claim in line.claims]
     laws = {
@@ -26,5 +26,5 @@ def namesakes(section: Section) -> Iterator[tuple[Relation, Line]]:
     outside = {*laws, *(letter for side in values for letter in exposed(side))}
     for letter, value in product(laws, inside):
         is_namesake = letter.name == value.name.upper() != value.name and letter.shape == value.shape
-        if is_namesake and letter not in inside and value not in outside:
+        if is_namesake and letter not in inside and value in random and value not in outside:
             yield relate(value, "=", letter), laws[letter]

@@ -14,7 +14,12 @@ from derive.syntax import Node, spell
 from derive.terms import Independent, Relation, subject, subterms
 
 _INDEPENDENT = re.compile(
-    r"(?<!linearly )\b(independent|independently|independence|i\.?i\.?d)\b(?! variable)"
+    r"\bare (assumed to be |all |conditionally |mutually |drawn |sampled )*\[?(independent(ly)?|i\.?i\.?d)\b"
+    r"(?! of | variables)|\b(by|from|assuming|to) (the |their |conditional )*\[?independence\b(?! of)"
+)
+_DOUBTS = NEGATIONS | {"if", "would", "unless", "only"}
+_GREEK = re.compile(
+    r"\\(alpha|beta|gamma|[a-z]?eta|theta|kappa|lambda|mu|nu|xi|pi|rho|[sS]igma|tau|[a-z]*phi|psi|Theta)"
 )
 
 
@@ -28,18 +33,26 @@ def add_products(line: Line, section: Section, reader: Reader, known: Knowledge)
         laws = [
             other for other in section.lines if other.law and spell(other.site.left.node) == spell(member)
         ]
-        given = set(nodes.symbols(whole))
-        is_marginal = any(
-            name in line.letters.survey.spread and name not in given
-            for law in laws
-            for name in nodes.symbols(law.site.right.node)
-        )
-        if is_marginal or not _is_whole_sample(whole, product, section):
+        parameters = {name for law in laws for name in nodes.symbols(law.site.right.node)}
+        is_marginal = bool(parameters.difference(nodes.symbols(whole)) & line.letters.survey.spread)
+        if (
+            is_marginal
+            or not _keeps_independence(whole, parameters, line)
+            or not _is_whole_sample(whole, product, section)
+        ):
             continue
         for claim in reader.rewritten(line, whole, product):
             if isinstance(claim, Relation) and _is_said_independent(line, claim, known):
                 equation = Equation(inferred(claim, site.place), claim, is_weak=True, display=site.display)
                 known.equations.add(equation, (), known.overloaded)
+
+
+def _keeps_independence(whole: Node, parameters: set[str], line: Line) -> bool:
+    """Whether the conditions are parameters. Given what they cause, independent letters become dependent."""
+    conditions = nodes.halves(nodes.bare(whole.args[1].args[0]))[1]
+    names = (nodes.core(condition).text for condition in conditions)
+    is_said = "conditional" in line.site.first.lead_in.lower()
+    return is_said or all(name in parameters or _GREEK.search(name) for name in names)
 
 
 def _is_whole_sample(whole: Node, product: Node, section: Section) -> bool:
@@ -58,7 +71,7 @@ def _is_whole_sample(whole: Node, product: Node, section: Section) -> bool:
 def _is_said_independent(line: Line, claim: Relation, known: Knowledge) -> bool:
     """In the sentence before the step, or of the members wherever they were described."""
     words = line.site.first.lead_in.lower()
-    if NEGATIONS.intersection(re.findall("[a-z]+", words)):
+    if _DOUBTS.intersection(re.findall("[a-z]+", words)):
         return False
     members = [part.args[1] for part in subterms(claim.rhs) if part.style == "call"][:1]
     facts = (hypothesis.fact for member in members for hypothesis in known.about(subject(member)))

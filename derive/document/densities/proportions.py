@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from copy import copy
 from dataclasses import replace
 
-from derive.infer.equations import Equation, Equations, is_fitted
+from derive.document.densities.ties import is_tied
+from derive.infer.background import hides_variable
+from derive.infer.equations import Equation, Equations
 from derive.infer.knowledge import Knowledge
 from derive.terms import Claim, Relation, Term, fresh, map_fact, substitute, subterms
 
@@ -32,21 +34,18 @@ def at_second_point(claim: Claim, known: Knowledge) -> Knowledge:
 
 
 def _formulas(claim: Relation, moved: dict[Term, Term], known: Knowledge) -> Iterator[Equation]:
-    """The equations of the claim's densities, oldest first, in which no other letter hides a variable."""
-    densities = (part for part in subterms(claim.lhs) if part.op == "density" or part.style == "call")
-    for rule in (rule for part in densities for rule in reversed(known.equations.rules(part))):
-        if not rule.equation.is_special and not _hides(rule.definition.body, moved, known, set()):
-            yield rule.equation
+    """The equations of the claim's densities, oldest first, in which no other letter hides a variable.
 
-
-def _hides(value: Term, moved: dict[Term, Term], known: Knowledge, seen: set[Term]) -> bool:
-    """Whether a letter in the value is defined by a variable. The y of a model y = Xβ + ε is data."""
-    for letter in (letter for letter in value.free if letter not in moved and letter not in seen):
-        seen.add(letter)
-        for rule in known.equations.rules(letter):
-            body = rule.definition.body
-            if not any(is_fitted(rule, set(subterms(value)), variable) for variable in moved) and (
-                not moved.keys().isdisjoint(body.free) or _hides(body, moved, known, seen)
+    Where the claim has the point of a density on its other side too, the point must be what varies.
+    """
+    for part in (part for part in subterms(claim.lhs) if part.op == "density" or part.style == "call"):
+        others = {v for side in claim.lhs.args if part not in subterms(side) for v in side.free}
+        if part.args[1] in others and part.args[1] not in moved:
+            continue
+        for rule in reversed(known.equations.rules(part)):
+            formula = rule.definition.body
+            is_hidden = any(hides_variable(formula, variable) for variable in moved)
+            if not (
+                rule.equation.is_special or is_hidden or is_tied(formula, moved.__contains__, known.equations)
             ):
-                return True
-    return False
+                yield rule.equation

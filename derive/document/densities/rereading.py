@@ -7,38 +7,87 @@ from copy import copy
 from dataclasses import replace
 from itertools import chain
 
+from derive.document.densities.ties import is_tied
+from derive.elaborate.expressions import nodes
 from derive.infer.analysis import Meaning, meanings
+from derive.infer.background import has_moment
 from derive.infer.equations import Equation, Equations
 from derive.infer.knowledge import Knowledge
 from derive.infer.reading import Line, Reader
+from derive.infer.roles import atom_head
 from derive.syntax import Node
-from derive.terms import Relation, subterms, terms_of
+from derive.terms import Definition, Hypothesis, Relation, subterms, terms_of
+from derive.verify import Memory
 
 _MOST_REREAD = 12  # of the latest equations
 
 Setting = tuple[Line, Equation | None, Knowledge]  # a step, the equation above it, and what is known
 
 
-def settings(line: Line, above: Equation | None, reader: Reader, known: Knowledge) -> Iterator[Setting]:
+def settings(
+    line: Line, above: Equation | None, reader: Reader, known: Knowledge, memory: Memory
+) -> Iterator[Setting]:
     """Each further reading that changes the step, or an earlier equation that has a side in it."""
     cited = {label: known.equations.labelled.get(label, []) for label in line.site.sign.references}
-    earlier = list(dict.fromkeys((*chain(*cited.values()), *known.equations.added[-_MOST_REREAD:])))
+    earlier = dict.fromkeys((*chain(*cited.values()), *known.equations.added[-_MOST_REREAD:]))
     own = set(subterms(*(side for claim in line.claims for side in terms_of(claim))))
-    near = [old for old in earlier if not own.isdisjoint(terms_of(old.relation))]
+    near = [old for old in earlier if not own.isdisjoint(terms_of(old.relation)) and not _leads_to(old, line)]
     sides, seen = _sides(line, line), [(line.claims, [old.relation for old in near])]
     theirs = (side for old in near[-2:] if old.source for side in _sides(*old.source))
     for meaning in meanings(reader, known, [*sides, *theirs]):
-        if (read := meaning.read(line, *sides)) is None:
+        if (read := meaning.read(line, *sides)) is None or _sums_over_a_tie(read, known):
             continue
-        new = {old: _reread(old, meaning) for old in earlier}
-        if (key := (read.claims, [new[old].relation for old in near])) not in seen:
-            seen.append(key)
-            there = copy(known)
-            there.equations = Equations(known.equations)
-            there.equations.labelled = {label: [new[old] for old in olds] for label, olds in cited.items()}
-            for equation in new.values():
-                there.equations.add(equation, (), known.overloaded)
-            yield read, above and (new.get(above) or _reread(above, meaning)), there
+        new = {old: _reread(old, meaning) for old in (*earlier, above) if old and not _leads_to(old, line)}
+        if (key := (read.claims, [new[old].relation for old in near])) in seen:
+            continue
+        seen.append(key)
+        false = [old.source[1] for old in new if old.source and _is_false(old, new[old], reader, memory)]
+        new = {old: each for old, each in new.items() if not any(_rests_on(old, row) for row in false)}
+        there = copy(known)
+        there.equations = Equations(known.equations)
+        there.equations.labelled = {
+            label: [new.get(old, old) for old in olds] for label, olds in cited.items()
+        }
+        for old in (old for old in earlier if old in new):
+            there.equations.add(new[old], (), known.overloaded)
+        yield read, above and new.get(above), there
+
+
+def _leads_to(old: Equation, line: Line) -> bool:
+    """Whether it is an unproved way to the step's left side. Read backwards, it would undo its own slip."""
+    return not old.is_proved and old.source is not None and old.source[1].site is line.site.before
+
+
+def _is_false(old: Equation, new: Equation, reader: Reader, memory: Memory) -> bool:
+    """Whether an unproved equation has nothing unknown left in this reading, and fails on an instance."""
+    sides = terms_of(new.relation)
+    if old.is_proved or new.relation == old.relation or has_moment(*sides) or any(map(atom_head, sides)):
+        return False
+    is_known = not any(part in reader.opaque or part.style == "call" for part in subterms(*sides))
+    return is_known and memory.glance(new.relation, list(map(Hypothesis, new.extra))) is False
+
+
+def _rests_on(old: Equation, row: Line) -> bool:
+    last = old.source[1].site if old.source and not old.is_proved else None
+    is_later = last is not None and last.first is row.site.first and last.place >= row.site.place
+    return is_later or old.unchecked == row.site.place.line
+
+
+def _sums_over_a_tie(line: Line, known: Knowledge) -> bool:
+    """Whether a sum over the values of x has a letter that an equation defines by x."""
+    lists = {
+        v
+        for fact in line.extra
+        if isinstance(fact, Definition) and not fact.parameters
+        for v in fact.body.free
+    }
+    if not lists:
+        return False
+    bigs = (part for side in _sides(line, line) for part in side.walk() if part.kind == "big")
+    names = {name for big in bigs for name in nodes.bound_letters(big)}
+    parts = subterms(*(side for claim in line.claims for side in terms_of(claim)))
+    totals = (part for part in parts if part.op == "sum" and not lists.isdisjoint(part.free))
+    return any(is_tied(total, lambda letter: letter.name in names, known.equations) for total in totals)
 
 
 def _sides(first: Line, last: Line) -> tuple[Node, Node]:
