@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
+from types import UnionType
 from typing import Any
 
 from derive import typeset, witness
@@ -14,9 +15,9 @@ from derive.terms import (
     MOMENTS,
     Condition,
     Context,
+    Distributed,
     Fact,
     Gaussian,
-    Property,
     Relation,
     Term,
     bare,
@@ -163,29 +164,36 @@ def _holds_on_the_way(need: Condition, limit: Term, context: Context) -> bool:
     return any(prove(Relation(sign, "=", build.ONE), context, QUICK).theorem for sign in signs)
 
 
-def _is_of_normals(fact: Fact, context: Context) -> bool:
-    """Whether this speaks of the values of a symbol with a normal law, and not of its moments."""
-    normal = {subject(law.term) for law in context.facts if isinstance(law, Gaussian)}
-    return not normal.isdisjoint(variables_of(fact)) and not any(t.contains(*MOMENTS) for t in terms_of(fact))
+def _is_on_values(fact: Fact, context: Context, kind: type | UnionType) -> bool:
+    """Whether this speaks of the values of a symbol with such a law, and not of its moments."""
+    drawn = {subject(terms_of(law)[0]) for law in context.facts if isinstance(law, kind)}
+    return not drawn.isdisjoint(variables_of(fact)) and not any(t.contains(*MOMENTS) for t in terms_of(fact))
 
 
 def signs_of_normals(review: Review) -> Iterator[str]:
     """Each sign that the notation takes for granted and a normal variable lacks, as √x does of x."""
     context = review.context
     for need in review.outcome.conditions:
-        if not isinstance(need, Relation) or need.sign not in (">", "≥") or not _is_of_normals(need, context):
+        if not isinstance(need, Relation) or need.sign not in (">", "≥"):
             continue
-        if witness.spot_check(replace(need, sign="≥"), context).counterexample:
+        if (
+            _is_on_values(need, context, Gaussian)
+            and witness.spot_check(replace(need, sign="≥"), context).counterexample
+        ):
             yield f"it needs {typeset.text(need)}, which the normal law does not grant"
 
 
-def truncated_normals(review: Review) -> Iterator[str]:
-    """Each premise that bounds a normal variable in a step on moments, which are over all its values."""
-    context = review.context
+def truncated_laws(review: Review) -> Iterator[str]:
+    """Each premise that bounds a variable with a law in a step on moments, which are over all its values."""
+    context, law = review.context, Gaussian | Distributed
     if not any(part.op in MOMENTS for part in review.parts[review.claim]):
         return
     for premise in map(context.unfold_fact, review.premises):
-        if isinstance(premise, Relation) and premise.sign in "<≤>≥" and _is_of_normals(premise, context):
-            laws = Context(fact for fact in context.facts if isinstance(fact, Gaussian | Property))
-            if prove(premise, laws, QUICK).theorem is None:
-                yield f"it takes {typeset.text(premise)} for certain, which the normal law does not grant"
+        if isinstance(premise, Relation) and premise.sign in "<≤>≥" and _is_on_values(premise, context, law):
+            granted = Context(
+                fact
+                for fact in context.unfolded_facts
+                if not isinstance(fact, Relation) or context.random.isdisjoint(variables_of(fact))
+            )
+            if prove(premise, granted, QUICK).theorem is None:
+                yield f"it takes {typeset.text(premise)} for certain, which the stated law does not grant"

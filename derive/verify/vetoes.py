@@ -24,7 +24,7 @@ VETOES: list[tuple[tuple[Verdict, ...], Cause, Callable[[Review], Iterator[str]]
     ((Verdict.PROVED,), Cause.DOMAIN, domains.unproved_ranges),
     ((Verdict.PROVED,), Cause.DOMAIN, domains.unseen_optima),
     (HELD, Cause.DOMAIN, domains.signs_of_normals),
-    (HELD, Cause.DOMAIN, domains.truncated_normals),
+    (HELD, Cause.DOMAIN, domains.truncated_laws),
     ((Verdict.ILL_FORMED,), Cause.OUT_OF_SCOPE, domains.wider_domains),
     ((Verdict.REFUTED,), Cause.AMBIGUOUS, meanings.loose_signs),
     ((Verdict.REFUTED,), Cause.AMBIGUOUS, meanings.entry_by_entry),

@@ -66,6 +66,8 @@ unknown  let x \in R |- (\lim_{x \to \infty} x) + 1 > \lim_{x \to \infty} x
 proved   let x \in R |- (\lim_{x \to 0} \frac{\sin x}{x}) + 1 = 2
 """
 DEPENDENCE = r"""
+unknown  let U \sim \mathrm{Exp}(2); assume U > 3 |- P(U > 3) = 1
+proved   let U \sim \mathrm{U}(4, 5); assume U > 3 |- P(U > 3) = 1
 unknown  let u_m \in R |- \lim_{m \to \infty} u_m / m = 0
 unknown  let r_t, t \in R |- \frac{d}{dt} (t r_t) = r_t
 unknown  let r_t \in R |- \int_0^2 r_t \, dt = 2 r_t
@@ -97,6 +99,7 @@ proved   let \mu \sim N(0, 1); let x \sim N(\mu, 1) |- \operatorname{Var}(x) = 2
 refuted  let \mu \sim N(0, 1); let x \sim N(\mu, 1) |- \operatorname{Var}(x) = 1
 """
 NOTATION = r"""
+unknown  let u, v \in R random |- I(u; v) = I(3u; v)
 unknown  |- 1 + 3 + \dots + (2n - 1) = n^2
 unknown  |- 1 + 2 + 4 + \dots + 64 = 127
 unknown  let x \in R |- (1 + x^2 + \dots + x^{2n}) (1 - x^2) = 1 - x^{2n+2}

@@ -75,6 +75,8 @@ def _information(read: Resolver, content: Node) -> Expr | None:
         [densities.random_term(read, node) for node in part] for part in (*map(items, pair.args), given)
     ]
     if not all(map(all, groups)):
+        if pair.kind == "semicolon" and any(map(any, groups)):  # and so no identity matrix times a column
+            raise NotationError("a mutual information is read only between random letters")
         return None
     first, second, known = (list(filter(None, group)) for group in groups)
     if len(first) == len(second) == 1 and not known:
