@@ -10,6 +10,7 @@ from functools import cache
 from derive import typeset
 from derive.document import arithmetic
 from derive.document.attempts import Prover, Tried
+from derive.document.bounds import Bounds, under_inequalities
 from derive.document.densities import draws, likelihoods, rereading
 from derive.document.scouting import Gate, scouted
 from derive.document.slips.indices import repeated_number, wrong_index
@@ -25,7 +26,7 @@ from derive.infer.faults import contained
 from derive.infer.knowledge import Knowledge
 from derive.infer.outline import outline
 from derive.infer.reading import Line, Reader, Remark, Section
-from derive.infer.roles import Law, Role, opens_a_case
+from derive.infer.roles import Role, opens_a_case
 from derive.syntax import Formula, Item
 from derive.terms import (
     Claim,
@@ -78,11 +79,13 @@ class Reasoner:
         memory: Memory,
         warnings: list[Notice],
         outer: Knowledge | None = None,
+        bounds: Bounds | None = None,
     ) -> None:
         self.section, self.reader, self.memory, self.warnings = section, reader, memory, warnings
         self.known = Knowledge(
             section, reader, None if section.part.name == "lemma" else outer, reader.opaque
         )
+        self.bounds = Bounds(bounds)
         self.suspects = Suspects(section, reader, memory)
         self._declared = {line.site for line in section.lines if line.site.outcome is not None}
         self._recalled: dict[Line, Outcome] = {}
@@ -111,6 +114,8 @@ class Reasoner:
         for line in goals:
             if not line.passage.is_inline:
                 with contained(self.warnings, line.site.place, [line.site]):
+                    if line.passage.is_in_statement:
+                        self.bounds.meet_goal(line)
                     self._settle(line)
         # A wrong label or index changes no equation, so it is looked for when they have all been followed.
         for line in self.section.lines:
@@ -129,11 +134,14 @@ class Reasoner:
         if not gate(section) or not (sites := section.all_sites):
             return
         with contained(self.warnings, sites[0].place, sites):
-            self._inner.append(Reasoner(section, self.reader, self.memory, self.warnings, self.known))
+            self._inner.append(
+                Reasoner(section, self.reader, self.memory, self.warnings, self.known, self.bounds)
+            )
             self._inner[-1].run(gate)
 
     def _meet(self, line: Line) -> None:
         self.known.meet(line)
+        self.bounds.meet(line)
         self.known.display = max(self.known.display, line.site.display)
         for fact in background.of_law(line, self.reader):
             self.known.learn(fact, line.site.place)
@@ -192,7 +200,7 @@ class Reasoner:
         trials = [trial, *(tried(reading.claims) for reading in readings)]
         if line.passage.is_inline:
             return _premise(line), ()
-        if shown := self._shown_by_analysis(prove):
+        if shown := self._shown_by_analysis(prove) or self._shown_by_inequalities(prove):
             if shown[0].cause is not Cause.UNCHECKED_PREMISE:
                 return shown
             # The row above may be the slip, and would then lead anywhere.
@@ -214,11 +222,19 @@ class Reasoner:
             prove.line, prove.above, self.reader, self.known, self.memory
         ):
             role = Role(line, known.equations, known.results)
-            if introduction and role.names_something and not _names_parameters(role, known):
+            if (
+                introduction
+                and role.names_something
+                and not known.are_parameters(head for _, head in role.atoms)
+            ):
                 continue
             if (trial := Prover(line, above, known, self.memory)(line.claims)).outcome is not None:
                 return trial.outcome, trial.used
         return None
+
+    def _shown_by_inequalities(self, prove: Prover) -> Decision | None:
+        trials = (each(prove.line.claims) for each in under_inequalities(prove, self.section.lines))
+        return next(((trial.outcome, trial.used) for trial in trials if trial.outcome), None)
 
     def _unproved(self, prove: Prover, role: Role, trials: Sequence[Tried]) -> Outcome:
         line = prove.line
@@ -268,13 +284,6 @@ class Reasoner:
         if 0 < len(names) <= _MOST_NAMED:
             return f"no earlier equation explains {', '.join(names)}, which only one side has"
         return "it could not be proved from what the document has said"
-
-
-def _names_parameters(role: Role, known: Knowledge) -> bool:
-    """Whether each lone letter of a relation belongs to the law of a random one, as in mode(X) = μ."""
-    facts = (h.fact for claim in role.line.claims for v in variables_of(claim) for h in known.about(v))
-    parameters = {v for fact in facts if isinstance(fact, Law) for v in fact.law.free}
-    return all(head in parameters for _, head in role.atoms)
 
 
 def _premise(line: Line) -> Outcome:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from derive.elaborate import statements
 from derive.elaborate.expressions.expr import Letter
-from derive.elaborate.expressions.nodes import is_name, items
+from derive.elaborate.expressions.nodes import factors, is_bracket, is_name, items
 from derive.elaborate.expressions.resolver import Resolver
 from derive.elaborate.places import Extent, Mark
 from derive.elaborate.statements import AsFunctionOf, Reading, Statement
@@ -150,11 +150,18 @@ def all_nodes(formula: Formula) -> Iterator[Node]:
 def gives_names_to(sites: Sequence[Site], users: Sequence[Site]) -> bool:
     """Whether each of `sites` gives a name a value, and `users` have one of these names but give it none."""
     is_plain = all(site.op in ("=", ":=") and site.before is None and not site.is_implied for site in sites)
-    if not is_plain or not all(is_name(site.left.node) for site in sites):
+    names = {_name_given(site) for site in sites}
+    if not is_plain or "" in names:
         return False
-    names = {spell(site.left.node) for site in sites}
     used = {spell(part) for site in users for part in site.right.node.walk() if is_name(part)}
-    return bool(names & used) and not any(spell(site.first.left.node) in names for site in users)
+    return bool(names & used) and not any(_name_given(site.first) in names for site in users)
+
+
+def _name_given(site: Site) -> str:
+    """The name that the left side is, or that it calls with letters."""
+    head, *rest = factors(site.left.node)
+    is_call = len(rest) == 1 and is_bracket(rest[0], "(") and all(map(is_name, items(rest[0].args[0])))
+    return spell(head) if is_name(head) and (is_call or not rest) else ""
 
 
 def condition_sites(formula: Formula, display: int) -> Iterator[Site]:

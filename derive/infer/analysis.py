@@ -12,18 +12,15 @@ from derive.elaborate.laws import supports
 from derive.infer.knowledge import Knowledge
 from derive.infer.letters import Letters
 from derive.infer.reading import Line, Reader
-from derive.infer.roles import is_balanced
 from derive.syntax import Node, spell
 from derive.terms import (
     BINDERS,
     MOMENTS,
     Claim,
     Property,
-    Relation,
     Term,
     subterms,
     terms_of,
-    variables_of,
 )
 
 _CALCULUS = ("integral", "between", "optimum", "cases", "indicator")
@@ -50,7 +47,7 @@ class Meaning(NamedTuple):
         terms = [side for claim in claims for side in terms_of(claim)]
         if line.is_loose and any(term.contains("integral") for term in terms):
             return None  # it may be an antiderivative, and no integral over all values
-        if not claims or not all(map(_shows_its_variables, claims)):
+        if not claims or not all(_shows_its_variables(claim, known) for claim in claims):
             return None
         names = drawn | _hidden_in_moments(claims, letters)
         unknown = (
@@ -58,10 +55,10 @@ class Meaning(NamedTuple):
         )
         facts = (
             *listed,
-            *bounds(line, known),
+            *line.bounds,
             *_facts(claims, names, events & names),
             *habits.as_densities(unknown),
-            *supports.taken_for_granted(terms, letters.facts_on, _bounded(line, known), names),
+            *supports.taken_for_granted(terms, letters.facts_on, line.bounded, names),
         )
         return replace(line, claims=claims, extra=(*line.extra, *facts))
 
@@ -82,36 +79,6 @@ def readings(line: Line, reader: Reader, known: Knowledge, right: Node | None = 
         if (read := meaning.read(line, *sides)) and read.claims not in seen:
             seen.append(read.claims)
             yield read
-
-
-def bounds(line: Line, known: Knowledge) -> list[Claim]:
-    """Such as the 0 < β < 1 in the words before a series. A letter that is bounded twice has cases."""
-    said: dict[Term, list[Line]] = {}
-    for inline in known.lead_in:
-        claim = next(iter(inline.claims), None)
-        if isinstance(claim, Relation) and len(letters := variables_of(claim)) == 1:
-            said.setdefault(letters[0], []).append(inline)
-    is_led_to = line.site.display == known.display and not line.passage.is_goal
-    if not said or not is_led_to or line.passage.is_variation or line.extra:
-        return []
-    return [
-        inline.claims[0]
-        for lines in said.values()
-        if len({each.site.chain for each in lines}) == 1 and all(map(_is_a_bound, lines))
-        for inline in lines
-    ]
-
-
-def _bounded(line: Line, known: Knowledge) -> set[str]:
-    """The letters of the step's conditions, and of the inequalities in the words before it."""
-    chains = [inline.site.chain for inline in known.lead_in if inline.site.op not in ("=", "~")]
-    chains += (*line.site.first.chain.conditions, *line.site.chain.conditions)
-    return {name for chain in chains for name in nodes.spellings(chain.sides)}
-
-
-def _is_a_bound(line: Line) -> bool:
-    is_given = line.passage.cue in ("", "premise", "definition") and not line.passage.is_goal
-    return is_given and line.site.op in ("<", "<=", ">", ">=") and not is_balanced(line.claims[0])
 
 
 def has_written_ranges(line: Line) -> bool:
@@ -139,11 +106,14 @@ def _is_analysis(node: Node) -> bool:
     return is_mean or node.kind in (*_CALCULUS, "semicolon", "given") or node.text in _SPECIAL
 
 
-def _shows_its_variables(claim: Claim) -> bool:
+def _shows_its_variables(claim: Claim, known: Knowledge) -> bool:
     """The body of an integral or an optimum that lacks the variable may have it under another name."""
     binders = (part for part in subterms(*terms_of(claim)) if part.op in ("integral", "optimum", "optimiser"))
     bodies = ((part, part.args[0].args[0] if part.op != "integral" else part.args[0]) for part in binders)
-    return all(part.args[BINDERS[part.op][0]] in body.free or not body.free for part, body in bodies)
+    return all(
+        part.args[BINDERS[part.op][0]] in body.free or known.are_parameters(body.free)
+        for part, body in bodies
+    )
 
 
 def _facts(claims: Sequence[Claim], drawn: set[str], events: set[str]) -> Iterator[Claim]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -82,8 +82,6 @@ class Knowledge:
             hint for hint in said if hint.values and hint.word not in ("mean", "variance")
         )
         self._cases: dict[Hypothesis, int] = {}  # what is only supposed, with the display that it follows
-        self.lead_in: list[Line] = []  # the inline relations since the display before the present one
-        self._inline: list[Line] = []
         self.overloaded = overloaded
         self._facts: dict[Term, list[Hypothesis]] = {}
 
@@ -108,10 +106,6 @@ class Knowledge:
     def meet(self, line: Line) -> None:
         """Notes where each letter is first seen, or was last given a shape in words."""
         here = line.site.place
-        if not line.passage.is_inline and line.site.display > self.display:
-            self.lead_in, self._inline = self._inline, []
-        elif line.passage.is_inline:
-            self._inline.append(line)
         while self._shapes_said and self._shapes_said[0].place <= here:
             hint = self._shapes_said.popleft()
             self._first_places.update((spell(node), hint.place) for node in hint.subjects)
@@ -126,6 +120,11 @@ class Knowledge:
 
     def about(self, symbol: Term) -> list[Hypothesis]:
         return self._facts.get(symbol) or (self.parent.about(symbol) if self.parent else [])
+
+    def are_parameters(self, letters: Iterable[Term]) -> bool:
+        """Whether each of them stands in the law of a random letter."""
+        laws = (h.fact.law for drawn in self.random for h in self.about(drawn) if isinstance(h.fact, Law))
+        return {letter for law in laws for letter in law.free}.issuperset(letters)
 
     def later_case(self, line: Line, used: Sequence[Equation]) -> Place | None:
         """Where the text, after this line, supposes something that these equations depend on."""

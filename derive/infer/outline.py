@@ -36,6 +36,7 @@ class Passage:
     is_inline: bool = False
     is_goal: bool = False
     labels: tuple[str, ...] = ()
+    is_in_statement: bool = False  # of a theorem
     is_disclaimed: bool = False  # the text calls it wrong or approximate
     is_sequel: bool = False  # at most "hence" or the like stands between it and the display before
     is_variation: bool = False  # the text turns to another case, or alters a quantity
@@ -115,6 +116,7 @@ class _Outline:
                 self.part.entries.append(Passage(item.formula, labels, "consequence", declared, True))
             cue = self.cue if self.is_led_to or self.cue in ("goal", "definition") else ""
             passage = Passage(item.formula, sites, cue, declared, False, is_goal, item.labels)
+            passage.is_in_statement = self.is_announcing
             if self.lead is not None:
                 passage.is_disclaimed = caveats.disclaims_next(self.lead)
                 passage.is_variation = caveats.varies_next(self.lead)
@@ -182,6 +184,7 @@ class _Outline:
         for formula, cue in reading.relations:
             passage = Passage(formula, Sites().of(formula, -1), cue, self.inline.get(formula), True)
             passage.is_goal = (cue in ("goal", "consequence") or self.has_conclusion) and self._is_goal(cue)
+            passage.is_in_statement = self.is_announcing
             (early if reading.looks_back and cue == "definition" else late).append(passage)
         at = len(self.part.entries) if self.last_display is None else self.last_display
         self.part.entries[at:at] = early

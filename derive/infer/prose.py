@@ -100,7 +100,8 @@ def read_prose(prose: Prose) -> Reading:
             signs = {sign.op for chain in word.chains for sign in chain.signs}
             is_one_of_two = signs <= {"<", "<=", ">", ">="} and "or" in sentence[max(at - 1, 0) : at + 2]
             if signs and not is_one_of_two and not _is_denied(sentence, at):
-                relations.append((word, cue))
+                is_range = signs <= {"<", "<=", ">", ">="} and sentence[at - 1] == "for"
+                relations.append((word, "premise" if is_range else cue))
     if all_sentences and all_sentences[-1] == ["then"]:  # the display goes on with what was supposed
         hints = [hint._replace(is_supposed=False) for hint in hints]
     special = {spell(hint.subjects[0]) for hint in hints if hint.word not in (*SHAPES, "square", "general")}

@@ -61,6 +61,8 @@ class Line:
     stated: Statement | None = None
     claims: tuple[Claim, ...] = ()
     extra: tuple[Fact, ...] = ()  # its conditions on symbols
+    bounds: tuple[Claim, ...] = ()  # the inequalities in the words before it that are in force
+    bounded: frozenset[str] = frozenset()  # the letters whose range those words or its conditions speak of
     failure: Outcome | None = None
     clash: ShapeError | None = None  # with the shapes of the other relations
     stated_clash: ShapeError | None = None  # with the shapes that the text gives

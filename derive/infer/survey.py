@@ -293,7 +293,7 @@ class Survey:
                     has_bar = any(part.kind in ("given", "semicolon") for part in (content, *items(content)))
                     self.called.setdefault(spell(factor), set()).add(0 if has_bar else arity)
                 is_mean = head.text in ("E", r"\mathbf{E}") and following.text == "["
-                if factor.kind != "symbol" and not is_mean:
+                if factor.kind != "symbol" and not is_mean and spell(factor) != r"\mathrm{erf}^{-1}":
                     self._visit(factor)
             elif factor.text == "e" and any(other.text == r"\pi" for other in factors):
                 continue  # as in the 2πe of an entropy

@@ -106,6 +106,11 @@ PAGES = {
         "m",
         "2 m",
     ),
+    "a body of parameters": (
+        r"Let $X \sim \mathrm{Unif}(a, b)$. So $$ s = \int_a^c \frac{1}{b - ?} dz = \frac{c - a}{b - ?} $$",
+        "a",
+        "y",
+    ),
     "a body without its variable": (r"$$ s = \int_0^1 ? \, dx = ? $$", "2", "y"),
 }
 

@@ -34,6 +34,41 @@ def test_a_bound_that_is_not_in_force_proves_nothing(lead):
     assert last(f"{lead} {SERIES}").verdict != "follows"
 
 
+RATE = r"$$ s = \int_0^\infty e^{(t - c) x} dx = \frac{1}{c - t} $$"
+
+
+@pytest.mark.parametrize(
+    ("page", "follows"),
+    [
+        (f"If $t < c$, then {RATE}", True),
+        (f"If $t > c$, then {RATE}", False),
+        (f"Let $t < c$. Then $$ 2 t = t + t $$ Thus {RATE}", True),
+        (f"If $t < c$, then $$ 2 t = t + t $$ Thus {RATE}", False),
+        (f"Let $t < c$. Then $$ 2 t = t + t $$ If $t > 0$, then {RATE}", False),
+        (f"**Theorem:** We have $t + t = 2t$ for $t < c$.\n\n**Proof:** $$ u = t $$ Thus {RATE}", True),
+        (f"**Theorem:** Let $t = c - u^2$. Then $t < c$.\n\n**Proof:** Thus {RATE}", False),
+        (r"Let $p < 1$. Then $$ s = \sqrt{(1 - p)^2} = 1 - p $$", True),
+        (r"Let $p < 2$. Then $$ s = \sqrt{(1 - p)^2} = 1 - p $$", False),
+    ],
+)
+def test_a_bound_lasts_as_long_as_its_words_say(page, follows):
+    assert (last(page).verdict == "follows") == follows
+
+
+@pytest.mark.parametrize(
+    ("lead", "row", "follows"),
+    [
+        ("Let $c > 0$.", r"x &\le y / c", True),
+        ("Let $c > 0$.", r"x &\ge y / c", False),
+        ("Let $c \\ne 0$.", r"x &\le y / c", False),
+    ],
+)
+def test_an_inequality_follows_from_the_one_above(lead, row, follows):
+    step = last(rf"{lead} We need $$ \begin{{aligned}} e^{{c x}} &\le e^y \\ {row} \end{{aligned}} $$")
+    assert (step.verdict == "follows") == follows
+    assert not follows or "not checked" in step.outcome.message
+
+
 @pytest.mark.parametrize(
     ("lead", "follows"),
     [

@@ -58,7 +58,7 @@ def _differential(atoms: list[MathAtom], index: int) -> _Differential | None:
 def _is_of_bracket(atoms: list[MathAtom], index: int) -> bool:
     """Whether the d(2u + 1) of a substitution stands at this position."""
     marks = [(atom.kind, atom.text) for atom in atoms[index : index + 2]]
-    return any(marks == [("symbol", mark), ("fence", "(")] for mark in DIFFERENTIALS)
+    return any(marks == [("symbol", mark), ("fence", kind)] for mark in DIFFERENTIALS for kind in "([")
 
 
 def _run(atoms: list[MathAtom], index: int) -> list[_Differential]:

@@ -1,0 +1,155 @@
+"""The inequalities that the words of a document put on its letters, and where each is in force."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from derive.document.attempts import Prover
+from derive.elaborate.expressions import nodes
+from derive.elaborate.sites import Site
+from derive.infer.equations import Equation
+from derive.infer.knowledge import inferred
+from derive.infer.reading import Line
+from derive.infer.roles import is_balanced
+from derive.terms import Claim, Relation, Term, subterms, terms_of, variables_of
+from derive.verify import Cause, Verdict
+
+_LET_LASTS = 4  # displays, outside a theorem
+_ORDERS = ("<", "<=", ">", ">=")
+_ARITHMETIC = ("symbol", "size", "number", "constant", "add", "neg", "mul", "div", "power", "group")
+_WIDENING = re.compile(r"\b(any|all|every|arbitrary|general|otherwise|now|instead)\b", re.IGNORECASE)
+_DEPENDS_ON_SIGNS = ("sqrt", "abs", "sign", "log", "max", "min")
+
+_Chain = list[Line]  # the signs of 0 < p < 1
+
+
+class Bounds:
+    """For one section, whose lines it meets in order.
+
+    A bound in the statement of a theorem holds through its proof, one after "let" or "where" for a few
+    displays, and any other for the next display. A letter that is bounded twice in one place has cases.
+    """
+
+    def __init__(self, outer: Bounds | None) -> None:
+        self._stated: list[Line] = list(outer._stated) if outer else []
+        self._pending: list[Line] = []  # since the last display
+        self._lasting: dict[Term, tuple[int, _Chain]] = {}  # with the last display of each
+        self._display = -1
+        self._local: list[Line] = []
+
+    def meet(self, line: Line) -> None:
+        """Notes an inline inequality, or gives a step its bounds."""
+        site = line.site
+        if line.passage.is_inline:
+            if site.op not in ("=", "~"):
+                (self._stated if line.passage.is_in_statement else self._pending).append(line)
+            return
+        if site.display > self._display:
+            self._begin(line)
+        lasting = {letter: chain for letter, (_, chain) in self._lasting.items()}
+        self._give(line, {**lasting, **_by_letter(self._local)}, self._local)
+
+    def meet_goal(self, line: Line) -> None:
+        """Gives a goal the bounds of the whole statement, also those that come after it."""
+        self._give(line, {}, ())
+
+    def _begin(self, line: Line) -> None:
+        display, passage = line.site.display, line.passage
+        self._display, self._local, self._pending = display, self._pending, []
+        said = _by_letter(self._local)
+        is_widened = passage.is_variation or _WIDENING.search(line.site.lead_in)
+        self._lasting = {
+            letter: (last, chain)
+            for letter, (last, chain) in self._lasting.items()
+            if display <= last and letter not in said and not is_widened
+        }
+        for letter, chain in said.items():
+            if chain and chain[0].passage.cue == "definition" and not passage.is_variation:
+                self._lasting[letter] = display + _LET_LASTS - 1, chain
+
+    def _give(self, line: Line, chains: dict[Term, _Chain], near: Sequence[Line]) -> None:
+        if line.passage.is_variation:
+            chains = {letter: [] for letter in chains}
+        conditions = (*line.site.first.chain.conditions, *line.site.chain.conditions)
+        conditioned = {name for chain in conditions for name in nodes.spellings(chain.sides)}
+        line.bounds = tuple(
+            each.claims[0]
+            for letter, chain in {**_by_letter(self._stated), **chains}.items()
+            for each in chain
+            if letter.name not in conditioned
+        )
+        mentioned = (
+            name for each in (*near, *self._stated) for name in nodes.spellings(each.site.chain.sides)
+        )
+        line.bounded = frozenset((*conditioned, *mentioned))
+
+
+def _by_letter(lines: Sequence[Line]) -> dict[Term, _Chain]:
+    """The bound on each letter. It is empty for one that is bounded twice, or only said to be."""
+    chains: dict[Site, _Chain] = {}
+    for line in lines:
+        if line.claims and line.site.op in _ORDERS:
+            chains.setdefault(line.site.first, []).append(line)
+    found: dict[Term, _Chain] = {}
+    for chain in chains.values():
+        if letter := _subject(chain):
+            found[letter] = chain if letter not in found and all(map(_is_given, chain)) else []
+    return found
+
+
+def _subject(chain: _Chain) -> Term | None:
+    """The one letter of the bound, or else the letter that stands alone in its middle or on one side."""
+    letters = list(dict.fromkeys(letter for line in chain for letter in variables_of(line.claims[0])))
+    if len(letters) == 1:
+        return letters[0]
+    sides = [side for line in chain for side in terms_of(line.claims[0])]
+    if not all(part.op in _ARITHMETIC for part in subterms(*sides)):
+        return None
+    return next((side for side in sides[len(chain) > 1 :] if side.op in ("symbol", "size")), None)
+
+
+def _is_given(line: Line) -> bool:
+    is_given = line.passage.cue in ("", "premise", "definition") and not line.passage.is_goal
+    return is_given and isinstance(line.claims[0], Relation) and not is_balanced(line.claims[0])
+
+
+def under_inequalities(prove: Prover, lines: Iterator[Line]) -> Iterator[Prover]:
+    """Further tries of a step: under the bounds on its letters, and from the inequality above it."""
+    line = prove.line
+    letters = {letter for claim in line.claims for letter in variables_of(claim)}
+    bounds = tuple(bound for bound in line.bounds if not letters.isdisjoint(variables_of(bound)))
+    bounded = replace(prove, line=replace(line, extra=(*line.extra, *bounds)))
+    if bounds and any(_depends_on_signs(claim, bounds) for claim in line.claims):
+        yield bounded
+    if (
+        line.site.op in _ORDERS
+        and line.site.before is None
+        and line.site.above
+        and line.site.above.op in _ORDERS
+    ):
+        above = next((each for each in lines if each.site is line.site.above), None)
+        if above and (equation := _as_premise(above, line)):
+            yield replace(bounded, above=equation)
+
+
+def _depends_on_signs(claim: Claim, bounds: Sequence[Claim]) -> bool:
+    parts = subterms(*terms_of(claim))
+    is_inequality = isinstance(claim, Relation) and claim.sign in "<≤>≥" and claim not in bounds
+    return is_inequality or any(
+        part.op == "limit" or (part.op == "function" and part.data in _DEPENDS_ON_SIGNS) for part in parts
+    )
+
+
+def _as_premise(above: Line, line: Line) -> Equation | None:
+    """The inequality above, unless it is in doubt, has conditions, or words of weight stand between."""
+    outcome, claim = above.site.outcome, next(iter(above.claims), None)
+    is_next = above.site.display == line.site.display or line.passage.cue == "consequence"
+    if outcome is None or above.site.is_flagged or not isinstance(claim, Relation) or not is_next:
+        return None
+    if above.extra or above.is_qualified or above.passage.is_goal:
+        return None
+    is_checked = outcome.verdict is not Verdict.UNKNOWN and outcome.cause is not Cause.UNCHECKED_PREMISE
+    place = above.site.place
+    return Equation(inferred(claim, place), claim, outcome.uses, unchecked=0 if is_checked else place.line)
