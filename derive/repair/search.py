@@ -69,7 +69,7 @@ class Proposal(NamedTuple):
 class EditSearch:
     """The edits of one claim. The right side is tried first, unless `left_first`.
 
-    With `own_letters`, no edit brings in a letter from the context. Only those that it `admits` are tried.
+    With `own_letters`, no edit brings in a letter from the context.
     """
 
     def __init__(
@@ -79,18 +79,17 @@ class EditSearch:
         *,
         left_first: bool = False,
         own_letters: bool = False,
-        admits: Filter = lambda *_: True,
         work: int = _SLIP_WORK,
     ) -> None:
-        self.claim, self.context, self.admits = claim, context, admits
+        self.claim, self.context = claim, context
         self.letters = variables_of(claim) if own_letters else _letters(claim, context)
         self.holds = witness.screen(claim, context, self.letters, work)
         self.places = _places(claim, left_first)
 
-    def edits(self) -> Iterator[Proposal]:
-        """Each edit after which the claim holds on one instance, the likeliest first."""
+    def edits(self, admits: Filter = lambda *_: True) -> Iterator[Proposal]:
+        """Each admitted edit after which the claim holds on one instance, the likeliest first."""
         if self.holds is not None:
-            yield from _edits(self.claim, self.context, self.letters, self.holds, self.places, self.admits)
+            yield from _edits(self.claim, self.context, self.letters, self.holds, self.places, admits)
 
     def first_proved(self, edits: Iterable[Proposal]) -> Proposal | None:
         likely = (edit for edit in islice(edits, MOST_SPOT_CHECKS) if passes(edit.claim, self.context))

@@ -14,8 +14,9 @@ from typing import NamedTuple
 
 from derive import typeset, witness
 from derive.document.slips.doubts import ARITHMETICAL, DOUBTS, TWINS, length
+from derive.document.slips.pruning import EditFilter
 from derive.repair import missing
-from derive.repair.edits import Kind, Occurrence, occurrences
+from derive.repair.edits import Kind, occurrences
 from derive.repair.search import EditSearch, Proposal, passes
 from derive.terms import (
     MOMENTS,
@@ -34,7 +35,6 @@ from derive.terms import (
     subterms,
     symbols_of,
     terms_of,
-    variables_of,
 )
 from derive.verify import Repair, establish
 
@@ -88,13 +88,9 @@ class SlipEvidence:
         """The edit that shows a slip, or a repair with the `hypothesis` that the step lacks, or None."""
         own_letters = not self.setting.is_goal and not self.unexplained
         search = EditSearch(
-            self.claim,
-            self.context,
-            left_first=self.setting.is_left_doubtful,
-            own_letters=own_letters,
-            admits=self._could_count,
+            self.claim, self.context, left_first=self.setting.is_left_doubtful, own_letters=own_letters
         )
-        edits, again = tee(search.edits())
+        edits, again = tee(search.edits(EditFilter(self, search.holds)))
         edit = search.first_proved(edit for edit in edits if not self._is_doubted(edit))
         if edit is None or any(map(self._is_a_twin, again)):
             lacking = None if self.unexplained else self._lacking_hypothesis(self.claim)
@@ -108,26 +104,6 @@ class SlipEvidence:
         if lacking and edit.kind is Kind.TRANSPOSE and not isinstance(lacking.hypothesis, Property):
             return found
         return lacking or found
-
-    def _could_count(self, kind: Kind, at: Occurrence, new: Term) -> bool:
-        """Whether an edit is worth an evaluation. Most are new factors, or lie in a term that is copied."""
-        if kind is Kind.FACTOR and not self.setting.is_goal:
-            factors = (part for part in new.args if part is not at.term and part not in at.term.args)
-            if any(v.op == "symbol" and v not in self._explained for part in factors for v in part.free):
-                return False
-        while at.parent and at.parent.parent:
-            at = at.parent
-        return kind in ARITHMETICAL or at.term not in self._copied
-
-    @cached_property
-    def _explained(self) -> set[Term]:
-        return {*variables_of(self.claim)} - self.unexplained - self.setting.opaque
-
-    @cached_property
-    def _copied(self) -> set[Term]:
-        """The terms that stand alike in the sums on both sides."""
-        left, right = ({*side.args} if side.op == "add" else set() for side in terms_of(self.claim))
-        return left & right
 
     def _two_marks(self, search: EditSearch) -> Repair | None:
         """A short right side, of letters that are all explained, in which two signs or squares are wrong."""
