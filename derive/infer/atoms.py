@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from derive.elaborate.expressions import binders, nodes
 from derive.elaborate.expressions.expr import Expr, Letter, NotationError, named
-from derive.infer.survey import is_bold, is_transposed, looks_like_matrix
+from derive.elaborate.expressions.nodes import is_bold, is_transposed, looks_like_matrix
 from derive.syntax import Node, spell
 from derive.terms import SCALAR, UNIT, Origin, Shape, UnsupportedError
 

@@ -6,16 +6,17 @@ import re
 from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 
-from derive.elaborate.expressions import binders, calculus, nodes
+from derive.elaborate.expressions import binders, calculus, customs, nodes
 from derive.elaborate.expressions.analysis import laws, summaries, variables
-from derive.elaborate.expressions.expr import Expr, Letter, NotationError, named
-from derive.elaborate.expressions.nodes import are_arguments, bare, family_key, is_capital, is_upright_word
+from derive.elaborate.expressions.expr import Expr, Letter, NotationError, fixed, named
+from derive.elaborate.expressions.nodes import are_arguments, bare, family_key, is_bold, is_capital
 from derive.elaborate.expressions.resolver import Resolver
 from derive.infer.atoms import Atoms
-from derive.infer.survey import Survey, is_bold, is_transposed
+from derive.infer.survey import Survey
 from derive.syntax import Node, spell
 from derive.terms import SCALAR, UNIT, Origin, Shape, Size, UnsupportedError, build
 
+_MAY_BE_ATOMS = ("matrix", "group", "sub", "sup", "words", "integral", "probability", "indicator")
 _OF_A_LETTER = re.compile(r"[fFM]_(\w)( call 1)?")
 
 
@@ -48,16 +49,7 @@ class Letters(Resolver):
 
     def __call__(self, node: Node) -> Expr:
         """A part that cannot be understood is an atom, so that the algebra around it is still checked."""
-        if node.kind not in (
-            "matrix",
-            "group",
-            "sub",
-            "sup",
-            "words",
-            "integral",
-            "probability",
-            "indicator",
-        ):
+        if node.kind not in _MAY_BE_ATOMS:
             return super().__call__(node)
         try:
             return super().__call__(node)
@@ -145,6 +137,8 @@ class Letters(Resolver):
         if is_bold(name) and not is_entry:
             is_proper |= self.is_guessing or not is_capital(name)
         is_proper |= is_capital(name) and not is_entry and name in self.survey.leading
+        if (spelling or name) in self.survey.numbers and not (is_proper or name in self.survey.matrices):
+            return SCALAR
         is_matrix = is_capital(name) and (is_proper or not (is_entry or name in self.survey.spread))
         if is_matrix or name in self.survey.matrices or not (self.is_guessing or is_bold(name)):
             return Shape(self.fresh(wide=True, proper=is_proper), self.fresh(wide=True))
@@ -156,6 +150,8 @@ class Letters(Resolver):
             return self.out_of_scope(node, "")
         if letter := self.find(name):
             return named(letter)
+        if name not in self.survey.given and (axis := customs.unit_vector(name, self.survey.alone)):
+            return fixed(axis)
         if node.kind == "symbol" and name in self.survey.indices and name not in self.survey.lexicon.bound:
             return self.count(node, is_script=True) or named(self.introduce(name, name, SCALAR))
         return named(self.introduce(name, name, self.likely_shape(name)))
@@ -174,7 +170,7 @@ class Letters(Resolver):
         base, style, scripts = parts[0], parts[1], nodes.split_indices(parts[2])
         name = spell(base)
         is_numbered = len(scripts) == 1 and scripts[0].kind == "number" and len(scripts[0].text) == 1
-        running = [self._runs(script) for script in scripts]
+        running = [self._runs(script) and not nodes.is_label(script) for script in scripts]
         if is_numbered and name in self.survey.indexed and scripts[0].text != "0":
             running = [True]
         if spell(node) in self.survey.listed and all(map(self.is_index, scripts)):
@@ -215,6 +211,7 @@ class Letters(Resolver):
     def _runs_within(self, base: Node) -> bool:
         """Whether a letter is bound within a compound name, as in X_i^{(j)}."""
         scripts = [arg for part in base.walk() if part.kind in ("sub", "sup") for arg in part.args[1:]]
+        scripts = [script for script in scripts if not (nodes.is_label(script) and spell(script).istitle())]
         inside = [base] if nodes.core(base).kind == "accent" else scripts
         return any(name in self.local or "§" in name for part in inside for name in nodes.symbols(part))
 
@@ -239,6 +236,8 @@ class Letters(Resolver):
 
     def superscripted(self, node: Node) -> Expr:
         base, script = node.args[0], bare(node.args[1])
+        if nodes.is_name(base) and customs.names_a_block(script, self.survey.superscripts):
+            return self.unknown(node)
         if nodes.is_name(base) and self._is_label(script, nodes.core(base).text):
             if script.kind == "product":
                 script = nodes.made("symbol", text=rf"\mathrm{{{spell(script)}}}")
@@ -283,7 +282,7 @@ class Letters(Resolver):
     def unknown_call(self, head: Node, bracket: Node) -> Expr | None:
         name = spell(head)
         if (
-            is_transposed(head)
+            nodes.is_transposed(head)
             or "§" in name
             or not (are_arguments(bracket) or self._is_function(name, bracket))
         ):
@@ -330,7 +329,7 @@ class Letters(Resolver):
                 self.opaque.add(function)
             elif is_definition:
                 function.parameters = tuple(map(self._parameter, arguments, map(spell, written)))
-                if name not in self.survey.alone and not self.find(name):
+                if name not in self.survey.alone | self.survey.powers and not self.find(name):
                     self.table[name] = function
         return Expr("member", *arguments, data=(function, "call", None))
 
@@ -343,12 +342,12 @@ class Letters(Resolver):
 
     def _is_function(self, name: str, bracket: Node) -> bool:
         """Whether a bracket that could be a factor holds an argument."""
-        if is_upright_word(name) or name.partition("_")[0] in ("O", "o"):
+        if nodes.is_upright_word(name) or name.partition("_")[0] in ("O", "o"):
             return name not in self.survey.unsquared or name in self.survey.called
         if bracket.text == "[" and name.startswith((r"\mathrm", r"\mathcal")):  # a functional, as F[q(z)]
             return self.is_density(spell(nodes.factors(bracket.args[0])[0]))
         is_known = name in self.survey.called or name in self.survey.defined
-        return bracket.text == "(" and is_known and name not in self.survey.alone
+        return bracket.text == "(" and is_known and name not in self.survey.alone | self.survey.powers
 
     def out_of_scope(self, node: Node, what: str) -> Expr:
         return self.atoms.atom(node, is_definable=not what)
@@ -461,7 +460,7 @@ class Letters(Resolver):
             members = self.introduce(f"{title} members", title, shape)
             members.extent = self.fresh()
         self.table[key] = members
-        index = Letter.of(build.index(name), extent=members.extent)
+        index = Letter.of(build.index(f"i_{{{name}}}"), extent=members.extent)
         names = nodes.symbols(collection) if collection else ()
         outer = [named(self.local[each]) for each in names if each in self.local]
         return index, Expr("member", named(index), *outer, data=(members, "subscript", None))

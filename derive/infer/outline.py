@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from derive.elaborate.expressions.nodes import bare
+from derive.elaborate.expressions.nodes import ZEROS, bare
 from derive.elaborate.places import Notice
 from derive.elaborate.sites import Declared, Side, Site, Sites, all_nodes, gives_names_to
 from derive.infer import caveats
@@ -237,7 +237,7 @@ def _labels(formula: Formula) -> Iterator[Site]:
     for brace in (node for side in all_nodes(formula) for node in side.walk() if node.kind == "brace"):
         body, label = brace.args[0], bare(brace.args[-1])
         sides = label.args if (label.kind, label.text) == ("relation", "=") else (body, label)
-        if label.text in ("=", "0") and sides[1].kind != "relation":
+        if label.text in ("=", "0", *ZEROS) and sides[1].kind != "relation":
             left, right = body if sides[0].kind == "missing" else sides[0], sides[1]
             sign = Sign("=", label.start, label.start)
             yield Site(

@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from derive.elaborate.expressions import nodes
+from derive.elaborate.expressions.nodes import is_bold, is_transposed
 from derive.elaborate.premises import renamed_constants
 from derive.infer import phrases
 from derive.infer.phrases import Cue
-from derive.infer.survey import is_bold, is_transposed
 from derive.infer.tagging import Said, Word, look_up, members, sentences, space, tagged
 from derive.syntax import Formula, Node, Prose, spell
 from derive.terms import Place

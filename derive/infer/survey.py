@@ -6,31 +6,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from derive.elaborate.expressions import nodes
+from derive.elaborate.expressions import customs, nodes
 from derive.elaborate.expressions.analysis import habits
-from derive.elaborate.expressions.nodes import Lexicon, bare, core, is_capital, items
+from derive.elaborate.expressions.nodes import Lexicon, bare, core, is_bold, is_capital, is_transposed, items
 from derive.syntax import Node, RelationChain, spell
 
 _VARIANCE = ("operator", "var")
 _CUSTOMARY_INDICES = ("i", "j")
-_BOLD = re.compile(r"\\(mathbf|boldsymbol|vec|underline)\b")
-
-
-def is_bold(name: str) -> bool:
-    return bool(_BOLD.search(re.split("[_^]", name)[0]))
-
-
-def looks_like_matrix(node: Node) -> bool:
-    """Whether anything in the node may be more than a number."""
-    return any(
-        part.kind in ("matrix", "prime") or is_transposed(part) or is_bold(part.text) or is_capital(part.text)
-        for part in node.walk()
-        if part.kind != "opaque"
-    )
-
-
-def is_transposed(node: Node) -> bool:
-    return node.kind == "transpose" or (node.kind == "sup" and bare(node.args[1]).text == "T")
 
 
 def _operands(node: Node) -> Sequence[Node]:
@@ -57,7 +39,7 @@ def _varied(node: Node) -> Iterator[str]:
 
 
 def _is_number(side: Node) -> bool:
-    return side.kind == "integral" or not looks_like_matrix(side)
+    return side.kind == "integral" or not nodes.looks_like_matrix(side)
 
 
 def _has_differential(side: Node) -> bool:
@@ -116,14 +98,17 @@ class Survey:
         parts = [node for side in sides for node in side.walk()]
         self.spread |= habits.random_names(parts)[0]
         self.densities = habits.named_densities(parts)
+        self.numbers = set(customs.capitals_for_numbers(parts))
+        self.ordinary.update(customs.currents(parts, self.numbers))
+        self.powers = customs.lone_powers(parts)
+        self.superscripts = {part.args[1].text for part in parts if part.kind == "sup"}
         if parent is not None:
             self._inherit(parent)
         if self.is_sure_of_primes:
             for operand in self._primed_factors:
                 self._transposed(operand)
-        self.indices = (self.lexicon.bound | {*_CUSTOMARY_INDICES}) - (
-            self.lexicon.sizes - self.lexicon.ranged
-        )
+        running = self.lexicon.bound | {*_CUSTOMARY_INDICES}
+        self.indices = running - (self.lexicon.sizes - self.lexicon.ranged)
         self.indexed = {base for base, letter in self.members if letter in self.indices}
 
     def _inherit(self, parent: Survey) -> None:
@@ -139,7 +124,7 @@ class Survey:
         self.called, self.words, self.averaged = whole.called, whole.words, whole.averaged
         self.marks, self.indices, self.labels = whole.marks, whole.indices, whole.labels
         self.ordinary, self.parameters, self.iterated = whole.ordinary, whole.parameters, whole.iterated
-        self.differentials = whole.differentials
+        self.differentials, self.superscripts = whole.differentials, whole.superscripts
         self.primed_matrices, self.given, self.defined = whole.primed_matrices, whole.given, whole.defined
 
     @property
@@ -185,19 +170,15 @@ class Survey:
         is_call = bool(head) and nodes.is_bracket(last, "(")
         letters = head if is_call else [*head, last]
         word = nodes.letter_run(letters, 0)
-        if (len(word) == len(letters) > 2 and core(letters[-1]) is letters[-1]) or self._is_labelled(
-            word, letters
-        ):
+        scripted = (letters[-1], *letters[-1].args[:1])  # as in dist_{ij}^2
+        is_named = letters[-1].kind == "symbol" or any(part.kind == "sub" for part in scripted)
+        if len(word) == len(letters) > 2 and is_named:
             self.words.add(word)
         if is_call and (len(head) == 1 or word in self.words):
             self.defined.add(word if len(head) > 1 else spell(head[0]))
             self.parameters.update(part.text for part in nodes.arguments(last) if part.kind == "symbol")
             if all(map(nodes.is_name, nodes.arguments(last))):
                 self.defining.setdefault(spell(head[0]), side)
-
-    @staticmethod
-    def _is_labelled(word: str, letters: Sequence[Node]) -> bool:
-        return len(word) == len(letters) > 2 and letters[-1].kind == "sub"
 
     def _visit(self, node: Node, is_squared: bool = False) -> None:
         if node.kind == "sub" and node.args[0].text == "<":

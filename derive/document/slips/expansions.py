@@ -13,7 +13,7 @@ from functools import reduce
 from itertools import pairwise
 
 from derive.elaborate.expressions import nodes
-from derive.infer.survey import is_transposed
+from derive.elaborate.expressions.nodes import is_transposed
 from derive.syntax import Node, spell
 
 Number = int | Fraction

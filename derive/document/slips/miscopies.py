@@ -9,8 +9,7 @@ from typing import NamedTuple
 from derive.document.slips.expansions import Expander, added, plain
 from derive.document.slips.likeness import Feature, Likeness, is_closed, length
 from derive.elaborate.expressions import binders, nodes
-from derive.elaborate.expressions.nodes import made, unbracketed
-from derive.infer.survey import is_transposed
+from derive.elaborate.expressions.nodes import is_transposed, made, unbracketed
 from derive.syntax import Node
 
 # The weights of what a mended mark brings into agreement, at which that is no chance.

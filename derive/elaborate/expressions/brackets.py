@@ -34,6 +34,8 @@ def group(read: Resolver, node: Node) -> Expr:
         parts = list(map(read, items(operands)))
         if len(parts) == 2:
             return Expr("trace", Expr("mul", Expr("transpose", parts[0]), parts[1]))
+        if len(parts) == 3:  # a vector in space
+            return dots.matrix(read, [[cell] for cell in content.args])
         return Expr("expect", parts[0]) if len(parts) == 1 else read.out_of_scope(node, "this bracket")
     if content.kind in ("list", "range"):
         if node.text == "{":

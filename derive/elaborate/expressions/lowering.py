@@ -33,6 +33,7 @@ _OF_EIGENVALUES = {
     **dict.fromkeys(("sum", "product", "extreme"), over_all_eigenvalues),
     **dict.fromkeys(("add", "mul"), of_all_members),
 }
+_IN_SPACE = Shape(Size.of(3), UNIT)
 _WHAT = {"identity": "I", "ones": "the vector of ones", "size": "a sum without limits", "table": "a matrix"}
 
 
@@ -217,6 +218,12 @@ def _may_be_entrywise(term: Term) -> bool:
     )
 
 
+def _cross(left: Term, right: Term) -> Term:
+    a, b = ([build.entry(side, build.number(at)) for at in (1, 2, 3)] for side in (left, right))
+    pairs = ((1, 2), (2, 0), (0, 1))
+    return build.block([[build.sub(build.mul(a[i], b[j]), build.mul(a[j], b[i]))] for i, j in pairs])
+
+
 def _product(factors: list[Term], signs: tuple[tuple[int, str], ...]) -> Term:
     """`signs` has the position and the name of each explicit multiplication sign."""
     try:
@@ -224,6 +231,8 @@ def _product(factors: list[Term], signs: tuple[tuple[int, str], ...]) -> Term:
     except ShapeError:
         for at, sign in signs:
             left, right = build.mul(*factors[:at]), build.mul(*factors[at:])
+            if left.shape == right.shape == _IN_SPACE and sign == "times":
+                return _cross(left, right)
             if left.shape == right.shape and sign != "cdot":
                 raise UnsupportedError("a cross product, a convolution or the like") from None
             if left.shape == right.shape and left.shape.cols == UNIT:

@@ -18,6 +18,7 @@ INTEGERS = frozenset((r"\mathbb{Z}", r"\mathbf{Z}"))
 POSTFIX = frozenset(("sup", "sub", "transpose", "prime", "factorial"))
 SEPARATORS = ("list", "given", "semicolon", "relation")
 _SIZED = IDENTITY | ONES | ZEROS | {"0", "1"}
+_BOLD = re.compile(r"\\(mathbf|boldsymbol|vec|underline)\b")
 _ARITHMETIC = ("add", "neg", "product", "group", "slice", "list")
 _DRESS = re.compile(
     r"\\(math[a-z]+|boldsymbol|vec|underline|overline|hat|bar|tilde|widehat|widetilde|dot)\b|[{}]"
@@ -209,9 +210,13 @@ def is_outer_product(factor: Node, following: Node) -> bool:
 
 
 def is_label(script: Node) -> bool:
-    """Whether a subscript is a word, as in I_{stall} or u_{min}. Indices run through the alphabet."""
+    """Whether a subscript is a word, as in u_{min} or b_{OLS}. Indices run through the alphabet."""
     letters = letter_run(script.args, 0) if script.kind == "product" else ""
-    is_word = len(letters) == len(script.args) > 2 and letters.islower() and letters[0] not in "ij"
+    if not len(letters) == len(script.args) > 2:
+        return False
+    if letters.istitle() or letters.isupper():
+        return len(letters) > 3 or (letters.isupper() and letters != "IJK")
+    is_word = letters.islower() and letters[0] not in "ij"
     return is_word and not set(letters).isdisjoint("aeiou") and "j" not in letters
 
 
@@ -254,6 +259,23 @@ def bound_letters(big: Node) -> list[str]:
             part = part.args[0].args[1] if part.args[0].kind == "relation" else part.args[0]
         found += [spell(item) for item in split_indices([part]) if is_letter(item)]
     return found
+
+
+def is_bold(name: str) -> bool:
+    return bool(_BOLD.search(re.split("[_^]", name)[0]))
+
+
+def looks_like_matrix(node: Node) -> bool:
+    """Whether anything in the node may be more than a number."""
+    return any(
+        part.kind in ("matrix", "prime") or is_transposed(part) or is_bold(part.text) or is_capital(part.text)
+        for part in node.walk()
+        if part.kind != "opaque"
+    )
+
+
+def is_transposed(node: Node) -> bool:
+    return node.kind == "transpose" or (node.kind == "sup" and bare(node.args[1]).text == "T")
 
 
 def is_capital(name: str) -> bool:

@@ -174,7 +174,8 @@ def _entry_of_power(read: Resolver, node: Node) -> Node | None:
     if entry.kind != "sub" or script.start > entry.args[1].start or read.known(entry):
         return None
     matrix = read.find(spell(entry.args[0]))
-    if matrix is None or matrix.term is None or UNIT in matrix.shape:
+    is_matrix = matrix is not None and matrix.term is not None and UNIT not in matrix.shape
+    if not is_matrix and not (nodes.is_bracket(entry.args[0], "([") and spell(script) == "-1"):
         return None
     if script.kind == "number" and not read.either("A^2_{ij}"):
         return None

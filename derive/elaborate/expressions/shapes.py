@@ -234,8 +234,21 @@ class Shapes(Unifier):
                 self._is_matrix(shape) or shape == SCALAR for shape in (self.shape(s) for _, s in factors)
             ):
                 return False
-        self.same(result, self._chain([shape for _, shape in factors]))
+        self.same(result, self._of_two_columns(expr) or self._chain([shape for _, shape in factors]))
         return True
+
+    def _of_two_columns(self, expr: Expr) -> Shape | None:
+        """The shape of u · v or u × v, if the product is one."""
+        shapes = [self.shape(arg.shape) for arg in expr.args]
+        for at, sign in expr.data or ():
+            before = [shape for shape in shapes[:at] if shape != SCALAR]
+            after = [shape for shape in shapes[at:] if shape != SCALAR]
+            if not before or not after or not (before[-1].cols == after[-1].cols == UNIT):
+                continue
+            if self._is_proper(before[0].rows) and self._is_proper(after[0].rows) and sign != "ast":
+                self.same(column := self._chain(before), self._chain(after))
+                return SCALAR if sign == "cdot" else column
+        return None
 
     def _is_slim(self, shape: Shape) -> bool:
         """Whether this could be a scalar or a column, and nothing says which."""

@@ -7,6 +7,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import reduce
 from itertools import accumulate, groupby
 
 from derive.syntax import limits
@@ -49,7 +50,8 @@ _WITHOUT_COLON = re.compile(r"[%\s]*+(?:derive\s+|Derive:\s*|DERIVE:\s*)(let|ass
 _COMMENT = re.compile(r"(?<!\\)%.*")
 _INLINE = re.compile(r"(?<!\\)\$([^$]{1,5000}+)\$|\\\((.{1,5000}?)\\\)", re.DOTALL)
 _COMMAND = re.compile(rf"{COMMAND}|[{{}}]")
-_REMARK = re.compile(r"\\(?:(?:short)?intertext|footnote)\s*\{(?:[^{}]|\{[^{}]*+\}){0,5000}+")
+_BRACED = reduce(lambda inner, _: rf"\{{(?:[^{{}}]|{inner}){{0,500}}+\}}", range(3), r"\{[^{}]{0,500}+\}")
+_REMARK = re.compile(rf"\\(?:(?:short)?intertext|footnote)\s*\{{(?:[^{{}}]|{_BRACED}){{0,5000}}+")
 
 
 class ChapterDoneError(Exception):

@@ -147,7 +147,7 @@ def _unshifted(search: ProofSearch, atom: Atom, opened: Opened) -> Lemma | None:
     for site in opened.body.atoms_within():
         if site.kind == "apply" or (site.kind == "shift" and site.shape.cols.constant == 1):
             for position in site.args:
-                if opened.index.free & position.free:
+                if position.is_scalar and opened.index.free & position.free:
                     steps.add((position - opened.index + int(site.kind == "shift")).constant)
     if not steps or None in steps or not min(steps):
         return None
