@@ -28,3 +28,9 @@ def crashes_fail():
             "derive.infer.faults.lost_step", lambda fault: pytest.fail(f"inference crashed: {fault!r}")
         )
         yield
+
+
+@pytest.fixture
+def no_repairs(monkeypatch):
+    """For tables that ask only for verdicts: the search for a repair costs more than the refutation."""
+    monkeypatch.setattr("derive.document.judge.repair", lambda claim, context: None)

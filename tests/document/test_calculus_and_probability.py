@@ -28,7 +28,7 @@ def report_of(rows):
 
 
 @pytest.mark.parametrize("table", TABLES, ids=range(len(TABLES)))
-def test_each_display_is_read_as_it_was_meant(table):
+def test_each_display_is_read_as_it_was_meant(table, no_repairs):
     rows = table.splitlines()
     report = report_of(rows)
     assert not report.errors

@@ -130,7 +130,7 @@ def test_a_step_among_many_hypotheses_is_given_the_few_that_it_needs(monkeypatch
     sizes = []
     establish = remembering.establish
     monkeypatch.setattr(
-        remembering, "establish", lambda c, x, **_: sizes.append(len(x.facts)) or establish(c, x)
+        remembering, "establish", lambda c, x, *_, **__: sizes.append(len(x.facts)) or establish(c, x)
     )
     pairs = [
         (rf"let x_{{{k}}} \in \mathbb{{R}}^n", f"assume A x_{{{k}}} = {k} x_{{{k}}}") for k in range(1, 60)

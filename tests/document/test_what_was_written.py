@@ -612,7 +612,7 @@ def verdicts(text):
         for table in tables.strip().split("\n---\n")
     ],
 )
-def test_each_display_gets_its_verdict(table):
+def test_each_display_gets_its_verdict(table, no_repairs):
     text, expected = document(table)
     assert verdicts(text) == (expected, [])
 

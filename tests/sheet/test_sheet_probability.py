@@ -15,7 +15,7 @@ from derive.sheet.export import build
 
 
 @pytest.fixture
-def page(tmp_path):
+def page(tmp_path, no_repairs):
     """Builds strictly, so that each `wrong` is refuted. The .tex alone must give the same verdicts."""
 
     def built(write):

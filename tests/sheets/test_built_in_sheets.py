@@ -159,7 +159,7 @@ def test_the_handouts_say_their_points_and_have_nothing_of_the_checks(folder):
 
 
 @pytest.mark.parametrize("name", [A, B])
-def test_the_tex_alone_proves_the_same_steps_again(folder, record, name):
+def test_the_tex_alone_proves_the_same_steps_again(folder, record, name, no_repairs):
     reports = [check_file(folder / f"{name}{end}.tex") for end in ("", "-checks")]
     assert not any(report.errors or report.warnings for report in reports)
     steps = [step for report in reports for step in report.steps]
