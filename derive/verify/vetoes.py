@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator
 
 from derive.terms import Context, Term
-from derive.verify import content, domains, existence, meanings, moments
+from derive.verify import content, domains, existence, guesses, meanings, moments
 from derive.verify.result import FALSE, HELD, Cause, Outcome, Verdict, unknown
 from derive.verify.review import Review
 
@@ -31,6 +31,9 @@ VETOES: list[tuple[tuple[Verdict, ...], Cause, Callable[[Review], Iterator[str]]
     ((Verdict.REFUTED,), Cause.AMBIGUOUS, meanings.letters_held_fixed),
     ((Verdict.REFUTED,), Cause.AMBIGUOUS, meanings.rules_for_functions),
     ((Verdict.REFUTED,), Cause.MISSING_CONTEXT, meanings.unlike_distributions),
+    (HELD + FALSE, Cause.AMBIGUOUS, guesses.growing_samples),
+    (HELD, Cause.AMBIGUOUS, guesses.operators_as_numbers),
+    (HELD, Cause.NO_CONTENT, guesses.fixed_estimates),
     (HELD, Cause.NO_CONTENT, content.holds_for_constants),
     (HELD, Cause.NO_CONTENT, content.forced_zeros),
     (HELD, Cause.AMBIGUOUS, content.forced_equal),

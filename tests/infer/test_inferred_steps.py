@@ -317,3 +317,18 @@ def test_an_e_whose_value_has_its_argument_is_no_mean():
 def test_a_function_stays_one_beside_a_letter_of_its_name():
     page = r"Let $u = -k x$ and $u(t) = 2 t$. $$ u(t + h) = u(t) + 2 h $$"
     assert check_text(page, "page.md").steps[-1].verdict == "follows"
+
+
+@pytest.mark.parametrize(
+    ("doubtful", "plain"),
+    [
+        (r"\lim_{n \to \infty} \frac{1}{n} Z^T Z = 0", r"\lim_{n \to \infty} \frac{1}{n} z^2 = 0"),
+        (r"\lim_{n \to \infty} \bar{z}/n = 0", r"\lim_{c \to \infty} \bar{z}/c = 0"),
+        (r"E[\hat{c} u] = \hat{c} E[u]", r"E[c u] = c E[u]"),
+        (r"d(u v) = v \, d u", r"d(u + v) = v d + d u"),
+        (r"|1 + i t|^2 = (1 + i t)^2", r"|1 + s t|^2 = (1 + s t)^2"),
+    ],
+)
+def test_a_step_does_not_follow_by_taking_a_letter_for_a_real_constant_against_its_name(doubtful, plain):
+    found = [str(check_text(f"$$ {step} $$", "page.md").steps[0].verdict) for step in (doubtful, plain)]
+    assert found == ["unknown", "follows"]
