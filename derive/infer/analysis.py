@@ -47,6 +47,8 @@ class Meaning(NamedTuple):
         terms = [side for claim in claims for side in terms_of(claim)]
         if line.is_loose and any(term.contains("integral") for term in terms):
             return None  # it may be an antiderivative, and no integral over all values
+        if self.drawn is None and any(part.style == "probability" for part in subterms(*terms)):
+            return None  # its letters would be constants
         if not claims or not all(_shows_its_variables(claim, known) for claim in claims):
             return None
         names = drawn | _hidden_in_moments(claims, letters)

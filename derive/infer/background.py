@@ -35,6 +35,7 @@ from derive.terms import (
 from derive.terms.build import ONE, ZERO
 
 _OF_RANDOM = (*MOMENTS, "density", "expect_on", "entropy", "information")
+_NOT_RANDOM = (*summaries.NAMES, r"\mathrm{H}", r"\mathrm{h}", r"\mathrm{I}")  # of random letters
 _QUALITIES = OF_SQUARES + OF_ENTRIES
 # The arguments of each family of laws that are covariances, counted from the end.
 _SPREADS = {"normal": 1, r"\mathcal{M}\mathcal{N}": 2, r"\mathcal{MN}": 2, r"\mathrm{MN}": 2}
@@ -167,7 +168,7 @@ def random_symbols(section: Section, reader: Reader, inherited: Origins) -> Orig
             for claim in entry.claims:
                 sides = terms_of(claim)
                 if not has_moment(*sides):
-                    is_summary = any(symbol.name in summaries.NAMES for symbol in _symbols(sides))
+                    is_summary = any(symbol.name in _NOT_RANDOM for symbol in _symbols(sides))
                     if isinstance(claim, Relation) and claim.sign == "=" and not is_summary:
                         equations.append((claim, entry))
                     continue

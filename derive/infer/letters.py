@@ -71,6 +71,9 @@ class Letters(Resolver):
             return variables.variable(self, node, shape)
         return super().bound_variable(node, shape)
 
+    def has_bits(self) -> bool:
+        return self.survey.has_bits
+
     def is_density(self, name: str) -> bool:
         return name in self.survey.densities
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from derive.infer.equations import Equation, Equations, Plan, Rule, is_model, symbols
 from derive.infer.roles import atom_head
-from derive.terms import BINDERS, MOMENTS, Claim, Relation, Term, subterms, terms_of
+from derive.terms import BINDERS, MOMENTS, Claim, Relation, Term, subterms, terms_of, variables_of
 
 _ROUNDS = 5
 _MOST_PLAIN = 3
@@ -75,7 +75,7 @@ class Planner:
 
     def _plans(self) -> Iterator[Plan]:
         nothing = Plan(self.claim)
-        is_balanced = not self._difference(nothing, compound=False)
+        is_balanced = set(variables_of(self.claim)).isdisjoint(self._difference(nothing, compound=False))
         if is_balanced:
             yield nothing
         if self.cited:

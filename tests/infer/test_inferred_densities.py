@@ -7,6 +7,34 @@ from derive.document import check_text
 SAMPLE = r"Let $d = \{d_1, \dots, d_m\}$, where $d_j \sim \mathrm{Exp}(c)$. "
 PRODUCT = r"$$ s = p(d \mid c) = \prod_{j=1}^m p(d_j \mid c) $$"
 PAGES = {
+    "the letters of a chance are no constants": (
+        r"$$ s = P(U = u \mid V = v) = ? $$",
+        "P(U = u, V = v) / P(V = v)",
+        "P(U = u)",
+    ),
+    "chances summed over a condition": (
+        r"$$ s = P(U = u) = \sum_v P(?) P(V = v) $$",
+        r"U = u \mid V = v",
+        r"V = v \mid U = u",
+    ),
+    "a complement shows events": (r"$$ s = P(A) = P(A \mid B) P(B) + P(A \mid B^c) P(?) $$", "B^c", "B"),
+    "the parameter of a model": (r"$$ s = p_\theta(x, z) = p_\theta(x \mid z) p_?(z) $$", r"\theta", r"\phi"),
+    "an entropy in bits": (
+        r"Let $U \sim \mathrm{Bern}(1/2)$. $$ s = \log_2 4 + \mathrm{H}(U) = ? $$",
+        "3",
+        "2",
+    ),
+    "a formula under an integral": (
+        r"Let $$ p(y \mid w) = w^2 y $$ and $$ p(w) = 3 w^2 $$ "
+        r"Then $$ s = 5 \int_0^1 p(y \mid w) p(w) dw = ? y $$",
+        "3",
+        "4",
+    ),
+    "a formula that hides the variable of its integral": (
+        r"Let $r = ? + 1$ and $$ p(y \mid w) = r w $$ Then $$ s = 2 \int_0^1 p(y \mid w) dw = r $$",
+        "y",
+        "w",
+    ),
     "a letter that is defined by the variable of a mean": (
         r"Let $z = m + c ?$. $$ s = E_{q(u)}[c z] + E_{r(u)}[c] = c z + c $$",
         "a",

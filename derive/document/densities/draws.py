@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Container, Iterator
 from itertools import product
 
+from derive.elaborate.expressions.analysis.information import ENTROPIES
 from derive.infer.reading import Line, Section
 from derive.infer.roles import Law
 from derive.terms import MOMENTS, Relation, Term, exposed, relate, subterms, terms_of
-
-_ENTROPIES = ("h", "H", r"\mathrm{h}", r"\mathrm{H}")
 
 
 def namesakes(section: Section, random: Container[Term]) -> Iterator[tuple[Relation, Line]]:
@@ -22,7 +21,7 @@ def namesakes(section: Section, random: Container[Term]) -> Iterator[tuple[Relat
         return
     sides = [side for claim, _ in claims if isinstance(claim, Relation) for side in terms_of(claim)]
     inside = dict.fromkeys(v for part in subterms(*sides) if part.op in MOMENTS for v in part.free)
-    values = (side for side in sides if side.op != "apply" or side.args[0].name not in _ENTROPIES)
+    values = (side for side in sides if side.op != "apply" or side.args[0].name not in ENTROPIES)
     outside = {*laws, *(letter for side in values for letter in exposed(side))}
     for letter, value in product(laws, inside):
         is_namesake = letter.name == value.name.upper() != value.name and letter.shape == value.shape

@@ -7,6 +7,7 @@ from copy import copy
 from dataclasses import replace
 from itertools import chain
 
+from derive.document.densities.integrands import with_formulas
 from derive.document.densities.ties import is_tied
 from derive.elaborate.expressions import nodes
 from derive.infer.analysis import Meaning, meanings
@@ -50,6 +51,8 @@ def settings(
         }
         for old in (old for old in earlier if old in new):
             there.equations.add(new[old], (), known.overloaded)
+        for equation in [each for claim in read.claims for each in with_formulas(claim, there.equations)]:
+            there.equations.add(equation, (), known.overloaded)
         yield read, above and new.get(above), there
 
 

@@ -244,6 +244,10 @@ class Resolver:
                 return True
         return False
 
+    def has_bits(self) -> bool:
+        """Whether information is measured in bits unless a reading turns that."""
+        return False
+
     def is_density(self, name: str) -> bool:
         """Whether a function that nobody declared is used as a density."""
         return False

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 COMPARISONS: dict[str, Sign] = {
     "=": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥", "⪯": "⪯", "⪰": "⪰", "≺": "≺", "≻": "≻",
 }  # fmt: skip
-_COMPLEMENTS = ("c", "C", r"\mathrm{c}", r"\mathrm{C}", r"\mathsf{c}", r"\mathsf{C}", r"\complement")
+COMPLEMENTS = ("c", "C", r"\mathrm{c}", r"\mathrm{C}", r"\mathsf{c}", r"\mathsf{C}", r"\complement")
 _SIGNED: dict[str, Quality] = {
     **dict.fromkeys(("+", r"\ge0", r"\geq0", ">=0", "0+", "+0"), "nonnegative"),  # ℝ₊ may or may not hold 0
     **dict.fromkeys(("++", ">0", "*+", "+*"), "positive"),
@@ -73,7 +73,7 @@ def conjuncts(read: Resolver, node: Node) -> list[Expr]:
 
 def _event(read: Resolver, node: Node) -> Expr | None:
     """A letter that names an event, or the complement of one."""
-    is_complement = node.kind == "sup" and spell(bare(node.args[1])) in _COMPLEMENTS
+    is_complement = node.kind == "sup" and spell(bare(node.args[1])) in COMPLEMENTS
     if is_complement or node.kind == "prime" or (node.kind, node.text) == ("accent", r"\bar"):
         return negation(condition(read, node.args[0])) if is_condition(read, node.args[0]) else None
     if not nodes.is_name(node):

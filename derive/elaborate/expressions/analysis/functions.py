@@ -83,11 +83,11 @@ def _special(read: Resolver, head: Node, bracket: Node) -> Expr | None:
 
 
 def is_customary(read: Resolver, head: Node, content: Node) -> bool:
-    """Whether this is an entropy of a law or a chance of events, whatever else its letter may be."""
+    """Whether this is an entropy or a chance of events, whatever else its letter may be."""
     if not read.is_loose or not read.reads_analysis:
         return False
     is_chance = head.text in ("p", "P") and (content.kind == "logic" or read.is_event(content))
-    return is_chance or information.is_entropy_of_a_law(read, head, content)
+    return is_chance or information.is_entropy(read, head, content)
 
 
 def _of_random_letters(read: Resolver, head: Node, bracket: Node) -> Expr | None:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Se
 from itertools import pairwise
 
 from derive.elaborate.expressions import nodes
-from derive.elaborate.expressions.analysis import information, summaries
+from derive.elaborate.expressions.analysis import conditions, information, summaries
 from derive.elaborate.expressions.nodes import bare, core, made
 from derive.syntax import Node, spell
 from derive.terms import (
@@ -26,6 +26,7 @@ from derive.terms import (
 _DENSITIES = ("p", r"\mathrm{p}")
 _OF_RANDOM = (*_DENSITIES, "P", "H", "I", "KL", *(rf"\mathrm{{{name}}}" for name in ("H", "h", "I", "KL")))
 _OF_A_LETTER = ("f", "p", "P", "F", "M")  # as in f_X(t)
+_PARAMETER = re.compile(r"\\(theta|phi|varphi|psi)\b")
 _MEANS = ("E", r"\mathrm{E}", r"\mathbb{E}")
 
 
@@ -46,6 +47,8 @@ def random_names(parts: Sequence[Node]) -> tuple[set[str], set[str]]:
             head = head.args[0]
         if head.text in summaries.NAMES:
             drawn += (node for node in bracket.args if nodes.is_capital(node.text))
+        elif _has_parameter(head):
+            contents.append(bracket.args[0])
         elif head.kind == "sub" and head.args[0].text in _OF_A_LETTER:
             drawn += (node for node in head.args[1].walk() if nodes.is_capital(node.text))
         elif head.text in _OF_RANDOM and not information.is_divergence(head):
@@ -58,7 +61,43 @@ def random_names(parts: Sequence[Node]) -> tuple[set[str], set[str]]:
             names = [node for node in condition.walk() if node.kind == "symbol"]
             drawn += [node for node in names if nodes.is_capital(node.text)] or names[:1]
             events += (arg for part in condition.walk() if part.kind == "logic" for arg in part.args)
+        complements = (
+            node
+            for node in listed
+            if node.kind == "sup" and spell(bare(node.args[1])) in conditions.COMPLEMENTS
+        )
+        events += (node.args[0] for node in complements if nodes.is_capital(node.args[0].text))
+    drawn += (node for node in events if nodes.is_name(node))
+    if events:  # then so are the capitals beside them
+        events += (node for content in contents for node in _listed(content) if nodes.is_capital(node.text))
     return {core(node).text for node in drawn} | {*map(spell, drawn)}, {*map(spell, events)}
+
+
+def _has_parameter(head: Node) -> bool:
+    """Whether this is the p_θ of a model."""
+    return (
+        head.kind == "sub"
+        and head.args[0].text == "p"
+        and all(_PARAMETER.search(script.text) for script in head.args[1:])
+    )
+
+
+def _given_its_parameter(node: Node) -> Node | None:
+    """p(x | z, θ) for p_θ(x | z)."""
+    if node.kind != "product":
+        return None
+    args = [nodes.rewritten(arg, _given_its_parameter) for arg in node.args]
+    for at, (head, after) in enumerate(pairwise(list(args))):
+        if _has_parameter(head) and nodes.is_bracket(bracket := core(after), "("):
+            before, given = nodes.halves(bare(bracket.args[0]))
+            halves = (
+                made("list", *half) if half[1:] else half[0] for half in (before, (*given, *head.args[1:]))
+            )
+            args[at : at + 2] = (
+                head.args[0],
+                nodes.with_core(after, bracket._replace(args=(made("given", *halves),))),
+            )
+    return node._replace(args=tuple(args))
 
 
 def _listed(content: Node) -> list[Node]:
@@ -107,6 +146,7 @@ def spelled_out(side: Node, densities: Mapping[str, Node], capitals: Container[s
             for name, letter in primed.items()
         }
     side = nodes.rewritten(side, _in_italics)
+    side = nodes.rewritten(side, _given_its_parameter) if capitals else side
     return with_points(_with_brackets(nodes.rewritten(side, _over_all_values), with_calls), points)
 
 

@@ -15,7 +15,7 @@ from derive.terms import (
 if TYPE_CHECKING:
     from derive.elaborate.expressions.resolver import Resolver
 
-_ENTROPIES = ("H", r"\mathrm{H}", r"\mathbb{H}", r"\mathcal{H}", r"\mathrm{h}")
+ENTROPIES = ("H", r"\mathrm{H}", r"\mathbb{H}", r"\mathcal{H}", r"\mathrm{h}")
 _INFORMATIONS = ("I", r"\mathrm{I}", r"\mathbb{I}", r"\mathcal{I}", r"\mathrm{MI}")
 _DIVERGENCES = ("KL", r"\mathrm{KL}", r"\mathbb{K}\mathbb{L}", r"\mathcal{K}\mathcal{L}")
 _DISTANCES = ("D", r"\mathrm{D}", r"\mathcal{D}", r"\mathbb{D}")
@@ -25,11 +25,11 @@ def measure(read: Resolver, head: Node, content: Node) -> Expr | None:
     """A divergence, an entropy or a mutual information, if the head names one."""
     if is_divergence(head):
         nats: Expr | None = _divergence(read, content)
-    elif spell(head) in _ENTROPIES:
+    elif spell(head) in ENTROPIES:
         nats = _entropy(read, content)
     else:
         nats = _information(read, content) if spell(head) in _INFORMATIONS else None
-    if nats is None or not read.either("H in bits"):
+    if nats is None or read.either("H in bits") == read.has_bits():
         return nats
     return Expr("div", nats, Expr("function", number(2), data="log"))
 
@@ -48,9 +48,15 @@ def _is_a_law(read: Resolver, node: Node) -> bool:
     ) is not None
 
 
-def is_entropy_of_a_law(read: Resolver, head: Node, content: Node) -> bool:
-    """Whether this is like h[q(z)] or h[N(m, S)], which no definition of h(X) speaks of."""
-    return spell(head) in _ENTROPIES and len(factors(content)) > 1 and _is_a_law(read, content)
+def is_entropy(read: Resolver, head: Node, content: Node) -> bool:
+    """Whether this is like h[q(z)] or h[N(m, S)], or like H(X, Y) of random capitals."""
+    if spell(head) not in ENTROPIES:
+        return False
+    names = [node.text for half in halves(content) for node in half]
+    is_of_letters = all(name.isupper() and read.is_random(name) for name in names)
+    return (is_of_letters and (len(names) > 1 or spell(head) != "H")) or (
+        len(factors(content)) > 1 and _is_a_law(read, content)
+    )
 
 
 def _entropy(read: Resolver, content: Node) -> Expr | None:

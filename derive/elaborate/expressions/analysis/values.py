@@ -24,10 +24,13 @@ from derive.terms import (
     Term,
     UnsupportedError,
     build,
+    calculus,
     map_fact,
     probability,
     rebuild,
     relate,
+    subterms,
+    terms_of,
     variables_of,
 )
 
@@ -77,6 +80,8 @@ def by_positions(read: Resolver, claims: Sequence[Claim]) -> tuple[tuple[Claim, 
     if not lists:
         return tuple(claims), []
     positions = _Positions({letter: each.term for letter, each in lists.items() if each.term})
+    chances = (part for claim in claims for part in subterms(*terms_of(claim)) if _is_a_chance(part))
+    positions.has_masses = all(map(positions.mass, chances))  # so that all are written in one way
     facts = [
         fact
         for letter, each in lists.items()
@@ -85,9 +90,13 @@ def by_positions(read: Resolver, claims: Sequence[Claim]) -> tuple[tuple[Claim, 
     return tuple(map_fact(claim, positions) for claim in claims), facts  # type: ignore[misc]
 
 
+def _is_a_chance(term: Term) -> bool:
+    return term.op == "expect_on" or term.style == "probability"
+
+
 class _Positions:
     def __init__(self, values: Mapping[Term, Term]) -> None:
-        self.values = values
+        self.values, self.has_masses = values, False
         self.of = {x: build.symbol(rf"K_{{{x.name}}}", origin=Origin.STAND_IN) for x in values}
 
     def ties(self, letter: Term, count: Term) -> Iterator[Fact]:
@@ -102,8 +111,10 @@ class _Positions:
                 self._pair(*pair) or (self(pair[0]), self(pair[1])) for pair in probability.pairs_of(term)
             ]
             return probability.density(pairs[: term.data], pairs[term.data :])
-        if term.op in ("expect", "expect_on") and (mass := self._mass(term)):
+        if self.has_masses and _is_a_chance(term) and (mass := self.mass(term)):
             return mass
+        if term.op == "indicator" and (equations := self._equations(term)):
+            return calculus.indicator(equations[0][0], "=", equations[0][1])
         if term.op in (*MOMENTS, "entropy", "information"):
             count = 0 if term.op not in MOMENTS else 2 if term.op == "cov" else 1
             given = (self.of.get(arg) or self(arg) for arg in term.args[count:])
@@ -118,7 +129,7 @@ class _Positions:
         is_listed = point.op == "apply" and point.args[0] is self.values[letter]
         return (self.of[letter], point.args[1]) if is_listed else None
 
-    def _mass(self, chance: Term) -> Term | None:
+    def mass(self, chance: Term) -> Term | None:
         """P(X = vᵢ, Y = wⱼ | …) as a density."""
         event, *given = chance.args
         at = self._equations(event)
