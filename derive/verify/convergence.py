@@ -31,7 +31,7 @@ def with_convergence(outcome: Outcome, context: Context) -> Outcome:
         known, need = context.extended(*outcome.conditions), calculus.convergence(part)
         is_explicit = not calculus.has_unknown_body(part)
         is_seen = outcome.instances and part in calculus.improper_parts(*terms_of(claim))
-        if is_explicit and not is_seen and not _is_defined_throughout(part, known):
+        if is_explicit and not is_seen and not is_defined_throughout(part, known):
             message = f"{typeset.text(part.args[0])} is not known to exist throughout its range"
             return unknown(Cause.DOMAIN, message, outcome.claim)
         if _gives_its_value(claim, part) or _holds(need, known):
@@ -65,7 +65,7 @@ def _holds(claim: Claim, context: Context) -> bool:
     return prove(claim, context, QUICK).theorem is not None
 
 
-def _is_defined_throughout(part: Term, context: Context) -> bool:
+def is_defined_throughout(part: Term, context: Context) -> bool:
     """Whether each root and logarithm has a value in the whole range, and each term of a series has one.
 
     The normal form gives them a value anyway, such as that of the absolute value.
@@ -81,7 +81,7 @@ def _is_defined_throughout(part: Term, context: Context) -> bool:
     if not needs and not inner:
         return True
     return all(
-        all(_holds(need, inside) for need in needs) and all(_is_defined_throughout(p, inside) for p in inner)
+        all(_holds(need, inside) for need in needs) and all(is_defined_throughout(p, inside) for p in inner)
         for inside in _ranges(part, point, context)
     )
 

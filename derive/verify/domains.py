@@ -12,6 +12,7 @@ from derive import typeset, witness
 from derive.kernel.optima.existence import TAKEN_TO_EXIST
 from derive.prove import QUICK, prove
 from derive.terms import (
+    BINDERS,
     MOMENTS,
     Condition,
     Context,
@@ -30,6 +31,7 @@ from derive.terms import (
     terms_of,
     variables_of,
 )
+from derive.verify.convergence import is_defined_throughout
 from derive.verify.edge_cases import denial
 from derive.verify.ranges import unproved_limit
 from derive.verify.result import FALSE
@@ -137,6 +139,10 @@ def _unproved_conditions(
     wider = [part for part in parts if _is_wider(part, integers)]
     if not limits and not wider:
         return
+    if any(part.op == "integral" for part in parts):
+        open_parts = set(_unranged(terms_of(context.unfold_fact(written)), frozenset(), context))
+        ranged = set(subterms(*terms_of(context.unfold_fact(written)))) - open_parts
+        wider = [part for part in wider if part not in ranged]
     needs = {need: part for part in wider for need in own_conditions(part)}
     implied = [c for c in conditions(context.unfold_fact(written)) if replace(c, where=()) not in needs]
     known = Context([*(fact for fact in context.facts if fact != written), *implied])
@@ -149,6 +155,19 @@ def _unproved_conditions(
         for need in conditions(Relation(body, "=", body)):
             if variable in variables_of(need) and not _holds_on_the_way(need, limit, known):
                 yield f"the limit needs {typeset.text(need)} near its target, which is not known"
+
+
+def _unranged(terms: Sequence[Term], ranged: frozenset[Term], context: Context) -> Iterator[Term]:
+    """The parts, without those in the variable of an integral whose body exists throughout its range."""
+    for term in terms:
+        if ranged.isdisjoint(term.free):
+            yield term
+        if term.op == "integral" and is_defined_throughout(term, context):
+            yield from _unranged(term.args[:1], ranged | {term.args[1]}, context)
+            yield from _unranged(term.args[2:], ranged, context)
+        else:
+            inner = ranged - {term.args[1]} if term.op in BINDERS else ranged
+            yield from _unranged(term.args, inner, context)
 
 
 def _holds_on_the_way(need: Condition, limit: Term, context: Context) -> bool:

@@ -159,7 +159,8 @@ def _decide(claim: Claim, context: Context, allowed: Context) -> Outcome:
     # A short search first; then many instances, which still cost less than a long search that fails.
     attempt, conventions = _prove(claim, allowed, QUICK)
     if attempt.theorem is None:
-        found = witness.thorough_check(claim, context)
+        if not found.is_exhausted:  # else it would end where the spot-check did
+            found = witness.thorough_check(claim, context)
         if failure := _failure(claim, context, found):
             return failure
         if attempt.work >= QUICK:

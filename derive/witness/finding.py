@@ -43,6 +43,7 @@ class Finding:
     satisfiable: bool = False  # the hypotheses have an instance, even if the claim has no value there
     diverges_at: dict[Term, Matrix] | None = None  # if it diverges: the values of its letters
     work: int = field(default=0, compare=False)  # that the search took
+    is_exhausted: bool = field(default=False, compare=False)  # all its work gave no instance
 
     @property
     def is_passed(self) -> bool:

@@ -25,6 +25,7 @@ from derive.witness.patterns import degree_in, hidden
 
 _MOST_DEGREE = 24
 _MOST_NESTED = 2
+_TOO_NESTED = f"an integral that is not Gaussian passes the limit of {_MOST_NESTED} dimensions"
 _MANY_TURNS = 300  # a phase past which the trapezoidal rule would take too many points
 _CELL = 1.5  # of phase; no small multiple of it is near a whole turn
 _CELL_POINTS = 10
@@ -48,10 +49,15 @@ def integral(env: Environment, term: Term) -> Value:
     if not direction:
         return env.value(build.zeros(term.shape))
     integrand = Integrand(env, body, variable, term)
+    if env.instance.quadratures == _MOST_NESTED:  # one more takes many times the work that an instance has
+        raise LimitError(_TOO_NESTED)
+    env.instance.quadratures += 1
     try:
         return _between(integrand, lower, upper) if direction > 0 else -_between(integrand, upper, lower)
     except DivergentError as error:
         raise DivergentError(term, error.side * direction if error.term is term else 0) from None
+    finally:
+        env.instance.quadratures -= 1
 
 
 @lru_cache(maxsize=_MOST_DEGREE + 1)
@@ -163,7 +169,7 @@ def _over_space(env: Environment, term: Term) -> Value:
     body, variable = term.args[:2]
     rows, cols = env.instance.dimensions(variable.shape)
     if rows * cols > _MOST_NESTED:
-        raise LimitError(f"an integral that is not Gaussian passes the limit of {_MOST_NESTED} dimensions")
+        raise LimitError(_TOO_NESTED)
     nested, units = _nested(body, variable, rows * cols)
     basis = {
         unit: matrix(rows, cols, [fmpq(j == k) for j in range(rows * cols)]) for k, unit in enumerate(units)

@@ -49,6 +49,7 @@ class Instance:
         self.wanted = window  # and those that were asked for
         self.store: dict[Term, dict[Key, Value]] = {}
         self.work, self.budget = 0, MAX_WORK
+        self.quadratures = 0  # the numerical integrals that are under way, one inside the other
         self.convention = CONVENTIONS[0]
         self.orders: dict[
             Term, Sequence[int]

@@ -79,7 +79,7 @@ def _check(claim: Claim, context: Context, is_thorough: bool, budget: int) -> Fi
             if part := existence.singular_by_shape(search.problem):
                 return Finding(impossible=part)
             found = _large(search) if large_matrices.is_large(search.problem) else search.run()
-            return replace(found, work=search.work)
+            return replace(found, work=search.work, is_exhausted=not found.held and search.work > budget)
     except (NoValueError, UnsupportedError, ShapeError) as error:
         return Finding(reason=str(error))
     except OverflowError:
