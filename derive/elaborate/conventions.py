@@ -7,10 +7,11 @@ from dataclasses import replace
 from typing import TypeVar
 
 from derive import typeset
+from derive.elaborate.expressions.products import SQUARED_MEAN
 from derive.elaborate.expressions.resolver import ROW_GRADIENT, TRANSPOSED_JACOBIAN
 from derive.elaborate.laws.parameters import Parameters
 from derive.elaborate.statements import Reading
-from derive.terms import Claim, Fact, Hypothesis
+from derive.terms import MOMENTS, Claim, Fact, Hypothesis, subterms, terms_of
 from derive.verify import Cause, Outcome, Verdict, ill_formed, together, unknown
 
 Said = TypeVar("Said", bound=Fact)
@@ -90,6 +91,9 @@ class Conventions:
         best = next((r for r in allowed if outcome_of(r).verdict is Verdict.PROVED), None)
         best = best or min(allowed, key=lambda reading: _BEST_FIRST.index(outcome_of(reading).verdict))
         outcome = outcome_of(best)
+        if outcome.verdict in _PASSED and SQUARED_MEAN not in self._chosen and _may_square_the_mean(best):
+            said = typeset.text(best.claims[0])
+            return best, unknown(Cause.AMBIGUOUS, f"it holds as {said}, but not with the mean of the square")
         if outcome.verdict in _PASSED and not self._is_barred(best):
             self._by_shape = {}
             for doubt in best.doubts:
@@ -154,6 +158,15 @@ class Conventions:
             earlier if left <= {*outcome.conventions} else origin,
         )
         return outcome
+
+
+def _may_square_the_mean(reading: Reading[Claim]) -> bool:
+    """Whether it takes E(x + y)² for the square of a mean, as a common slip does, beside no second moment."""
+    parts = subterms(*(side for claim in reading.claims for side in terms_of(claim)))
+    moments = (part for part in parts if part.op in MOMENTS)
+    return SQUARED_MEAN in reading.turned and all(
+        m.op == "expect" and not m.contains("power") for m in moments
+    )
 
 
 def _distinct(readings: Iterable[Reading[Said]]) -> list[Reading[Said]]:

@@ -99,6 +99,8 @@ proved   let \mu \sim N(0, 1); let x \sim N(\mu, 1) |- \operatorname{Var}(x) = 2
 refuted  let \mu \sim N(0, 1); let x \sim N(\mu, 1) |- \operatorname{Var}(x) = 1
 """
 NOTATION = r"""
+unknown  let u, v \in R random |- E(u - v)^2 = (E[u] - E[v])^2
+proved   let u, v \in R random |- \operatorname{Var}(u - v) = E[(u - v)^2] - E(u - v)^2
 unknown  let u, v \in R random |- I(u; v) = I(3u; v)
 unknown  |- 1 + 3 + \dots + (2n - 1) = n^2
 unknown  |- 1 + 2 + 4 + \dots + 64 = 127

@@ -24,6 +24,7 @@ _WORDS = {"Var": "var", "var": "var", "Cov": "cov", "cov": "cov", "tr": "trace",
           "log": "log", "ln": "log", "det": "det", "diag": "diag", "vec": "vec", "rank": "rank"}  # fmt: skip
 
 Nodes = Sequence[Node]
+SQUARED_MEAN = "E(x - m)^2"  # the doubt whether this is the square of a mean
 
 
 def resolve(read: Resolver, factors: Nodes) -> Expr:
@@ -257,7 +258,7 @@ def _takes_more(read: Resolver, name: str, factors: Nodes, at: int) -> bool:
     if name in MOMENTS:
         goes_on = at + 2 < len(factors) and is_bracket(core(factors[at + 2]), "(")
         is_doubtful = bracket.args[0].kind == "add" and (has_script or goes_on)
-        return is_doubtful and read.either("E(x - m)^2") != (name == "expect")
+        return is_doubtful and read.either(SQUARED_MEAN) != (name == "expect")
     if name in ("trace", "log", "det"):
         is_doubtful = has_script and not (argument.kind == "sup" and argument.args[1].kind == "number")
     else:
