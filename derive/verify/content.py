@@ -25,6 +25,7 @@ from derive.terms import (
     calculus,
     conditions,
     exposed,
+    implying,
     is_conditional,
     is_length,
     is_plain_range,
@@ -127,7 +128,10 @@ def forced_zeros(review: Review) -> Iterator[str]:
     sizes = [q if q.is_scalar else build.trace(build.mul(build.transpose(q), q)) for q in quantities]
     if not sizes or check_once(Relation(build.mul(*sizes), "≠", build.ZERO), known):
         return
-    for quantity in quantities:
+    # To force one of these to 0 the premises must contradict each other, and then they have no instance.
+    excluding = (*implying("invertible"), *implying("nonzero"))
+    nonzero = {fact.term for fact in premises if isinstance(fact, Property) and fact.quality in excluding}
+    for quantity in (quantity for quantity in quantities if quantity not in nonzero):
         vanishes = Relation(quantity, "=", build.zeros(quantity.shape))
         if check_once(vanishes, known) is not False and prove(vanishes, known, QUICK).theorem:
             yield f"the hypotheses that it uses force {typeset.text(quantity)} to be 0; one may be too broad"

@@ -95,6 +95,10 @@ class InstancePlan:
         sampler, flavour = instance.sampler, instance.sampler.flavour
         # A pattern meets a nonlinear equation by luck or not at all: solving would fill it in.
         is_pattern = flavour is draws.PATTERN
+        # A retry also draws the moments that no earlier step has read: a large Var(y) leaves no a
+        # with Var(ax + y) = 1.
+        moments = (distribution.free_moments for distribution in self.layout.distributions.values())
+        unread = [symbol for symbol in moments if symbol not in instance.store]
         try:
             for attempt in range(1 if is_pattern else step.tries):
                 instance.guessed = False
@@ -109,7 +113,7 @@ class InstancePlan:
                     raise
                 except UndefinedError:
                     pass
-                for unknown in step.unknowns:
+                for unknown in (*step.unknowns, *unread):
                     instance.store.pop(unknown, None)
                 instance.refresh()
                 sampler.flavour = _RETRIES[(attempt - 1) % len(_RETRIES)] if attempt else flavour
