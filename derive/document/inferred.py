@@ -218,17 +218,16 @@ class Reasoner:
         """What seemed to introduce a name is a claim if that name is a density, such as f_X."""
         if prove.line.passage.is_inline:
             return None
-        for line, above, known in rereading.settings(
-            prove.line, prove.above, self.reader, self.known, self.memory
-        ):
-            role = Role(line, known.equations, known.results)
+        for there in rereading.settings(prove, self.section, self.reader):
+            known = there.known
+            role = Role(there.line, known.equations, known.results)
             if (
                 introduction
                 and role.names_something
                 and not known.are_parameters(head for _, head in role.atoms)
             ):
                 continue
-            if (trial := Prover(line, above, known, self.memory)(line.claims)).outcome is not None:
+            if (trial := there(there.line.claims)).outcome is not None:
                 return trial.outcome, trial.used
         return None
 

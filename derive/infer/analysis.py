@@ -37,9 +37,9 @@ class Meaning(NamedTuple):
     def read(self, line: Line, *written: Node) -> Line | None:
         """The line with these sides, unless they cannot be read so."""
         letters, survey, known = line.letters, line.letters.survey, self.known
-        capitals = () if self.drawn is None else {*self.drawn, *survey.spread}
+        capitals = () if self.drawn is None else habits.alike(letters, {*self.drawn, *survey.spread})
         sides = [habits.spelled_out(side, survey.densities, capitals) for side in written]
-        drawn, events = habits.random_names([part for side in sides for part in side.walk()])
+        drawn, events = habits.drawn_and_events(sides, survey.events, line.site.op == "subset")
         drawn, events = (set(), set()) if self.drawn is None else (drawn | self.drawn, events)
         letters.facts_on = lambda symbol: [hypothesis.fact for hypothesis in known.about(symbol)]
         with letters.analysing(drawn, events):
@@ -70,7 +70,7 @@ def meanings(reader: Reader, known: Knowledge, sides: Sequence[Node]) -> Iterato
     parts = [part for side in sides for part in side.walk()]
     if any(map(_is_analysis, parts)):
         yield Meaning(reader, known)
-    if habits.random_names(parts)[0]:
+    if habits.random_names(parts)[0] or any(part.kind == "logic" for part in parts):
         yield Meaning(reader, known, {symbol.name for symbol in known.random.keys() - reader.opaque})
 
 

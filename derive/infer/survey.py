@@ -96,10 +96,11 @@ class Survey:
             self._chain(chain)
         self.parameters.update(name for side in sides for node in side.walk() for name in _varied(node))
         parts = [node for side in sides for node in side.walk()]
-        self.spread |= habits.random_names(parts)[0]
+        self.spread |= habits.random_names(parts)[0] | habits.with_ordered_means(chains)
         self.has_bits = any(
             [arg.text for arg in node.args] == ["log", "2"] for node in parts if node.kind == "sub"
         )
+        self.events = habits.events_in(chains, parts)
         self.densities = habits.named_densities(parts)
         self.numbers = set(customs.capitals_for_numbers(parts))
         self.ordinary.update(customs.currents(parts, self.numbers))

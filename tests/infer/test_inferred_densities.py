@@ -7,6 +7,16 @@ from derive.document import check_text
 SAMPLE = r"Let $d = \{d_1, \dots, d_m\}$, where $d_j \sim \mathrm{Exp}(c)$. "
 PRODUCT = r"$$ s = p(d \mid c) = \prod_{j=1}^m p(d_j \mid c) $$"
 PAGES = {
+    "means that are ordered are numbers": (r"$$ E(U) + 1 ? E(U) + 2 $$", r"\le", ">"),
+    "what is compared is no event": (r"$$ t = P(U \cap B) $$ $$ s = P(U > 1) = ? $$", r"1 - P(U \le 1)", "0"),
+    "an inclusion in words": (r"Suppose $C \subseteq D$, so $$ P(?) \le P(D) $$", "C", r"C^c"),
+    "an inclusion as antecedent": (r"$$ ? \Rightarrow P(C) \le P(D) $$", r"C \subseteq D", r"D \subseteq C"),
+    "an inclusion that is denied": (
+        r"Suppose ? $C \subseteq D$, so $$ P(C) \le P(D) $$",
+        "",
+        "it is not so if",
+    ),
+    "two sums over values": (r"$$ s = E[U^2] = \sum_v \sum_u ? \Pr(U = u, V = v) $$", "u^2", "u v"),
     "the letters of a chance are no constants": (
         r"$$ s = P(U = u \mid V = v) = ? $$",
         "P(U = u, V = v) / P(V = v)",

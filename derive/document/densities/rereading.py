@@ -7,6 +7,8 @@ from copy import copy
 from dataclasses import replace
 from itertools import chain
 
+from derive.document.attempts import Prover
+from derive.document.densities import subsets
 from derive.document.densities.integrands import with_formulas
 from derive.document.densities.ties import is_tied
 from derive.elaborate.expressions import nodes
@@ -14,7 +16,7 @@ from derive.infer.analysis import Meaning, meanings
 from derive.infer.background import has_moment
 from derive.infer.equations import Equation, Equations
 from derive.infer.knowledge import Knowledge
-from derive.infer.reading import Line, Reader
+from derive.infer.reading import Line, Reader, Section
 from derive.infer.roles import atom_head
 from derive.syntax import Node
 from derive.terms import Definition, Hypothesis, Relation, subterms, terms_of
@@ -22,13 +24,10 @@ from derive.verify import Memory
 
 _MOST_REREAD = 12  # of the latest equations
 
-Setting = tuple[Line, Equation | None, Knowledge]  # a step, the equation above it, and what is known
 
-
-def settings(
-    line: Line, above: Equation | None, reader: Reader, known: Knowledge, memory: Memory
-) -> Iterator[Setting]:
+def settings(prove: Prover, section: Section, reader: Reader) -> Iterator[Prover]:
     """Each further reading that changes the step, or an earlier equation that has a side in it."""
+    line, above, known, memory = prove.line, prove.above, prove.known, prove.memory
     cited = {label: known.equations.labelled.get(label, []) for label in line.site.sign.references}
     earlier = dict.fromkeys((*chain(*cited.values()), *known.equations.added[-_MOST_REREAD:]))
     own = set(subterms(*(side for claim in line.claims for side in terms_of(claim))))
@@ -53,7 +52,8 @@ def settings(
             there.equations.add(new[old], (), known.overloaded)
         for equation in [each for claim in read.claims for each in with_formulas(claim, there.equations)]:
             there.equations.add(equation, (), known.overloaded)
-        yield read, above and new.get(above), there
+        read.extra += tuple(subsets.supposed(line, section, meaning))
+        yield Prover(read, above and new.get(above), there, memory)
 
 
 def _leads_to(old: Equation, line: Line) -> bool:
@@ -81,7 +81,7 @@ def _sums_over_a_tie(line: Line, known: Knowledge) -> bool:
     lists = {
         v
         for fact in line.extra
-        if isinstance(fact, Definition) and not fact.parameters
+        if isinstance(fact, Definition) and fact.body.op == "apply"
         for v in fact.body.free
     }
     if not lists:

@@ -86,7 +86,9 @@ def is_customary(read: Resolver, head: Node, content: Node) -> bool:
     """Whether this is an entropy or a chance of events, whatever else its letter may be."""
     if not read.is_loose or not read.reads_analysis:
         return False
-    is_chance = head.text in ("p", "P") and (content.kind == "logic" or read.is_event(content))
+    is_chance = head.text in ("p", "P") and (
+        content.kind == "logic" or content.text == r"\emptyset" or read.is_event(content)
+    )
     return is_chance or information.is_entropy(read, head, content)
 
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from derive.elaborate.expressions import nodes
 from derive.elaborate.expressions.analysis import conditions, information, summaries
 from derive.elaborate.expressions.nodes import bare, core, made
-from derive.syntax import Node, spell
+from derive.syntax import Node, RelationChain, spell
 from derive.terms import (
     Definition,
     Fact,
@@ -22,6 +23,9 @@ from derive.terms import (
     probability,
     subterms,
 )
+
+if TYPE_CHECKING:
+    from derive.elaborate.expressions.resolver import Resolver
 
 _DENSITIES = ("p", r"\mathrm{p}")
 _OF_RANDOM = (*_DENSITIES, "P", "H", "I", "KL", *(rf"\mathrm{{{name}}}" for name in ("H", "h", "I", "KL")))
@@ -121,6 +125,49 @@ def named_densities(parts: Sequence[Node]) -> dict[str, Node]:
             calls.setdefault(spell(head), nodes.joined([head, bracket]))
     names = (spell(nodes.factors(bare(law))[0]) for law in laws)
     return {name: calls[name] for name in names if name in calls and name not in (*_DENSITIES, "P")}
+
+
+def events_in(chains: Sequence[RelationChain], parts: Sequence[Node]) -> set[str]:
+    """The capitals that have a probability, and that something joins as events or calls a subset."""
+    drawn, events = random_names(parts)
+    sets = (chain.sides for chain in chains if [sign.op for sign in chain.signs] == ["subset"])
+    events.update(spell(side) for sides in sets if {*map(spell, sides)} <= drawn for side in sides)
+    return {name for name in events if len(name) == 1 and name.isupper()}
+
+
+def with_ordered_means(chains: Sequence[RelationChain]) -> set[str]:
+    """The letters whose means stand in an inequality, and so are hardly matrices."""
+    ordered = (chain for chain in chains if any(sign.op in ("<", "<=", ">", ">=") for sign in chain.signs))
+    terms = [nodes.unbracketed(side) for chain in ordered for side in chain.sides]
+    terms += (
+        term.args[0] if term.kind == "neg" else term
+        for side in terms[:]
+        if side.kind == "add"
+        for term in side.args
+    )
+    return {spell(bracket.args[0]) for head, bracket in _applications(terms) if head.text in _MEANS}
+
+
+def drawn_and_events(sides: Sequence[Node], known: set[str], are_sets: bool) -> tuple[set[str], set[str]]:
+    """The `random_names` of a relation, with the `known` events that it has in a probability or as sets."""
+    parts = [part for side in sides for part in side.walk()]
+    drawn, events = random_names(parts)
+    are_sets |= any(part.kind == "logic" for part in parts)
+    own = known & ({part.text for part in parts} if are_sets else drawn)
+    compared = {name for part in parts if part.kind == "relation" for name in nodes.symbols(part)}
+    return drawn | own, (events | own) - compared
+
+
+def alike(read: Resolver, names: Iterable[str]) -> set[str]:
+    """The names, but for a capital whose small letter has another shape, and so is no value of it."""
+
+    def fits(name: str) -> bool:
+        shapes = (
+            letter.term.shape for letter in map(read.find, (name, name.lower())) if letter and letter.term
+        )
+        return len(set(shapes)) < 2
+
+    return set(filter(fits, names))
 
 
 def spelled_out(side: Node, densities: Mapping[str, Node], capitals: Container[str]) -> Node:

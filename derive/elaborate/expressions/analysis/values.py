@@ -42,6 +42,9 @@ if TYPE_CHECKING:
 
 def summed_letter(read: Resolver, name: str, body: Node) -> Letter | None:
     """The random letter whose values `name` runs over, if no law or declaration tells them."""
+    for equation in (part for part in body.walk() if (part.kind, part.text) == ("relation", "=")):
+        if read.is_random(equation.args[0].text) and equation.args[0].text.isupper():
+            read(equation.args[0])  # so far it may have stood in atoms only
     letter = variables.drawn_at(read, name, body)
     if letter is None and read.is_random(name) and read.find(name) is None:  # it only ever stands in sums
         return next((each for each in read.values if each.name == name), Letter(name, SCALAR))
