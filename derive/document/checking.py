@@ -17,7 +17,7 @@ from derive.elaborate.conventions import Conventions
 from derive.elaborate.expressions.expr import Letter, NotationError
 from derive.elaborate.expressions.nodes import Lexicon
 from derive.elaborate.places import Mark, Notice
-from derive.elaborate.premises import differentiated, lead_in, renamed_constants
+from derive.elaborate.premises import defined_functions, differentiated, lead_in, renamed_constants
 from derive.elaborate.scope import Scope
 from derive.elaborate.sites import Declared, Site, Sites, all_nodes, condition_sites, extent
 from derive.elaborate.spoiled import spoil
@@ -111,6 +111,7 @@ class _Walk:
         for position, item in enumerate(self.document.items):
             if isinstance(item, syntax.DisplayMath):
                 self.sites[position] = self._display(item.formula)
+                self._note_definitions(item.formula)
             elif isinstance(item, syntax.Directive):
                 self._directive(item)
             elif isinstance(item, syntax.Prose):
@@ -118,6 +119,7 @@ class _Walk:
                 relations = (formula for formula in item.formulas if any(c.signs for c in formula.chains))
                 self.inline.update((formula, self.steps.snapshot(formula)) for formula in relations)
                 self.steps.renamed.update(node.text for node, _ in renamed_constants(item))
+                self._note_definitions(*item.formulas)
             elif isinstance(item, syntax.Boundary) and item.kind == "heading":
                 self.steps.begin_section()
             elif isinstance(item, syntax.Problem):
@@ -127,6 +129,10 @@ class _Walk:
         self._drop_mark()
         self._give_steps(())
         self._close(0)
+
+    def _note_definitions(self, *formulas: syntax.Formula) -> None:
+        if self.scope.is_empty:
+            self.steps.renamed.update(name for formula in formulas for name in defined_functions(formula))
 
     def _infer(self, positions: Sequence[int] | None = None) -> Reasoner | None:
         """Decides the other steps, if there are any, from the items at these positions or from all."""

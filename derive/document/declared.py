@@ -67,7 +67,7 @@ class DeclaredSteps:
         self.scope, self.conventions, self.errors = scope, conventions, errors
         self.judge = Judge(scope, memory)
         self.ranges: dict[str, tuple[Expr, Expr]] = {}
-        self.renamed: set[str] = set()  # e or π, where the text has given it another meaning
+        self.renamed: set[str] = set()  # e, π or φ, where the text has given it another meaning
         self._unchecked: set[Hypothesis] = set()  # premises that are put forward as rules
         self._findings, self._stationarity = Findings(self.judge), Stationarity(self.judge)
 

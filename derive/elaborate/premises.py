@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from derive.elaborate import statements
 from derive.elaborate.expressions import nodes
+from derive.elaborate.expressions.analysis import functions
 from derive.elaborate.expressions.resolver import Resolver
 from derive.elaborate.sites import Site, all_nodes
 from derive.syntax import Formula, Node, Prose, RelationChain
@@ -43,6 +44,9 @@ _NAMING = re.compile(r"\s*(be|is|denotes?|represents?|stands? for) (the|an?) (?P
 _OF_CONSTANT = re.compile(
     r"(?i)\b(base|euler|napier|constant|number|circle|circumference|exponential|irrational)"
 )
+_OF_FUNCTION = re.compile(r"(?i)\b(normal|gauss|standard|c\.?d\.?f|p\.?d\.?f|distrib|density|beta|\w*gamma)")
+_FUNCTIONS = ("B", r"\psi", r"\Phi", r"\phi", r"\varphi")  # special ones whose letters have many other uses
+_USUAL_NOUNS = {"e": _OF_CONSTANT, r"\pi": _OF_CONSTANT, **dict.fromkeys(_FUNCTIONS[1:], _OF_FUNCTION)}
 _MAY_LEAVE_DOMAIN = re.compile(r"\b(all|every|any|(?<!non-)(negative|singular))\b")
 _MEMBERS = ("entry", "apply")
 _SUPPOSITION = re.compile(
@@ -240,16 +244,20 @@ def differentiated(prose: Prose) -> tuple[str, ...]:
 
 
 def renamed_constants(prose: Prose) -> Iterator[tuple[Node, Formula]]:
-    """Each e or π to which the text gives another meaning, as in "let e be the error"."""
+    """Each e, π or φ to which the text gives another meaning, as in "let e be the error"."""
     for formula, words in pairwise(prose.parts):
-        if (
-            isinstance(formula, str)
-            or not isinstance(words, str)
-            or formula.text.strip() not in ("e", r"\pi")
-        ):
+        if isinstance(formula, str) or not isinstance(words, str):
             continue
-        if (naming := _NAMING.match(words)) and not _OF_CONSTANT.search(naming["noun"]):
+        usual = _USUAL_NOUNS.get(formula.text.strip())
+        if usual and (naming := _NAMING.match(words)) and not usual.search(naming["noun"]):
             yield formula.chains[0].sides[0], formula
+
+
+def defined_functions(formula: Formula) -> Iterator[str]:
+    """The letters of special functions that it may define, as φ(t) = f(x + t d) does."""
+    for chain in formula.chains:
+        if chain.signs and chain.signs[0].op in statements.EQUALS:
+            yield from (name for name in functions.keys_if_special(chain.sides[0]) if name in _FUNCTIONS)
 
 
 def unread_premise(site: Site, sites: Sequence[Site]) -> Site | None:

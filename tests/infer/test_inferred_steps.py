@@ -332,3 +332,21 @@ def test_a_function_stays_one_beside_a_letter_of_its_name():
 def test_a_step_does_not_follow_by_taking_a_letter_for_a_real_constant_against_its_name(doubtful, plain):
     found = [str(check_text(f"$$ {step} $$", "page.md").steps[0].verdict) for step in (doubtful, plain)]
     assert found == ["unknown", "follows"]
+
+
+@pytest.mark.parametrize(
+    ("page", "verdict"),
+    [
+        (r"$$ \phi(t) = f(x + t d) $$ $$ \phi'(0) = 0 $$", "unknown"),
+        (r"Let $\phi(t) = t^3 + t$. $$ \phi(1) \le \phi(0) $$", "unknown"),
+        (r"Let $\phi(t) = t^3 + t$. $$ \phi(1) = 2 $$", "follows"),
+        (r"Let $\varphi$ be the characteristic function. $$ \varphi(0) < 1 $$", "unknown"),
+        (r"Let $\varphi$ be the standard normal density. $$ \varphi(0) < 1 $$", "proved"),
+        (r"$$ \phi(x) = e^{-x^2} $$ $$ \int_{-\infty}^\infty \phi(x) dx = 1 $$", "unknown"),
+        (r"$$ \Phi(x) = \int_{-\infty}^x \phi(t) dt $$ $$ \Phi(0) = \frac12 $$", "follows"),
+        (r"$$ \int_{-1}^1 d(\cos\theta) = 0 $$", "unknown"),
+        (r"$$ \int_0^\pi d(\cos\theta) = -2 $$", "proved"),
+    ],
+)
+def test_a_customary_reading_yields_to_what_the_page_may_mean(page, verdict):
+    assert check_text(page, "page.md").steps[-1].verdict == verdict

@@ -172,7 +172,8 @@ def _substituted(read: Read, whole: MathAtom, ends: list[Node], depth: int) -> N
     shared = _letters(inner).keys() & _letters(body if atoms else inner).keys()
     names = shared - {"e", r"\pi", *_letters(ends[0]), *_letters(ends[1])}
     names = {name for name in names if len(name) == 1} or names  # beside a Latin letter, σ is a parameter
-    if len(names) != 1:
+    has_angles = any(_letters(end) for end in ends)  # else d(cos θ) may well run between values of the cosine
+    if len(names) != 1 or (not has_angles and any(part.text == "cos" for part in inner.walk())):
         return None
     variable = _letters(inner)[names.pop()]
     slope = node("derivative", "d", (inner, variable), mark, bracket)
