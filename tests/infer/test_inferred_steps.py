@@ -238,6 +238,15 @@ def test_a_label_under_a_brace_must_have_the_sizes_of_what_it_labels(right, wron
     assert "is k×k, but its label is m×m" in labelled(wrong).message
 
 
+def test_several_labels_at_odds_show_that_the_guessed_shapes_are_wrong():
+    def verdict(label):
+        shapes = r"Let $L \in \mathbb{R}^{m \times k}$."
+        row = rf" G = \underbrace{{L^T L}}_{{m \times m}} \underbrace{{L^T}}_{{{label}}}"
+        return steps(shapes, row)[0].outcome.verdict
+
+    assert verdict(r"k \times m") == "suspect" and verdict(r"m \times k") != "suspect"
+
+
 HAT = r"Let $H = X (X^T X)^{-1} X^T$."
 
 

@@ -155,6 +155,47 @@ RULES = {
         r"$$ q = m (x - t u) $$ $$ k l = 2 z = 2 n (x + t u) $$",
         r"$$ r = x - t u $$ $$ q = m (x - t u) $$ $$ k l = 2 z = 2 n (x + t u) $$",
     ),
+    "a long sum is a model in any order": (
+        r"$$ q = m (x y - t u v) $$ $$ r = m (x y + t u v) $$ $$ k l = 2 z = 2 n (x y + t u v) $$",
+        r"$$ q = m (y x - v t u) $$ $$ k l = 2 z = 2 n (x y + t u v) $$",
+    ),
+    "an offset goes either way": (
+        r"$$ r = g(n - 1) $$ $$ q = m (n - 1) $$ $$ k l = 2 z = 2 w (n + 1) $$",
+        r"$$ r = g(1 - p) $$ $$ q = m (1 - p) $$ $$ k l = 2 z = 2 w (1 + p) $$",
+    ),
+    "a sum beside its twin may be a conjugate": (
+        r"$$ q = m (u - v) $$ $$ k l = 2 z = n (u - v) (u + v) $$",
+        r"$$ q = m (u - v w x) $$ $$ k l = 2 z = n (u - v w x) (u + v w x) $$",
+    ),
+    "like terms are about to be collected": (
+        r"$$ r = g(u v - w x) $$ $$ k l = 2 z = n (u v - 2 w x + w x) $$",
+        r"$$ r = g(u v - 2 w x - w y) $$ $$ k l = 2 z = n (u v - 2 w x + w y) $$",
+    ),
+    "terms may change places": (
+        r"$$ s = 2 (a q(u) + a g(v)) = 2 (a g(u, v) - a q(u, w, t)) $$",
+        r"$$ s = 2 (a q(u) + a g(v)) = 2 (a q(u, w, t) - a g(u, v)) $$",
+    ),
+    "a value that the next row turns back brought no sign": (
+        r"$$ s = a b + c v = a b - u w^{2} v = a p - q v $$",
+        r"$$ s = a b + c v = a b - u w^{2} v = a p + q v $$",
+    ),
+    "a bracket may give up a sign": (
+        r"$$ s = a b + c \, g(u) (v - w) = a b - c \, g(k, u) (w - v) $$",
+        r"$$ s = a b + c \, g(u) (v - w) = a b - c \, g(k, u) (v - w) $$",
+    ),
+    "integrals over other ranges are other terms": (
+        r"$$ s = \int_a^0 g(u) h(u) du + \int_0^b g(u) h(u) du "
+        r"= \int_a^0 g(u) h(u) du - \int_b^c g(u) h(u) du $$",
+        r"$$ s = p + \int_0^b g(u) h(u) du = p - \int_0^b g(u) h(u) du $$",
+    ),
+    "j may be imaginary": (
+        r"$$ s = (a + j b)(a - j b) = a^2 + j^2 b^2 $$",
+        r"$$ s = (a + c b)(a - c b) = a^2 + c^2 b^2 $$",
+    ),
+    "a name may drop the word below it": (
+        r"$$ s = (a + b) (c + d) (e + x_{\text{max}}) + 1 = 1 + (a c + a d + b c + b d) (e + x) $$",
+        r"$$ s = (a + b) (c + d) (e + x_0) + 1 = 1 + (a c + a d + b c + b d) (e + x) $$",
+    ),
     "an order may swallow a factor": (
         r"$$ s = (1 + h)^2 + O(h) = 1 + h + h^2 + O(h) $$",
         r"$$ s = (1 + h)^2 + O(h^3) = 1 - 2 h + h^2 + O(h^3) $$",

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 _FONTS = re.compile(r"\\(math[a-z]+|boldsymbol|vec|underline|var(?=[a-z]))|[{}]")
 _ACCENTS = re.compile(r"\\(wide)?(hat|tilde)")
+_WORD_BELOW = re.compile(r"_\{\\mathrm\{\w{2,}\}\}$")
 ARITHMETICAL = (Kind.SIGN, Kind.NUMBER)
 # How many letters and numbers must agree, after an edit of this kind, for that not to be chance.
 _LEAST_AGREEMENT = {Kind.SIGN: 4, Kind.NUMBER: 4, Kind.LETTER: 6, Kind.FACTOR: 6}
@@ -121,6 +122,8 @@ def _substitutes_a_letter(evidence: SlipEvidence, edit: Proposal) -> bool:
         return False  # nobody writes m − m on purpose
     if edit.at.is_subscript:
         return old.op == "size" and old.name not in evidence.setting.named_sizes  # which is only a guess
+    if _WORD_BELOW.sub("", old.name) == _WORD_BELOW.sub("", new.name) in (old.name, new.name):
+        return True  # a word below a letter is often left off
     if _stem(old) == _stem(new):
         return old not in evidence.unexplained or _agreement(evidence, edit) < _LEAST_FOR_A_LOOKALIKE
     if evidence.setting.is_goal and length(edit.at.side_with(edit.new)) >= _LEAST_OTHERWISE:

@@ -67,7 +67,10 @@ class Expander:
         self._sizes: list[int] = []
         self._logarithms: dict[int, Expansion] = {}  # of the factors that are powers
         self._done: dict[int, tuple[Node, Expansion]] = {}  # by identity, since a tree is slow to hash
-        products = (node for side in sides for node in side.walk() if node.kind == "product")
+        parts = [node for side in sides for node in side.walk()]
+        ranges = {_range(node) for node in parts if node.kind == "integral"}
+        self._has_several_ranges = len(ranges - {""}) > 1
+        products = (node for node in parts if node.kind == "product")
         pairs = (pair for product in products for pair in pairwise(product.args))
         self._called = {*_FUNCTIONS, *(plain(head) for head, rest in pairs if _is_call(head, rest))}
         self._euler = self._factor("e")
@@ -119,7 +122,8 @@ class Expander:
         if kind in ("big", "optimum", "opaque"):
             return self._factor(plain(node), size=int(kind == "opaque"))
         if kind == "integral":
-            return self._times(self._factor(kind, size=0), self(args[2]))
+            over = _range(node) if self._has_several_ranges else ""  # an author may stop writing the only one
+            return self._times(self._factor((kind, over), size=0), self(args[2]))
         if kind == "derivative":
             operator = self._factor((kind, *map(plain, args[1:])))
             return operator if args[0].kind == "missing" else self._times(operator, self(args[0]))
@@ -239,6 +243,10 @@ class Expander:
                 monomial = merged(one, other)
                 total[monomial] = total.get(monomial, 0) + a * b
         return added({}, total)
+
+
+def _range(integral: Node) -> str:
+    return " ".join(plain(end) for end in integral.args[:2] if end.kind != "missing")
 
 
 def _positive(value: Expansion) -> Expansion:

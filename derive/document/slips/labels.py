@@ -13,8 +13,11 @@ from derive.verify import Cause, Outcome, Verdict
 
 
 def mislabelled(line: Line, reader: Reader) -> Outcome | None:
-    """A finding, if a part of the step has other sizes than its label, all of them named by the author."""
-    site = line.site
+    """A finding, if one part of the step has other sizes than its label, all of them named by the author.
+
+    Where several labels are at odds with their parts, it is the guessed shapes that are wrong.
+    """
+    site, found = line.site, []
     sides = [site.right.node] if site.before else [site.left.node, site.right.node]
     for brace in (node for side in sides for node in side.walk() if node.kind == "brace"):
         with suppress(*UNREADABLE, ShapeError):
@@ -22,8 +25,8 @@ def mislabelled(line: Line, reader: Reader) -> Outcome | None:
             part = said and _term(brace.args[0], line, reader)
             if said and part and _differ(part.shape, said, reader):
                 message = f"{typeset.text(part)} is {part.shape}, but its label is {said}"
-                return Outcome(Verdict.SUSPECT, Cause.WRONG_LABEL, message, operands=(part,))
-    return None
+                found.append(Outcome(Verdict.SUSPECT, Cause.WRONG_LABEL, message, operands=(part,)))
+    return found[0] if len(found) == 1 else None
 
 
 def _shape_said(label: Node, line: Line, reader: Reader) -> Shape | None:

@@ -28,6 +28,11 @@ class Feature(NamedTuple):
     value: Hashable
     is_below: bool = False  # the line of a fraction, where a sum may rightly become its conjugate
 
+    @property
+    def moved(self) -> Feature:
+        """The same on the other side of the line."""
+        return self._replace(is_below=not self.is_below)
+
 
 def is_closed(node: Node) -> bool:
     """Whether what is within the node is no algebra: the scripts of a name, or the limits of a sum."""
@@ -46,7 +51,7 @@ class Likeness:
         self._within: dict[int, tuple[Node, Counter[Feature]]] = {}
 
     def traits(self, side: Node) -> Counter[Feature]:
-        found = Counter(self._of_parts(side))
+        found = Counter(self.parts(side))
         for monomial, coefficient in self.expand(side).items():
             found[self._sized(Feature("term", (monomial, coefficient)), self.expand.size(monomial))] = 1
             for factor in monomial:
@@ -71,12 +76,13 @@ class Likeness:
         self._sizes[trait] = min(size, self._sizes.get(trait, size))
         return trait
 
-    def _of_parts(self, node: Node) -> Counter[Feature]:
+    def parts(self, node: Node) -> Counter[Feature]:
+        """Its parts and their ratios."""
         if id(node) not in self._within:
             found: Counter[Feature] = Counter()
             if not is_closed(node):
                 for at, arg in enumerate(node.args):
-                    inner = self._of_parts(arg)
+                    inner = self.parts(arg)
                     found.update(self._inverted(inner) if (node.kind, at) == ("frac", 1) else inner)
                 if node.kind in _COMPOUND and (value := self.expand(node)):
                     size = length(node) + (node.kind == "add")  # a sum has a sign that agrees too
@@ -85,10 +91,7 @@ class Likeness:
         return self._within[id(node)][1]
 
     def _inverted(self, traits: Counter[Feature]) -> dict[Feature, int]:
-        return {
-            self._sized(trait._replace(is_below=not trait.is_below), self._sizes[trait]): count
-            for trait, count in traits.items()
-        }
+        return {self._sized(trait.moved, self._sizes[trait]): count for trait, count in traits.items()}
 
     def _ratios(self, value: Expansion) -> set[Feature]:
         found = set()

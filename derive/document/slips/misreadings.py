@@ -85,12 +85,12 @@ def _has_a_call_read_as_a_product(parts: Sequence[Node], line: Line) -> bool:
 
 
 def _has_the_imaginary_unit(sides: Sequence[Node]) -> bool:
-    """Whether i is a factor or an entry, and never an index."""
+    """Whether i or j is a factor or an entry, and never an index."""
     parts = [node for side in sides for node in side.walk()]
     scripts = [node for node in parts if node.kind == "big"]
     scripts += (arg for node in parts if node.kind == "sub" for arg in node.args[1:])
     scripts += (node.args[1] for node in parts if node.kind == "sup" and is_bracket(node.args[1]))
-    is_index = any(node.text == "i" for script in scripts for node in script.walk())
+    units = {"i", "j"} - {node.text for script in scripts for node in script.walk()}
     letters = [node for node in parts if node.kind == "symbol" and len(node.text) == 1]
     after_a_letter = {letter.end for letter in letters}  # as in a word
-    return not is_index and any(node.text == "i" and node.start not in after_a_letter for node in letters)
+    return any(node.text in units and node.start not in after_a_letter for node in letters)

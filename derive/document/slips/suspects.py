@@ -11,7 +11,8 @@ from derive import typeset
 from derive.document.attempts import Prover
 from derive.document.slips.doubts import length
 from derive.document.slips.evidence import Setting, SlipEvidence
-from derive.document.slips.miscopies import ChainStep, miscopy
+from derive.document.slips.marks import ChainStep
+from derive.document.slips.miscopies import miscopy
 from derive.document.slips.misreadings import has_other_algebra, may_be_misread
 from derive.elaborate import rewrites
 from derive.elaborate.rewrites import Rewrite
