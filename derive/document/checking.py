@@ -17,7 +17,7 @@ from derive.elaborate.conventions import Conventions
 from derive.elaborate.expressions.expr import Letter, NotationError
 from derive.elaborate.expressions.nodes import Lexicon
 from derive.elaborate.places import Mark, Notice
-from derive.elaborate.premises import defined_functions, differentiated, lead_in, renamed_constants
+from derive.elaborate.premises import differentiated, lead_in, redefined, renamed_constants
 from derive.elaborate.scope import Scope
 from derive.elaborate.sites import Declared, Site, Sites, all_nodes, condition_sites, extent
 from derive.elaborate.spoiled import spoil
@@ -132,7 +132,7 @@ class _Walk:
 
     def _note_definitions(self, *formulas: syntax.Formula) -> None:
         if self.scope.is_empty:
-            self.steps.renamed.update(name for formula in formulas for name in defined_functions(formula))
+            self.steps.renamed.update(name for formula in formulas for name in redefined(formula))
 
     def _infer(self, positions: Sequence[int] | None = None) -> Reasoner | None:
         """Decides the other steps, if there are any, from the items at these positions or from all."""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
 from derive.elaborate import statements
-from derive.elaborate.expressions import nodes
+from derive.elaborate.expressions import customs, nodes
 from derive.elaborate.expressions.analysis import functions
 from derive.elaborate.expressions.resolver import Resolver
 from derive.elaborate.sites import Site, all_nodes
@@ -253,11 +253,14 @@ def renamed_constants(prose: Prose) -> Iterator[tuple[Node, Formula]]:
             yield formula.chains[0].sides[0], formula
 
 
-def defined_functions(formula: Formula) -> Iterator[str]:
-    """The letters of special functions that it may define, as φ(t) = f(x + t d) does."""
+def redefined(formula: Formula) -> Iterator[str]:
+    """The customary letters that it may define anew, as φ(t) = f(x + t d) and π = 0.3 do."""
     for chain in formula.chains:
-        if chain.signs and chain.signs[0].op in statements.EQUALS:
-            yield from (name for name in functions.keys_if_special(chain.sides[0]) if name in _FUNCTIONS)
+        if not chain.signs or chain.signs[0].op not in statements.EQUALS:
+            continue
+        left, right = chain.sides[:2]
+        yield from (name for name in functions.keys_if_special(left) if name in _FUNCTIONS)
+        yield from customs.renumbered(left, right)
 
 
 def unread_premise(site: Site, sites: Sequence[Site]) -> Site | None:

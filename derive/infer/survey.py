@@ -157,7 +157,9 @@ class Survey:
                 return
             if sign.op == "=":
                 self._left_side(bare(left))
-                self.ordinary.update(_function_like_a_moment(bare(left), right))
+                self.ordinary.update(
+                    _function_like_a_moment(bare(left), right), customs.renumbered(left, right)
+                )
                 if len(nodes.factors(left)) == 2 and _has_differential(left) and _has_differential(right):
                     self.differentials.add("d")
                 if core(left).text in nodes.IDENTITY and nodes.is_name(left) and _is_number(right):

@@ -11,6 +11,8 @@ from derive.syntax import Node, spell
 from derive.terms import Term, build
 
 _AXIS = re.compile(r"(?:\\[a-z]+\{)*\\hat\{(?:\\[a-z]+\{)*(?:([ijk])|\\([ij])math)\}+")
+_DIGITS = {"e": "2.7", r"\pi": "3."}
+_OF_NUMBER = ("number", "frac", "neg", "product", "infix", "sup", "group", "brace")
 _COUNTS = ("N", "M", "T")
 
 
@@ -71,6 +73,13 @@ def currents(parts: Iterable[Node], numbers: Collection[str]) -> Iterator[str]:
     for product in (part for part in parts if part.kind == "product" and len(part.args) == 2):
         if product.args[0].text == "I" and spell(product.args[1]) in numbers:
             yield "I"
+
+
+def renumbered(left: Node, right: Node) -> Iterator[str]:
+    """The e or π of an equation such as π = 0.3, which gives it another value."""
+    is_plain = left.text in _DIGITS and all(part.kind in _OF_NUMBER for part in right.walk())
+    if is_plain and not right.text.startswith(_DIGITS[left.text]):
+        yield left.text
 
 
 def names_a_block(script: Node, superscripts: Collection[str]) -> bool:
