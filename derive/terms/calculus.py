@@ -124,10 +124,6 @@ def any_of(first: Term, *others: Term) -> Term:
     return build.operation("logic", (first, *others), "or") if others else first
 
 
-def negation(condition: Term) -> Term:
-    return build.operation("logic", (condition,), "not")
-
-
 def cases(branches: Sequence[tuple[Term, Term]], otherwise: Term) -> Term:
     """The value of the first (value, condition) whose condition holds. Only that value has to exist.
 

@@ -52,6 +52,8 @@ HALF = Rational(1, 2)
         (P(wait > b), exp(-a * b), 1 - exp(-a * b)),
         (P(wait > 1 + b, given=wait > 1), exp(-a * b), exp(-a * (1 + b))),
         (stats.Probability(z <= t), (1 + erf(t / (sqrt(2) * b))) / 2, (1 + erf(t / b)) / 2),
+        (E(wait, given=wait > b), b + 1 / a, 1 / a),
+        (Var(wait, given=wait > 1), 1 / a**2, 1 + 1 / a**2),
         (P(count < 1), exp(-a), (1 + a) * exp(-a)),
         (derive.entropy(wait), 1 - log(a), 1 + log(a)),
         (derive.KL(wait, derive.law("Exponential", b)), log(a / b) + b / a - 1, log(b / a) + a / b - 1),
@@ -108,3 +110,9 @@ def test_an_antiderivative_exists_wherever_its_integrand_does():
     assert derive.simplify(Integral(1 / x, x)) == log(Abs(x))
     assert derive.simplify(Integral(exp(a * x), x)) == exp(a * x) / a
     assert derive.simplify(Integral(exp(t * x), x)) == Integral(exp(t * x), x)  # t may be 0
+
+
+def test_a_bare_event_is_conditioned_on_and_one_in_a_list_is_assumed():
+    w = derive.scalar("w", random=True)
+    assert check(E(w, given=w > 0), E(w)).verdict == "refuted"
+    assert check(E(abs(w), given=[w > 0]), E(w)).proved

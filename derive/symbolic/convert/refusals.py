@@ -52,7 +52,7 @@ def require_assumable(fact: Fact, variables: Variables) -> None:
     if not outside.isdisjoint(drawn) and (fact.sign != "=" or outside.issubset(drawn)):
         raise UnsupportedError(
             f"{typeset.text(fact)} is an event under the law of {names}, "
-            "and derive does not support conditioning on an event"
+            "and cannot be a hypothesis: condition on it, as in E(x, given=x > 0)"
         )
     is_joint = any(len(set(drawn).intersection(moment.free)) > 1 for moment in _moments(terms_of(fact)))
     if is_joint and not (fact.lhs.op == "cov" and build.is_zero(fact.rhs)):
