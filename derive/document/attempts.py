@@ -63,6 +63,23 @@ class Prover:
         site = self.line.site
         return site.is_implied or site.chain.link == "row"
 
+    @property
+    def _concludes(self) -> bool:
+        passage = self.line.passage
+        return passage.is_goal or (self.is_row and self.above is not None) or passage.cue == "consequence"
+
+    def _echo(self, claim: Claim, used: Sequence[Equation]) -> Line | None:
+        """The unproved line of a proof that its theorem only repeats, or the other way round."""
+        here = self.line
+        for equation in used if self._concludes else ():
+            if equation.source and not equation.is_proved and _repeats(claim, equation):
+                other = equation.source[1]
+                if not here.passage.is_goal and other.passage.is_in_statement:
+                    return other
+                if other.site.place > here.site.place and other.passage.cue != "definition":
+                    return other
+        return None
+
     def _prove(self, claim: Claim, trial: Tried, after_slip: bool) -> Outcome | None:
         misses, trial.has_held = 0, False
         untested = iter(_WORK_IF_UNTESTED)
@@ -81,7 +98,7 @@ class Prover:
                 break
             if outcome := self.memory.establish(attempt.claim, attempt.hypotheses, work, hasty=True):
                 outcome = self._accounted(claim, attempt, outcome, trial, after_slip)
-                if outcome or not self.line.passage.is_goal:  # a goal may have a proof of its own
+                if outcome or not self._concludes:  # a conclusion may have a proof of its own
                     return outcome
             elif holds and (misses := misses + 1) == _MOST_MISSES:
                 break
@@ -98,6 +115,9 @@ class Prover:
             return None
         if self.line.passage.is_goal and (case := self.known.later_case(self.line, used)):
             trial.rests_on = f"line {case.line}, which may hold in one case only"
+            return None
+        if echo := self._echo(claim, used):
+            trial.rests_on = f"line {echo.site.place.line}, which only states the same"
             return None
         trial.used += used
         uses = [

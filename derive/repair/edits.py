@@ -165,9 +165,11 @@ def _number(site: Occurrence, letters: Sequence[Term]) -> Iterator[Term]:
             if value >= least and value.denominator == 1:
                 yield build.number(value)
     elif site.can_be_scaled:
-        has_coefficient = constant_value(term.args[0] if term.op == "mul" else term) is not None
-        if not has_coefficient:  # a person would change the coefficient that is there
-            yield from (_scaled(term, TWO), build.div(term, TWO))
+        first = term.args[0] if term.op == "mul" else term
+        if constant_value(first) is None:  # a person would change the coefficient that is there
+            yield _scaled(term, TWO)
+            if first.op != "div" or first.args[1].op != "number":
+                yield build.div(term, TWO)
     if term.op == "mul" and constant_value(term.args[0]) in (2, HALF.data):
         yield build.mul(*term.args[1:])
 

@@ -44,7 +44,7 @@ _MOST_OTHER_LETTERS = 8
 # Most steps that are searched for a slip have none, while a refuted one is worth a longer look.
 _SLIP_WORK, _REPAIR_WORK = 12_000, 27_000
 _SPOT_CHECK_WORK = (
-    90_000  # for all the candidates of one repair: with integrals, each can take a whole budget
+    60_000  # for all the candidates of one repair: with integrals, each can take a whole budget
 )
 
 _INSTEAD: dict[Sign, tuple[Sign, ...]] = {

@@ -361,4 +361,16 @@ def test_a_step_does_not_follow_by_taking_a_letter_for_a_real_constant_against_i
     ],
 )
 def test_a_customary_reading_yields_to_what_the_page_may_mean(page, verdict):
+
+
+@pytest.mark.parametrize(("words", "verdict"), [("We see at once that", "unknown"), ("We define", "follows")])
+def test_a_theorem_does_not_follow_from_a_proof_that_only_states_it(words, verdict):
+    page = f"**Theorem:** Then $$ w(T) = 3 k $$\n\n**Proof:** {words} $$ w(T) = 3 k $$"
+    assert check_text(page, "page.md").steps[0].verdict == verdict
+
+
+@pytest.mark.parametrize(("rest", "verdict"), [("u v w", "unknown"), ("t", "follows")])
+def test_the_last_row_of_a_proof_does_not_follow_from_its_theorem(rest, verdict):
+    rows = rf"\begin{{align}} n b - s &= {rest} \\ b &= (s + t) / n \end{{align}}"
+    page = f"**Theorem:** The estimate is given by $$ b = (s + t) / n $$\n\n**Proof:** We have {rows}"
     assert check_text(page, "page.md").steps[-1].verdict == verdict

@@ -376,3 +376,9 @@ def test_a_wrong_index_leaves_a_declared_step_alone():
 )
 def test_two_marks_a_lost_logarithm_and_a_stray_factor_are_mended(page, advice):
     assert advice in check_text(page, "page.md").steps[-1].outcome.repair.advice
+
+
+def test_a_half_is_mended_in_the_denominator_that_is_there():
+    page = r"$$ s = \frac{m}{2} \log(\sqrt{c}) + u v = v u + \frac{m}{2} \log(c) $$"
+    advice = check_text(page, "page.md").steps[-1].outcome.repair.advice
+    assert r"\frac{\frac" not in advice and "4" in advice
