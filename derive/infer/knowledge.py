@@ -255,8 +255,8 @@ class Knowledge:
             _joined(earlier, link) if earlier and earlier.is_trusted and is_trusted else link
         )
         link.is_trusted = bool(is_trusted)
-        if earlier is not None and not is_trusted:
-            earlier.is_weak = True  # the chain went on, to something else
+        if earlier is not None and (not is_trusted or (link.slip and not earlier.is_proved)):
+            earlier.is_weak = True  # the chain went on to something else, or the slip may be here
         is_worked_out = not claim.rhs.free and any(
             not rule.equation.is_special for rule in self.equations.rules(claim.lhs)
         )

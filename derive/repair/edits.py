@@ -168,7 +168,8 @@ def _number(site: Occurrence, letters: Sequence[Term]) -> Iterator[Term]:
         first = term.args[0] if term.op == "mul" else term
         if constant_value(first) is None:  # a person would change the coefficient that is there
             yield _scaled(term, TWO)
-            if first.op != "div" or first.args[1].op != "number":
+            fraction = site.parent.term if site.parent and site.within == "div" else first
+            if fraction.op != "div" or fraction.args[1].op != "number":
                 yield build.div(term, TWO)
     if term.op == "mul" and constant_value(term.args[0]) in (2, HALF.data):
         yield build.mul(*term.args[1:])

@@ -361,6 +361,7 @@ def test_a_step_does_not_follow_by_taking_a_letter_for_a_real_constant_against_i
     ],
 )
 def test_a_customary_reading_yields_to_what_the_page_may_mean(page, verdict):
+    assert check_text(page, "page.md").steps[-1].verdict == verdict
 
 
 @pytest.mark.parametrize(("words", "verdict"), [("We see at once that", "unknown"), ("We define", "follows")])

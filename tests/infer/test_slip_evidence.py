@@ -382,3 +382,12 @@ def test_a_half_is_mended_in_the_denominator_that_is_there():
     page = r"$$ s = \frac{m}{2} \log(\sqrt{c}) + u v = v u + \frac{m}{2} \log(c) $$"
     advice = check_text(page, "page.md").steps[-1].outcome.repair.advice
     assert r"\frac{\frac" not in advice and "4" in advice
+
+
+def test_the_row_before_a_slip_is_no_ground_for_another_flag():
+    page = r"""$$ p(t | m, s^2) = \prod_{j=1}^k p(t_j | m, s^2) = \prod_{j=1}^k \mathcal{N}(t_j; m, s^2)
+        = \prod_{j=1}^k \frac{1}{\sqrt{2 \pi s}} \exp[-\frac{(t_j - m)^2}{2 s^2}]
+        = \frac{1}{\sqrt{(2 \pi s^2)^k}} \exp[-\frac{1}{2 s^2} \sum_{j=1}^k (t_j - m)^2] $$
+        So $$ L = \log p(t | m, s^2)
+        = -\frac{k}{2} \log(2 \pi) - \frac{k}{2} \log(s^2) - \frac{1}{2 s^2} \sum_{j=1}^k (t_j - m)^2 $$"""
+    assert verdicts(page).count("suspect") == 1 and verdicts(page)[-1] != "suspect"
