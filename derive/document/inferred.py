@@ -13,6 +13,7 @@ from derive.document.attempts import Prover, Tried
 from derive.document.bounds import Bounds, under_inequalities
 from derive.document.densities import draws, likelihoods, rereading
 from derive.document.scouting import Gate, scouted
+from derive.document.slips.constants import no_real_constant
 from derive.document.slips.indices import repeated_number, wrong_index
 from derive.document.slips.labels import mislabelled
 from derive.document.slips.suspects import Suspects
@@ -164,6 +165,8 @@ class Reasoner:
         used: Sequence[Equation] = ()
         try:
             site.outcome, used = self._decide(line)
+            if site.outcome.verdict is Verdict.FOLLOWS and (doubt := no_real_constant(line, self.section)):
+                site.outcome, used = doubt, ()
         except (ShapeError, UnsupportedError, RecursionError):
             site.outcome = unknown(Cause.MISSING_CONTEXT, "the earlier equations do not fit it")
         return used

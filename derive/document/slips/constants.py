@@ -1,0 +1,50 @@
+"""A proof takes each letter for a real constant. This finds where the page has said otherwise."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from derive import typeset
+from derive.elaborate.expressions import nodes
+from derive.infer.reading import Line, Section
+from derive.syntax import spell
+from derive.terms import Origin, Relation, is_length, subterms, terms_of
+from derive.verify import Cause, Outcome, unknown
+
+_DEPENDS = re.compile(r"(\S+) (?:depends on|(?:is|be|as) (?:an? )?(?:\w+ )?function of) ([^\s.,:;]+)")
+
+
+def no_real_constant(line: Line, section: Section) -> Outcome | None:
+    """For a step that follows, if it needs a letter to be one that the section says is not."""
+    why = next(_varying(line, section), None) or next(_complex(line, section), None)
+    return unknown(Cause.MISSING_CONTEXT, why, line.claims[0]) if why else None
+
+
+def _varying(line: Line, section: Section) -> Iterator[str]:
+    """Each y that is held fixed under d/dx, though dy/dx is written, or the words before say it depends."""
+    parts = subterms(*(side for claim in line.claims for side in terms_of(claim)))
+    held = [(y, part.args[1]) for part in parts if part.op == "derivative" for y in part.args[0].free]
+    if not held:
+        return
+    sides = (side.node for other in section.lines for side in (other.site.left, other.site.right))
+    slopes = (part.args for side in sides for part in side.walk() if part[:2] == ("derivative", "d"))
+    said = {(spell(args[0]), spell(args[-1])) for args in slopes if nodes.is_name(args[0])}
+    said.update(_DEPENDS.findall(line.site.lead_in))
+    for y, x in held:
+        is_open = y.origin is Origin.INFERRED and y is not x and y.name not in line.letters.survey.given
+        if is_open and (y.name, x.name) in said:
+            yield f"it holds if {typeset.text(y)} is constant, but that depends on {typeset.text(x)}"
+
+
+def _complex(line: Line, section: Section) -> Iterator[str]:
+    """Each letter in ℂ, in a step with an order or a length."""
+    parts = list(subterms(*(side for claim in line.claims for side in terms_of(claim))))
+    has_order = any(isinstance(claim, Relation) and claim.sign != "=" for claim in line.claims)
+    if not has_order and not any(map(is_length, parts)):
+        return
+    sites = (other.site for other in section.lines if other.site.sign.op == "in")
+    members = (site.first.left.node for site in sites if nodes.core(site.right.node).text == r"\mathbb{C}")
+    names = nodes.spellings(members)
+    for letter in (part for part in parts if part.op == "symbol" and part.name in names):
+        yield f"{typeset.text(letter)} is complex, which is out of scope"
