@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from derive.document.densities.proportions import at_second_point
 from derive.infer.background import has_moment
 from derive.infer.equations import Equation
-from derive.infer.knowledge import Attempt, Knowledge
+from derive.infer.knowledge import Knowledge
 from derive.infer.reading import Line
 from derive.prove import QUICK
-from derive.terms import Claim, Relation, terms_of
+from derive.terms import Claim, Hypothesis, Relation, terms_of
 from derive.verify import Cause, Memory, Outcome, Verdict, together
 
 _MOST_MISSES = 2  # contexts in which a step held, but no proof was found
 # A step that could not be evaluated is most often false in its context. The few proofs of such steps are
 # short, and come in the first contexts.
 _WORK_IF_UNTESTED = (9_000, 1_500, 1_500)
+
+Origins = Mapping[Hypothesis, Equation]
 
 
 @dataclass
@@ -97,18 +99,19 @@ class Prover:
             if not (work := QUICK if holds else next(untested, 0)):
                 break
             if outcome := self.memory.establish(attempt.claim, attempt.hypotheses, work, hasty=True):
-                outcome = self._accounted(claim, attempt, outcome, trial, after_slip)
+                outcome = replace(outcome, uses=tuple(h for h in outcome.uses if h not in attempt.stand_ins))
+                outcome = self.accounted(claim, attempt.origins, outcome, trial, after_slip=after_slip)
                 if outcome or not self._concludes:  # a conclusion may have a proof of its own
                     return outcome
             elif holds and (misses := misses + 1) == _MOST_MISSES:
                 break
         return None
 
-    def _accounted(
-        self, claim: Claim, attempt: Attempt, outcome: Outcome, trial: Tried, after_slip: bool
+    def accounted(
+        self, claim: Claim, origins: Origins, outcome: Outcome, trial: Tried, *, after_slip: bool = False
     ) -> Outcome | None:
         """The outcome in the document's terms. A goal, or a mere repetition, takes nothing on trust."""
-        used = [attempt.origins[hypothesis] for hypothesis in outcome.uses if hypothesis in attempt.origins]
+        used = [origins[hypothesis] for hypothesis in outcome.uses if hypothesis in origins]
         trusted = next((equation for equation in used if equation.unchecked and not after_slip), None)
         if trusted and (self.line.passage.is_goal or (not trusted.is_proved and _repeats(claim, trusted))):
             trial.rests_on = f"line {trusted.unchecked}, which is not checked"
@@ -120,11 +123,7 @@ class Prover:
             trial.rests_on = f"line {echo.site.place.line}, which only states the same"
             return None
         trial.used += used
-        uses = [
-            hypothesis
-            for hypothesis in outcome.uses
-            if hypothesis not in (*attempt.origins, *attempt.stand_ins)
-        ]
+        uses = [hypothesis for hypothesis in outcome.uses if hypothesis not in origins]
         uses += (equation.hypothesis for equation in used)
         uses += (hypothesis for equation in used for hypothesis in equation.basis)
         implied = (*outcome.conditions, *(c for equation in used for c in equation.conditions))

@@ -11,6 +11,7 @@ from derive import typeset
 from derive.document import arithmetic
 from derive.document.attempts import Prover, Tried
 from derive.document.bounds import Bounds, under_inequalities
+from derive.document.comparing import by_comparison
 from derive.document.densities import draws, likelihoods, rereading
 from derive.document.scouting import Gate, scouted
 from derive.document.slips.constants import no_real_constant
@@ -84,7 +85,7 @@ class Reasoner:
     ) -> None:
         self.section, self.reader, self.memory, self.warnings = section, reader, memory, warnings
         self.known = Knowledge(
-            section, reader, None if section.part.name == "lemma" else outer, reader.opaque
+            section, reader, None if section.part.name == "quotation" else outer, reader.opaque
         )
         self.bounds = Bounds(bounds)
         self.suspects = Suspects(section, reader, memory)
@@ -94,7 +95,9 @@ class Reasoner:
 
     def run(self, gate: Gate) -> None:
         known, goals = self.known, []
-        for fact, line in (*background.customary(self.section), *draws.namesakes(self.section, known.random)):
+        for fact, line, is_guess in background.customary(self.section):
+            known.learn(fact, line.site.place, is_guess=is_guess)
+        for fact, line in draws.namesakes(self.section, known.random):
             known.learn(fact, line.site.place)
         self._recalled = recalled_definitions(self.section, self.reader, known, self.memory)
         for entry in self.section.entries:
@@ -203,6 +206,8 @@ class Reasoner:
         trials = [trial, *(tried(reading.claims) for reading in readings)]
         if line.passage.is_inline:
             return _premise(line), ()
+        if (compared := by_comparison(prove)) and compared.outcome:
+            return compared.outcome, compared.used
         if shown := self._shown_by_analysis(prove) or self._shown_by_inequalities(prove):
             if shown[0].cause is not Cause.UNCHECKED_PREMISE:
                 return shown

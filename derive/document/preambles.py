@@ -67,7 +67,7 @@ class InferredDisplay(NamedTuple):
         """Whether its context must reach no other display: it is a quoted rule, or takes a line on trust."""
         outcomes = (line.site.outcome for line in self.following)
         is_trusting = any(outcome and outcome.cause is Cause.UNCHECKED_PREMISE for outcome in outcomes)
-        return is_trusting or self.section.part.name == "lemma"
+        return is_trusting or self.section.part.name == "quotation"
 
     @property
     def is_goal(self) -> bool:

@@ -257,7 +257,7 @@ def _enclosed(placed: list[tuple[Place, str]], start: Place, end: Place | None) 
 
 
 def _goes_with(display: InferredDisplay, first: InferredDisplay) -> bool:
-    is_quoted_rule = display.section.part.name == "lemma" and display.section.part.parent is None
+    is_quoted_rule = display.section.part.name == "quotation"
     return display.section is first.section or is_quoted_rule
 
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
+from derive.elaborate import namesakes
 from derive.elaborate.expressions.analysis import summaries
 from derive.infer.reading import Line, Reader, Remark, Section
 from derive.terms import (
@@ -14,11 +15,9 @@ from derive.terms import (
     OF_ENTRIES,
     OF_SQUARES,
     UNIT,
-    Claim,
     Fact,
     Independent,
     Relation,
-    Shape,
     ShapeError,
     Size,
     Term,
@@ -39,8 +38,7 @@ _NOT_RANDOM = (*summaries.NAMES, r"\mathrm{H}", r"\mathrm{h}", r"\mathrm{I}")  #
 _QUALITIES = OF_SQUARES + OF_ENTRIES
 # The arguments of each family of laws that are covariances, counted from the end.
 _SPREADS = {"normal": 1, r"\mathcal{M}\mathcal{N}": 2, r"\mathcal{MN}": 2, r"\mathrm{MN}": 2}
-_BOLD = re.compile(r"\\(mathbf|boldsymbol|underline|vec)\{([^{}]*)\}")
-_MEAN = re.compile(r"\\(bar|overline)\{(.*)\}(?:_([a-zA-Z]))?")
+_TOKEN = re.compile(r"\\[a-zA-Z]+|[a-zA-Z]")
 
 Origins = dict[Term, Line | Remark | None]
 
@@ -187,7 +185,12 @@ def random_symbols(section: Section, reader: Reader, inherited: Origins) -> Orig
         (symbol, line) for symbol, line in inside.items() if symbol not in constant and symbol not in random
     )
     # What is opaque may hold a random letter, so a step that takes it out of a moment shows nothing.
-    random.update((symbol, line) for symbol, line in inside.items() if symbol in reader.opaque)
+    _spread(random, equations, constant)
+    drawn = {r"\hat", *_TOKEN.findall(" ".join(s.name for s in _symbols(random) if s not in reader.opaque))}
+    for symbol, line in inside.items():
+        letters = _TOKEN.findall(symbol.name)
+        if symbol in reader.opaque and any(letter in drawn or letter.isupper() for letter in letters):
+            random.setdefault(symbol, line)
     _spread(random, equations, constant)
     return {
         symbol: origin
@@ -215,59 +218,13 @@ def _spread(random: Origins, equations: Sequence[tuple[Relation, Line]], constan
                             random.setdefault(source, line)
 
 
-def customary(section: Section) -> Iterator[tuple[Fact, Line]]:
-    """What the notation says of a letter that the text never defines."""
-    claims = [(claim, line) for line in section.lines for claim in line.claims]
-    given = {claim.lhs for claim, _ in claims if isinstance(claim, Relation)}
-    yield from _means(claims, given)
-    yield from _twins(claims, given)
-
-
-def _twins(claims: Sequence[tuple[Claim, Line]], given: set[Term]) -> Iterator[tuple[Fact, Line]]:
-    """A vector or a matrix that is written with and without bold is one and the same."""
-    first: dict[tuple[str, Shape], Term] = {}
-    seen: set[Term] = set()
-    for claim, line in claims:
-        for symbol in (s for s in _symbols(terms_of(claim)) if not s.is_scalar and s not in seen):
-            seen.add(symbol)
-            twin = first.setdefault((_BOLD.sub(r"\2", symbol.name), symbol.shape), symbol)
-            if twin.name != symbol.name and symbol not in given and not line.passage.declared:
-                yield relate(symbol, "=", twin), line
-
-
-def hides_variable(body: Term, variable: Term) -> bool:
-    """Whether the body may have the variable under another name: w for its entry wₖ, or wᵢⱼ for W."""
-    heads = {part.args[0] for part in subterms(body) if part.op == "apply" and part.style != "call"}
-    for other in _symbols([body]):
-        whole, part = (other, variable) if "_" in variable.name else (variable, other)
-        is_pair = other is not variable and "_" not in whole.name and ("_" in part.name or part in heads)
-        may_be_inside = variable not in body.free or (part.is_scalar and not whole.is_scalar)
-        if is_pair and may_be_inside and _stem(whole) == _stem(part):
-            return True
-    return False
-
-
-def _stem(symbol: Term) -> str:
-    return _BOLD.sub(r"\2", symbol.name).partition("_")[0].lstrip("{").lower()
-
-
-def _means(claims: Sequence[tuple[Claim, Line]], given: set[Term]) -> Iterator[tuple[Fact, Line]]:
-    """x̄ is the mean of the xᵢ that the text sums."""
-    means = {
-        match[2]: (symbol, line, match[3])
-        for claim, line in reversed(claims)
-        for symbol in _symbols(terms_of(claim))
-        if (match := _MEAN.fullmatch(symbol.name)) and symbol not in given
-    }
-    if not means:
-        return
-    totals = (part for claim, _ in claims for part in subterms(*terms_of(claim)) if part.op == "sum")
-    for total in totals:
-        body, index, first, last = total.args
-        for member in subterms(body):
-            is_member = member.op in ("apply", "entry") and member.args[1:] in ((index,), (index, ONE))
-            if is_member and first is ONE and last.op == "size" and member.args[0].op == "symbol":
-                mean, line, count = means.pop(member.args[0].name, (None, None, None))
-                if mean and line and mean.shape == member.shape and count in (None, last.name):
-                    value = build.mul(build.div(ONE, last), build.summation(member, index, ONE, last))
-                    yield relate(mean, "=", value), line
+def customary(section: Section) -> Iterator[tuple[Fact, Line, bool]]:
+    """What the notation says of a letter that the text never defines, and whether that is a mere guess."""
+    lines = {claim: line for line in reversed([*section.lines]) for claim in line.claims}
+    claims = [claim for line in section.lines for claim in line.claims]
+    yield from ((fact, lines[claim], False) for fact, claim in namesakes.means(claims))
+    guesses = namesakes.parts(claims, may_be_rows=section.part.speaks_of_rows)
+    for found, is_guess in ((namesakes.twins(claims), False), (guesses, True)):
+        yield from (
+            (fact, lines[claim], is_guess) for fact, claim in found if not lines[claim].passage.declared
+        )

@@ -7,13 +7,22 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from derive.elaborate.namesakes import hides_variable
 from derive.elaborate.sites import Site
 from derive.infer import background
 from derive.infer.equations import Equation, Equations, Plan, changed
 from derive.infer.outline import Said
 from derive.infer.planning import Planner
 from derive.infer.reading import Line, Reader, Remark, Section
-from derive.infer.roles import Law, atom_head, has_loose_index, is_balanced, is_special_case
+from derive.infer.roles import (
+    Law,
+    atom_head,
+    called_symmetric,
+    gives_a_moment,
+    has_loose_index,
+    is_balanced,
+    is_special_case,
+)
 from derive.syntax import spell
 from derive.terms import (
     BINDERS,
@@ -33,6 +42,7 @@ from derive.terms import (
     UnsupportedError,
     build,
     is_restriction,
+    qualify,
     relate,
     subject,
     subterms,
@@ -88,18 +98,20 @@ class Knowledge:
     def _add(self, equation: Equation, labels: tuple[str, ...] = ()) -> None:
         self.equations.add(equation, labels, self.overloaded)
 
-    def learn(self, fact: Fact, place: Place | None) -> None:
+    def learn(self, fact: Fact, place: Place | None, *, is_guess: bool = False) -> None:
         if isinstance(fact, Relation | Independent):
             self.remarked.add(fact)
         if isinstance(fact, Relation):
-            self._add(Equation(inferred(fact, place), fact))
-            if not background.has_moment(fact.lhs):
-                return
+            self._add(Equation(inferred(fact, place), fact, is_weak=is_guess))
+        if not isinstance(fact, Relation) or background.has_moment(fact.lhs):
+            self._attach(fact, place)
+
+    def _attach(self, fact: Fact, place: Place | None) -> None:
+        """Makes the fact hold quietly wherever its letters stand. It replaces a law or a value of before."""
         subjects = terms_of(fact) if isinstance(fact, Independent) else terms_of(fact)[:1]
         for symbol in (variable for term in subjects for variable in term.free if variable.op == "symbol"):
             about = self._facts.setdefault(symbol, list(self.about(symbol)))
-            if isinstance(fact, Law):  # a new law replaces the old one
-                about[:] = [hypothesis for hypothesis in about if not isinstance(hypothesis.fact, Law)]
+            about[:] = [hypothesis for hypothesis in about if not _replaces(fact, hypothesis.fact)]
             if all(hypothesis.fact != fact for hypothesis in about):
                 about.append(inferred(fact, place))
 
@@ -201,7 +213,12 @@ class Knowledge:
                 and line.site.op != "law"
                 and not (claim.lhs.op == "symbol" and has_loose_index(claim))
             ):
-                self._remember(line, self._link(line, claim, outcome, used))
+                self._remember(line, link := self._link(line, claim, outcome, used))
+                is_said = outcome.verdict is Verdict.STATED and link.expires is None
+                if is_said and gives_a_moment(claim) and not link.unchecked:
+                    self._attach(claim, line.site.place)
+                elif is_said and line.passage.is_inline and (symbol := called_symmetric(claim)):
+                    self._attach(qualify(symbol, "symmetric"), line.site.place)
 
     def _recall(self, line: Line, origin: Equation | None) -> None:
         if origin is None or origin.slip or origin.is_special or origin.is_weak or origin.expires is not None:
@@ -299,6 +316,11 @@ class Knowledge:
         return None
 
 
+def _replaces(new: Fact, old: Fact) -> bool:
+    is_same_moment = isinstance(new, Relation) and isinstance(old, Relation) and new.lhs is old.lhs
+    return new != old and (is_same_moment or (isinstance(new, Law) and isinstance(old, Law)))
+
+
 def _joined(first: Equation, second: Equation) -> Equation:
     if first.relation.rhs is not second.relation.lhs or build.is_zero(second.relation.lhs):
         return second  # what follows f′(x) = 0 = 2x − a comes from its second half
@@ -348,4 +370,4 @@ def _is_unknown(derivative: Term, context: Context) -> bool:
     written, variable = derivative.args[:2]
     body = context.unfold(written)
     is_name = atom_head(written) is not None or atom_head(body) is not None
-    return (is_name and variable not in body.free) or background.hides_variable(body, variable)
+    return (is_name and variable not in body.free) or hides_variable(body, variable)

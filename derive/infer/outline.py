@@ -14,7 +14,7 @@ from derive.elaborate.sites import Declared, Side, Site, Sites, all_nodes, gives
 from derive.infer import caveats
 from derive.infer.faults import contained
 from derive.infer.phrases import Cue
-from derive.infer.prose import Hint, read_prose
+from derive.infer.prose import Hint, factors_named, read_prose
 from derive.syntax import Boundary, DisplayMath, Formula, Item, Prose, RelationChain, Sign
 from derive.terms import Place
 
@@ -22,6 +22,7 @@ _THEOREMS = ("theorem", "lemma", "proposition", "corollary", "claim")
 _OPENERS = (*_THEOREMS, "exercise", "example")
 _TITLE = re.compile(r"\s*(Ex|Exercise|Problem|Question)\.? ?\d+(\.\d+)*\s*([.:]|$)")
 _CASE = re.compile(r"[\s*_]*Case (\d+|[IVX]+|\(?[a-z]\)?)\s*([.:(]|$)")
+_ROWS = re.compile(r"\brows?\b")
 _ANSWERS = ("proof", "solution")
 
 
@@ -75,13 +76,14 @@ class Part:
     name: str = "section"
     level: int = -100
     entries: list[Passage | Said | Part] = field(default_factory=list)
+    speaks_of_rows: bool = False
 
     @property
     def passages(self) -> Iterator[Passage]:
         return (entry for entry in self.entries if isinstance(entry, Passage))
 
     def child(self, name: str, level: int = 0) -> Part:
-        part = Part(self, name, level)
+        part = Part(self, name, level, speaks_of_rows=self.speaks_of_rows)
         self.entries.append(part)
         return part
 
@@ -118,6 +120,8 @@ class _Outline:
             passage = Passage(item.formula, sites, cue, declared, False, is_goal, item.labels)
             passage.is_in_statement = self.is_announcing
             if self.lead is not None:
+                words = "".join(part if isinstance(part, str) else " " for part in self.lead.parts)
+                self.part.entries += (Said(hint, declared) for hint in factors_named(words, item.formula))
                 passage.is_disclaimed = caveats.disclaims_next(self.lead)
                 passage.is_variation = caveats.varies_next(self.lead)
                 passage.is_sequel = self.is_bridged and cue == "consequence" and not passage.is_variation
@@ -170,6 +174,7 @@ class _Outline:
             self.part, self.last_display, self.shown = self.part.child("case"), None, None
         if self.shown is not None and caveats.disclaims_last(prose):
             self.shown.is_disclaimed = True
+        self.part.speaks_of_rows |= any(isinstance(part, str) and _ROWS.search(part) for part in prose.parts)
         self.is_bridged = self.shown is not None and caveats.is_brief(prose)
         reading = read_prose(prose)
         leads_on = reading.looks_back and not _ends_sentence(prose) and self.last_display is not None

@@ -163,7 +163,7 @@ IDENTITIES = _words("identity unit matrix matrices operator diagonal")
 PAIRINGS = _words("with corresponding associated belonging for its")
 OTHER_PAIRS = _words("left generalized generalised not different other another")
 DECOMPOSITION = re.compile(
-    r"(?i)(?P<singular>\bsvd\b|singular.value.decomposition)"
+    r"(?i)(?P<singular>\bsvd\b|singular.value.decomposition)|(?P<qr>\bqr.(?:decomp|factori))"
     r"|(?P<spectral>(?:eigen|eigenvalue|spectral).?(?:decomposition|theorem)|diagonali[sz]ation)"
 )
 

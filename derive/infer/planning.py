@@ -27,7 +27,7 @@ class Planner:
         after_slip: bool,
     ) -> None:
         self.after_slip = after_slip
-        above = None if above is not None and _is_update(above.relation, claim) else above
+        above = None if above is not None and is_update(above.relation, claim) else above
         self.claim, self.known, self.display, self.cited, self.above = claim, known, display, cited, above
         sides = terms_of(claim)
         self.sides = (sides[:1], sides[1:])
@@ -121,7 +121,7 @@ class Planner:
         return own <= its
 
     def _is_usable(self, equation: Equation) -> bool:
-        if (equation.slip and not self.after_slip) or _is_update(equation.relation, self.claim):
+        if (equation.slip and not self.after_slip) or is_update(equation.relation, self.claim):
             return False
         if equation in self.cited or equation is self.above:
             return True
@@ -229,7 +229,7 @@ class Planner:
         return found[:_MOST_PLAIN]
 
 
-def _is_update(relation: Relation, claim: Claim) -> bool:
+def is_update(relation: Relation, claim: Claim) -> bool:
     """w = w − ηg does not say that g is 0, and nor does P = AP say anything of a second P = BP."""
     name, value = relation.lhs, relation.rhs
     if atom_head(name) is None or name not in subterms(value):

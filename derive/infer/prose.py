@@ -12,10 +12,11 @@ from typing import NamedTuple
 
 from derive.elaborate.expressions import nodes
 from derive.elaborate.expressions.nodes import is_bold, is_transposed
+from derive.elaborate.mentions import Said, members, space
 from derive.elaborate.premises import renamed_constants
 from derive.infer import phrases
 from derive.infer.phrases import Cue
-from derive.infer.tagging import Said, Word, look_up, members, sentences, space, tagged
+from derive.infer.tagging import Word, look_up, sentences, tagged
 from derive.syntax import Formula, Node, Prose, spell
 from derive.terms import Place
 
@@ -156,12 +157,16 @@ def memberships(subject: Node, collection: Node, formula: Formula) -> Iterator[H
 
 def factors_named(words: str, formula: Formula) -> Iterator[Hint]:
     """What the name of a decomposition among these words says of the factors in A = U D Vᵀ."""
-    kinds = [name.lastgroup for name in phrases.DECOMPOSITION.finditer(words)]
+    kinds = [name.lastgroup for name in phrases.DECOMPOSITION.finditer(words[-_MOST_RECALLED:])]
     if not kinds:
         return
     kind = kinds[-1]
     sides = (side for chain in formula.chains if chain.signs for side in chain.sides[:2])
-    for factors in (side.args for side in sides if side.kind == "product" and len(side.args) == 3):
+    for factors in ([*map(nodes.bare, side.args)] for side in sides if side.kind == "product"):
+        if kind == "qr" and [factor.text.strip("}")[-1:] for factor in factors] == ["Q", "R"]:
+            yield Hint("orthonormal columns", (factors[0],), (), formula)
+        if kind == "qr" or len(factors) != 3:
+            continue
         left, middle, last = factors
         right = last.args[0] if last.args else last
         if not all(map(nodes.is_name, (left, middle, right))) or right is last:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
 
-from derive.elaborate import statements
+from derive.elaborate import namesakes, statements
 from derive.elaborate.conventions import Conventions
 from derive.elaborate.expressions import binders, nodes
 from derive.elaborate.expressions.analysis import laws
@@ -20,7 +20,7 @@ from derive.elaborate.statements import Reading, Statement
 from derive.infer.faults import contained
 from derive.infer.letters import Letters
 from derive.infer.outline import Part, Passage, Said
-from derive.infer.prose import SHAPES, Hint, factors_named, memberships
+from derive.infer.prose import SHAPES, Hint, memberships
 from derive.infer.recalling import add_recalled
 from derive.infer.settling import Settling
 from derive.infer.survey import Survey
@@ -176,8 +176,6 @@ class Reader:
         elif _is_self_contained(entry):
             yield self._lemma(entry, letters)
         else:
-            for hint in factors_named(entry.sites[0].lead_in if entry.sites else "", entry.formula):
-                yield from self._remarks(letters, hint)
             yield from self._lines(entry, letters)
 
     def _lemma(self, passage: Passage, outer: Letters) -> Section:
@@ -185,7 +183,7 @@ class Reader:
         letters.shapes, letters.tags, letters.declared = outer.shapes, outer.tags, outer.declared
         letters.opaque = outer.opaque
         self._shapes_said[letters] = []
-        return Section(Part(name="lemma"), letters, list(self._lines(passage, letters)))
+        return Section(Part(name="quotation"), letters, list(self._lines(passage, letters)))
 
     def _remarks(self, letters: Letters, hint: Hint) -> list[Remark]:
         if any(spell(subject) in letters.declared for subject in hint.subjects):
@@ -256,6 +254,7 @@ class Reader:
             self._quoted.append((line.stated, site))
         else:
             line.stated.constrain(letters.shapes)
+            namesakes.count_parts(line.stated.parts, letters.shapes, letters.opaque)
 
     def _lower(self, section: Section) -> None:
         for entry in section.entries:
@@ -297,6 +296,7 @@ class Reader:
         except ShapeError as clash:
             if self._under_any(line, sides, earlier):
                 line.is_qualified = True  # the text may have gone back to a shape that it had replaced
+                line.claims = self._under_any(line, sides, list(filter(_widens_a_square, earlier)))
             elif latest:
                 line.stated_clash = clash
         except UNREADABLE:
@@ -400,6 +400,16 @@ def _shapes_in_force(line: Line) -> list[list[Hint]]:
     latest = {spell(hint.subjects[0]): hint for hint in said if hint.values}
     replaced = [hint for hint in sized.values() if hint not in latest.values()]
     return [said, *([*said, hint] for hint in replaced[-_MOST_REPLACED:])]
+
+
+def _widens_a_square(said: Sequence[Hint]) -> bool:
+    """Whether the last shape is the n × k of a letter that is now n × n, so that it covers that case too."""
+    *before, old = said
+    new = next(
+        hint for hint in reversed(before) if hint.values and spell(hint.subjects[0]) == spell(old.subjects[0])
+    )
+    sizes, square = [*map(spell, old.values)], {*map(spell, new.values)}
+    return len(new.values) == 2 and square < {*sizes} and not any(map(str.isdigit, sizes))
 
 
 def _require_oblong(claims: Sequence[Claim], said: Sequence[Hint]) -> None:

@@ -8,6 +8,7 @@ from derive.elaborate.sites import Site
 from derive.infer.equations import Equation, Equations, symbols
 from derive.infer.reading import Line
 from derive.terms import (
+    MOMENTS,
     Claim,
     Distributed,
     Gaussian,
@@ -37,6 +38,24 @@ def is_special_case(claim: Claim) -> bool:
     if not isinstance(claim, Relation) or claim.sign != "=" or atom_head(claim.lhs) is None:
         return False
     return (not claim.rhs.free and claim.rhs.op != "block") or claim.rhs.op in ("identity", "zeros", "ones")
+
+
+def gives_a_moment(claim: Claim) -> bool:
+    """Whether this is E[ε | X] = 0 or Var(ε) = σ²I: a moment of one letter, with a value that has none."""
+    if (
+        not isinstance(claim, Relation)
+        or claim.lhs.op not in ("expect", "var")
+        or claim.rhs.contains(*MOMENTS)
+    ):
+        return False
+    letter = subject(claim.lhs.args[0])
+    return claim.sign == "=" and letter.op == "symbol" and letter not in claim.rhs.free
+
+
+def called_symmetric(claim: Relation) -> Term | None:
+    """The S of S = Sᵀ."""
+    plain, turned = sorted(terms_of(claim), key=lambda side: side.op == "transpose")
+    return plain if plain.op == "symbol" and turned.op == "transpose" and turned.args[0] is plain else None
 
 
 def opens_a_case(line: Line) -> bool:
@@ -90,7 +109,7 @@ class Role:
             and (not self.above.is_trusted or self.above.expires == -1)
         ):
             self.above = None
-        self.atoms = self._atoms()
+        self.atoms, self._results = self._atoms(), results
         if (
             cue == "condition"
             and self.atoms
@@ -183,6 +202,8 @@ class Role:
             return is_set_to_zero or self.names_something
         if self.follows_on:
             return False
+        if gives_a_moment(claim) and cue != "consequence" and site.chain.link == "list":
+            return self._is_noise(subject(terms_of(claim)[0].args[0]))
         if isinstance(claim, Law):  # what a sum or a product is distributed as can be worked out
             return cue != "consequence" and (cue == "premise" or subject(claim.term).op == "symbol")
         if cue == "definition" and not self.atoms and (is_balanced(claim) or has_loose_index(claim)):
@@ -191,6 +212,13 @@ class Role:
             cue in _PREMISES
             or (is_special_case(claim) and bool(self.atoms))
             or (self.names_something and not self.follows_on and cue != "consequence")
+        )
+
+    def _is_noise(self, letter: Term) -> bool:
+        """Whether the equation that this display lists first has the letter as a term, as y = Xβ + ε has."""
+        model = self._results.get(self.line.site.statement[0])
+        return bool(
+            model and model.relation.rhs.op == "add" and letter in map(subject, model.relation.rhs.args)
         )
 
     @property

@@ -157,7 +157,10 @@ class Context:
                 raise UnsupportedError(f"{definition.term.name} with the wrong number of arguments")
             values = dict(zip(definition.parameters, map(self.unfold, term.args[1:]), strict=True))
             is_function = any(parameter.op == "symbol" for parameter in definition.parameters)
-            return substitute((self._without_rules if is_function else self).unfold(definition.body), values)
+            inside = self._without_rules if is_function else self
+            if not self.definitions.keys().isdisjoint(values):  # a parameter hides them, as below
+                inside = Context(d for d in self.definitions.values() if d.term not in values)
+            return substitute(inside.unfold(definition.body), values)
         if definition is not None:
             raise UnsupportedError(f"{definition.term.name} with arguments that its definition lacks")
         args = list(term.args)

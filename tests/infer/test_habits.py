@@ -42,6 +42,49 @@ NOTATION = [
     (r"$$ A + \underbrace{E[\mathbf{u} \mathbf{v}^T]}_{\mathbf{0}} = ? A $$", "", "2"),
 ]  # fmt: skip
 
+SVD = r"Take the SVD of the data. We have $X = U D V^T$. "
+CONTEXT = [
+    # Entries, columns and rows that are named after their matrix.
+    (r"$$ \mathrm{tr}(B) = \sum_{j=1}^n b_{?} $$", "jj", "j1"),
+    (r"$$ \mathrm{tr}(W^T S W) = \sum_{i=1}^k \mathbf{w}_i^T S ? $$", r"\mathbf{w}_i", r"\mathbf{w}_1"),
+    (r"$$ X^T X \mathbf{b} = \sum_{i=1}^n \mathbf{?}_i \mathbf{?}_i^T \mathbf{b} $$", "x", "z"),
+    (r"Let $U$ be square?. $$ U U^T y = \sum_{i=1}^n u_i u_i^T y $$", "", " with rows $u_i$"),
+    (r"$$ \mathrm{tr}(?) = \sum_{i=1}^n \lambda_i + \sum_{i=1}^n 0 \sigma_i $$", r"\Lambda", r"\Sigma"),
+    (SVD + r"$$ \mathrm{tr}(D^2) = \sum_{j=1}^p d_j^? $$", "2", "3"),
+    # Decompositions that an earlier sentence names.
+    (r"Take the ? of the data. We have $$ X = U D V^T $$ Then $$ X^T X = V D^2 V^T $$", "SVD", "mean"),
+    (r"Take the QR decomposition $X = Q R$. Then $$ ? $$", "X^T X = R^T R", "X X^T = R R^T"),
+    (r"Let $D = \mathrm{diag}(s_1, \dots, s_k)$. $$ (U D V^T)^T = V D ? $$", "U^T", "U"),
+    # Moments and symmetry that a formula states.
+    (r"$$ y = X b + e, \quad E[e] = 0, \quad \mathrm{Var}(e) = c I $$ Thus $$ E[e e^T] = ? I $$", "c", "c^2"),
+    (r"Let $E[e] = 1$. Now let $E[e] = 0$ and $\mathrm{Var}(e) = 1$. Thus $$ E[e^2] = ? $$", "1", "2"),
+    (r"由于 $S = ?$ $$ (S + S^T) w = 2 S w $$", "S^T", "S"),
+    (r"Let $M$ be random. $$ E[\nabla_a g(a, ?)^T M] = \nabla_a g(a, ?)^T E[M] $$", "b", "M"),
+    # Rows whose model has no instance at hand.
+    (
+        r"Let $x = N y$. \begin{align} y &= C x + d \\ 0 &= A x \\ y &= C N y ? d \end{align}", "+", "-"
+    ),
+    (
+        r"\begin{align} \sum_{j=1}^m g_{ji} (\mathbf{x}_j - \mathbf{m}_i) &= 0 \\"
+        r" \sum_{j=1}^m g_{ji} \mathbf{x}_j &= ? \sum_{j=1}^m g_{ji} \mathbf{m}_i \end{align}",
+        "",
+        "-",
+    ),
+    # A shape that the text has replaced serves again only if it is the more general one.
+    (
+        r"Let $Q$ be $n \times k$ and let $R$ be $k \times k$. In the full form $Q$ is $n \times n$."
+        r" $$ (Q R)^T Q R = R^T Q^T Q ? $$",
+        "R",
+        "R^T",
+    ),
+    (r"Let $X$ be $n \times n$. Now let $X$ be $n \times ?$. $$ (X^T X)^{-1} = X^{-1} X^{-T} $$", "n", "p"),
+    # A parameter is not the letter that has a value.
+    (r"Let $f(x) = x^2$. Let $x = a + b$. Then $$ 2 f(?) = 2 (a + b)^2 $$", "x", "y"),
+    # Definitions from an earlier section.
+    (r"\section{A} Let $K = S$. Let $S = A + B$. \section{B} $$ 2 K x = ? (A + B) x $$", "2", "3"),
+    (r"\begin{?} Let $W := A + B$. \end{?} \section{B} $$ 2 W x = 2 (A + B) x $$", "lemma", "exercise"),
+]  # fmt: skip
+
 
 def last_verdict(page):
     report = check_text(page, "page.tex")
@@ -49,7 +92,7 @@ def last_verdict(page):
     return str(report.steps[-1].verdict)
 
 
-@pytest.mark.parametrize(("form", "true", "false"), NOTATION)
+@pytest.mark.parametrize(("form", "true", "false"), [*NOTATION, *CONTEXT])
 def test_the_true_step_follows_and_its_near_miss_does_not(form, true, false):
     assert last_verdict(form.replace("?", true)) == "follows"
     assert last_verdict(form.replace("?", false)) in ("unknown", "suspect", "stated")

@@ -7,7 +7,7 @@ from copy import copy
 from dataclasses import replace
 
 from derive.document.densities.ties import is_tied
-from derive.infer.background import hides_variable
+from derive.elaborate.namesakes import hides_variable
 from derive.infer.equations import Equation, Equations
 from derive.infer.knowledge import Knowledge
 from derive.terms import Claim, Relation, Term, fresh, map_fact, substitute, subterms

@@ -75,7 +75,7 @@ def applied(read: Resolver, name: str, content: Node, script: Node | None) -> Ex
         blank, span = nodes.made("missing"), range(len(content.args))
         return dots.matrix(read, [[content.args[i] if i == j else blank for j in span] for i in span])
     if name == "diag" and content.kind in ("list", "range"):
-        return Expr("diag", read(nodes.made("group", content, text="(")))
+        return Expr("diag", read(nodes.made("group", content, text="(")), data="list")
     if name == "diag" and (entries := dots.by_typical_entry(read, content)):
         return Expr("diag", entries)
     is_dotted = content.kind == "range" or any(item.kind == "dots" for item in items(content))

@@ -92,6 +92,8 @@ class Shapes(Unifier):
             case "diag" if expr.data == "square" and self._is_matrix(self.shape(first)):
                 return self._square(first)
             case "diag":
+                if expr.data == "list" and UNIT not in self.shape(first) and not self.is_wide(first.rows):
+                    self.unify(first.rows, UNIT)  # its items are numbers, and no columns
                 return self._later(lambda result, level: self._diag(first, result, level))
             case "var" | "cov":
                 return Shape(self._length(first), self._length(shapes[1] if expr.op == "cov" else first))

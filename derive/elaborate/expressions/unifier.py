@@ -128,6 +128,9 @@ class Unifier:
             self.unify(first.rows, second.rows)
             self.unify(first.cols, second.cols)
 
+    def defer(self, constraint: Constraint) -> None:
+        self._pending.append(constraint)
+
     def prefer(self, first: Size, second: Size) -> None:
         """Makes two sizes equal, unless the products say otherwise."""
 
