@@ -94,11 +94,13 @@ class Knowledge:
         self._cases: dict[Hypothesis, int] = {}  # what is only supposed, with the display that it follows
         self.overloaded = overloaded
         self._facts: dict[Term, list[Hypothesis]] = {}
+        self.reread: dict[object, Line | None] = {}  # its equations in further readings
 
     def _add(self, equation: Equation, labels: tuple[str, ...] = ()) -> None:
         self.equations.add(equation, labels, self.overloaded)
 
     def learn(self, fact: Fact, place: Place | None, *, is_guess: bool = False) -> None:
+        self.reread.clear()
         if isinstance(fact, Relation | Independent):
             self.remarked.add(fact)
         if isinstance(fact, Relation):

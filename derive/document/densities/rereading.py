@@ -100,7 +100,10 @@ def _sides(first: Line, last: Line) -> tuple[Node, Node]:
 def _reread(old: Equation, meaning: Meaning) -> Equation:
     """A copy, in this reading if all that its line says is that the two sides are equal."""
     if old.source and len((last := old.source[1]).claims) == 1 and last.stated and not last.stated.variables:
-        read = meaning.read(last, *_sides(*old.source))
+        key = old, None if meaning.drawn is None else frozenset(meaning.drawn)
+        if key not in meaning.known.reread:
+            meaning.known.reread[key] = meaning.read(last, *_sides(*old.source))
+        read = meaning.known.reread[key]
         if read and isinstance(relation := read.claims[0], Relation) and relation.sign == "=":
             return replace(old, relation=relation, extra=read.extra)
     return replace(old)
