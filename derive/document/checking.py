@@ -152,9 +152,9 @@ class _Walk:
     def _suggestions(
         self, reasoner: Reasoner, unsaved: Mapping[str, str], preamble: syntax.Preamble, *, tried: bool
     ) -> Sequence[Notice]:
-        from derive.document.pasting import Paster
-        from derive.document.preambles import inferred_displays
-        from derive.document.suggestions import CheckedDocument, Suggester
+        from derive.document.suggest.pasting import Paster
+        from derive.document.suggest.preambles import inferred_displays
+        from derive.document.suggest.suggestions import CheckedDocument, Suggester
 
         def check(document: syntax.Document, infers: bool) -> CheckedDocument:
             walk = _Walk(document, self.memory)

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
-from derive import typeset
 from derive.document import arithmetic
+from derive.document.equivalences import with_converse
 from derive.document.findings import Findings
 from derive.document.judge import Judge
 from derive.document.stationary import Stationarity
@@ -56,7 +56,7 @@ from derive.terms import (
     is_restriction,
     variables_of,
 )
-from derive.verify import Cause, Memory, Outcome, Verdict, ill_formed, internal_error, together, unknown
+from derive.verify import Cause, Memory, Outcome, Verdict, ill_formed, internal_error, unknown
 from derive.verify.content import within_range
 
 _TAKEN_IN = (Verdict.STATED, Verdict.PROVED)
@@ -247,7 +247,7 @@ class DeclaredSteps:
                     outcome.claim,
                 )
             if outcome.verdict is Verdict.PROVED:
-                outcome = self._with_converse(site, sites, outcome)
+                outcome = with_converse(site, outcome, self._remarked(site, sites), self.judge)
                 self._remember(site, outcome)
         elif outcome.verdict in (Verdict.REFUTED, Verdict.ILL_FORMED) and not site.is_tentative:
             if is_qualified(site):
@@ -365,54 +365,6 @@ class DeclaredSteps:
             found += (*above.rests_on, *above.supplies)
         return tuple(dict.fromkeys(found))
 
-    def _with_converse(self, site: Site, sites: Sequence[Site], outcome: Outcome) -> Outcome:
-        """After ⇔, at the end of its statement: each of the two statements must give the other alone."""
-        left, right = antecedents(site), site.statement
-        if (
-            right[0].chain.link != "iff"
-            or site is not right[-1]
-            or any(other.is_flagged for other in (*left, *right))
-        ):
-            return outcome
-        if any(
-            other.outcome
-            and other.outcome.verdict is Verdict.STATED
-            and not other.rests_on
-            and not other.supplies
-            for other in left
-        ):
-            return unknown(
-                Cause.AMBIGUOUS,
-                "this follows, but what stands before ⇔ is assumed throughout; write ⇒",
-                outcome.claim,
-            )
-        if not site.rests_on or not all(other.claims for other in (*left, *right)):
-            return outcome
-        shared = [*self._remarked(site, sites), *(h for h in site.rests_on if h.place == site.place)]
-        stands_alone = not antecedents(left[0]) or left[0].statement[0].chain.link == "iff"
-        directions = [(right, left)] if stands_alone else [(right, left), (left, right)]
-        for premises, claims in directions:
-            assumed = [
-                *shared,
-                *(Hypothesis(c, place=other.place) for other in premises for c in other.claims),
-            ]
-            back = together([self.judge.decide(claim, assumed) for other in claims for claim in other.claims])
-            if back.verdict is Verdict.REFUTED and len(directions) == 1:
-                return replace(
-                    back, message="this follows from the equation before it, but the converse is false"
-                )
-            if back.verdict is not Verdict.PROVED:
-                return unknown(
-                    Cause.NO_PROOF,
-                    "this follows, but the two sides of ⇔ are not shown to be equivalent",
-                    outcome.claim,
-                )
-        for one, other in ((left, right), (right, left)):
-            if need := self.judge.lost_case(_claims(one), _claims(other), shared):
-                why = f"one side of ⇔ needs {typeset.text(need)}, and the other can hold without that"
-                return unknown(Cause.DOMAIN, why, outcome.claim)
-        return outcome
-
     def _remember(self, site: Site, outcome: Outcome) -> None:
         if site.rests_on or site.mark == "wrong" or self.scope.is_empty:
             return
@@ -432,10 +384,6 @@ def _has_slope(root: Node) -> bool:
 
 def _has_optimum(site: Site) -> bool:
     return any(node.kind == "optimum" for side in (site.left, site.right) for node in side.node.walk())
-
-
-def _claims(sites: Sequence[Site]) -> list[Claim]:
-    return [claim for site in sites for claim in site.claims]
 
 
 def _spellings(site: Site) -> tuple[str, ...]:

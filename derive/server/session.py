@@ -15,7 +15,7 @@ from pygls.uris import from_fs_path
 
 from derive import syntax
 from derive.document import DEFAULTS, Extent, Memory, Report, Step
-from derive.document.pasting import as_line
+from derive.document.suggest.pasting import as_line
 from derive.project.checking import Checker
 from derive.project.merge import merged
 from derive.report.diagnostic import Diagnostic, diagnostics

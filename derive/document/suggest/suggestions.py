@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from derive import syntax
-from derive.document.pasting import Pasted, Paster, is_declaration
-from derive.document.preambles import DirectiveWriter, InferredDisplay, Wording, both_ways, given
+from derive.document.suggest.pasting import Pasted, Paster, is_declaration
+from derive.document.suggest.preambles import DirectiveWriter, InferredDisplay, Wording, both_ways, given
 from derive.elaborate.places import Notice
 from derive.elaborate.sites import FLAGGED, Site
 from derive.terms import Definition, Fact, Place, Relation, Term, subject

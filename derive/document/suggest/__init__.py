@@ -1,0 +1,1 @@
+"""What inference found, said as directives that are safe to paste."""
