@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derive.document.densities.ties import is_tied
-from derive.infer.background import hides_variable
+from derive.elaborate.namesakes import hides_variable
 from derive.infer.equations import Equation, Equations, Rule
 from derive.terms import Claim, Term, rebuild, relate, subterms, terms_of
 
