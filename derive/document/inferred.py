@@ -12,7 +12,7 @@ from derive.document import arithmetic
 from derive.document.attempts import Prover, Tried
 from derive.document.bounds import Bounds, under_inequalities
 from derive.document.comparing import by_comparison
-from derive.document.densities import draws, likelihoods, rereading
+from derive.document.densities import draws, likelihoods, rereading, wording
 from derive.document.scouting import Gate, scouted
 from derive.document.slips.constants import no_real_constant
 from derive.document.slips.indices import repeated_number, wrong_index
@@ -236,7 +236,7 @@ class Reasoner:
             ):
                 continue
             if (trial := there(there.line.claims)).outcome is not None:
-                return trial.outcome, trial.used
+                return wording.in_own_letters(trial.outcome), trial.used
         return None
 
     def _shown_by_inequalities(self, prove: Prover) -> Decision | None:

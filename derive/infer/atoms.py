@@ -36,7 +36,8 @@ class Atoms:
     def atom(self, node: Node, *, is_definable: bool = False) -> Expr:
         """A quantity that is equal to itself wherever it is written alike."""
         read, arguments = self.read, self._arguments(node)
-        text = re.sub(r"§\d+", "§", spell(node))
+        places = {letter.text: f"§#{at}" for at, letter in enumerate(self._changing(node))}
+        text = re.sub(r"§\d+", lambda made: places.get(made[0], "§"), spell(node))
         key = f"{text} opaque {len(arguments)}"
         if binders.is_unspecified(node):
             key, is_definable = f"{key} {self._occurrence(text)}", False
@@ -56,17 +57,18 @@ class Atoms:
         return Shape(read.fresh(), UNIT)
 
     def _arguments(self, node: Node) -> list[Expr]:
-        """The letters in an atom for which something else may be put."""
-        read, survey = self.read, self.read.survey
-        changing = survey.parameters | read.local.keys()
-        if not any(part.kind == "big" or r"\sum" in part.text for part in node.walk()):
-            changing |= survey.indices
-        letters = (nodes.made("symbol", text=name) for name in dict.fromkeys(nodes.symbols(node)))
+        read = self.read
         return [
-            read.member_index(letter) if letter.text in survey.indices else read(letter)
-            for letter in letters
-            if letter.text in changing or "§" in letter.text
+            read.member_index(x) if x.text in read.survey.indices else read(x) for x in self._changing(node)
         ]
+
+    def _changing(self, node: Node) -> list[Node]:
+        """The letters in an atom for which something else may be put."""
+        changing = self.read.survey.parameters | self.read.local.keys()
+        if not any(part.kind == "big" or r"\sum" in part.text for part in node.walk()):
+            changing |= self.read.survey.indices
+        names = dict.fromkeys(nodes.symbols(node))
+        return [nodes.made("symbol", text=name) for name in names if name in changing or "§" in name]
 
     def bound(self, binder: binders.Binder) -> Expr:
         """An unknown function of the body, in which the variables are letters of this operator alone."""

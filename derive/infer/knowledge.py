@@ -10,7 +10,7 @@ from typing import NamedTuple
 from derive.elaborate.namesakes import hides_variable
 from derive.elaborate.sites import Site
 from derive.infer import background
-from derive.infer.equations import Equation, Equations, Plan, changed
+from derive.infer.equations import Equation, Equations, Plan, Rule, changed
 from derive.infer.outline import Said
 from derive.infer.planning import Planner
 from derive.infer.reading import Line, Reader, Remark, Section
@@ -157,6 +157,8 @@ class Knowledge:
             cited.append(above)
         for plan in Planner(claim, self.equations, self.display, cited, above, after_slip).plans():
             if after_slip and not any(equation.slip for equation in plan.equations):
+                continue
+            if not after_slip and any(_undoes(rule, line) for rule in plan.rules.values()):
                 continue
             try:
                 yield _with_unknown_derivatives(self._attempt(plan, line))
@@ -321,6 +323,15 @@ class Knowledge:
 def _replaces(new: Fact, old: Fact) -> bool:
     is_same_moment = isinstance(new, Relation) and isinstance(old, Relation) and new.lhs is old.lhs
     return new != old and (is_same_moment or (isinstance(new, Law) and isinstance(old, Law)))
+
+
+def _undoes(rule: Rule, line: Line) -> bool:
+    """Whether this reads backwards the unchecked way to the step's left side, which cancels its slip."""
+    way = rule.equation
+    is_before = way.source is not None and way.source[1].site is line.site.before
+    return (
+        is_before and bool(way.unchecked) and not way.is_proved and rule.definition.body is way.relation.lhs
+    )
 
 
 def _joined(first: Equation, second: Equation) -> Equation:

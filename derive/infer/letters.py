@@ -309,7 +309,7 @@ class Letters(Resolver):
         # p(x, y | z) and p(x | y, z) are different functions.
         pattern = spell(nodes.rewritten(bare(bracket.args[0]), _blank))
         arities = self.survey.called.get(name, set())
-        is_density = 0 in arities or bool(pattern.strip(", "))
+        is_density = 0 in arities or bool(pattern.strip("§, "))
         is_overloaded = is_density or (len(arities) > 1 and not is_capital(name))
         key = family_key(name, "call", len(arguments))
         is_definition = name in self.survey.defined and all(
@@ -328,6 +328,7 @@ class Letters(Resolver):
                 shape = Shape(self.fresh(wide=True), self.fresh(wide=True) if is_wide else UNIT)
                 self._of_matrices.append(shape)
             function = self.introduce(key, name, shape)
+            function.pattern = pattern if pattern.strip("§, ") else ""
             if is_overloaded:
                 self.opaque.add(function)
             elif is_definition:
@@ -470,7 +471,7 @@ class Letters(Resolver):
 
 
 def _blank(node: Node) -> Node | None:
-    return None if node.kind in nodes.SEPARATORS else nodes.made("missing")
+    return None if node.kind in nodes.SEPARATORS else nodes.made("symbol", text="§")
 
 
 def _letter_of(expr: Expr) -> Letter | None:

@@ -37,7 +37,7 @@ class Settling(Lowering):
     def letter(self, letter: Letter) -> Term:
         if letter.term is None:
             letter.shape = Shape(*map(self.size, letter.shape))
-            letter.term = build.symbol(letter.name, letter.shape, letter.tag, letter.origin)
+            letter.term = build.symbol(letter.name, letter.shape, letter.tag, letter.origin, letter.pattern)
         return letter.term
 
     def shape(self, expr: Expr) -> Shape:

@@ -37,9 +37,11 @@ PI, EULER = Term("constant", data="pi"), Term("constant", data="e")
 INFINITY = Term("constant", data="inf")  # only as an end of a range, or the value of a limit
 
 
-def symbol(name: str, shape: Shape = SCALAR, tag: int = 0, origin: Origin = Origin.DECLARED) -> Term:
+def symbol(
+    name: str, shape: Shape = SCALAR, tag: int = 0, origin: Origin = Origin.DECLARED, pattern: str = ""
+) -> Term:
     """A real scalar or matrix."""
-    return Term("symbol", data=SymbolData(name, tag, origin), shape=shape)
+    return Term("symbol", data=SymbolData(name, tag, origin, pattern), shape=shape)
 
 
 def size(name: str) -> Term:

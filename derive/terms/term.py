@@ -36,6 +36,7 @@ class SymbolData(NamedTuple):
     name: str
     tag: int
     origin: Origin
+    pattern: str = ""  # how a function writes its arguments, with § for each, if not with commas alone
 
 
 class _Interned(dict[tuple[Any, ...], "ref[Term]"]):

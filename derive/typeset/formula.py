@@ -53,6 +53,7 @@ _COMMANDS = {
 }  # fmt: skip
 _NORMS = {"euclidean": "", "spectral": "_2", "1": "_1", "inf": r"_\infty", "max": r"_{\max}", "nuclear": "_*"}
 _IDENTITIES = ("I", r"\mathbf{I}", r"\mathbb{I}", r"\mathrm{Id}")
+_PLACE = re.compile(r"§#(\d+)|§\d*")  # in the name of an atom, for the argument with this number
 _TWIN = re.compile(r"\{(\\?[A-Za-z]+(?:\{[^_^]*\})?)\}")  # {N}, the name of the family N_k beside a letter N
 _TALL = re.compile(r"\\(frac|sum|prod|int|begin|binom|lim|left)(?![a-z])")
 
@@ -144,7 +145,7 @@ class TermPrinter:
         return {"pi": r"\pi", "e": euler, "inf": r"\infty"}[term.data], Level.ATOM
 
     def _symbol(self, term: Term) -> Piece:
-        name = twin[1] if (twin := _TWIN.fullmatch(term.name)) else term.name
+        name = twin[1] if (twin := _TWIN.fullmatch(term.name)) else _PLACE.sub(r"\\cdot ", term.name)
         return name, Level.FACTOR if _has_script(name, "^'") else Level.ATOM
 
     _size = _index = _symbol
@@ -401,8 +402,13 @@ class TermPrinter:
             return self._subscripted(head, [self(argument) for argument in arguments])
         if term.style == "superscript":
             return f"{head.name}^{{({self.listed(arguments)})}}", Level.FACTOR
-        name = head.name.replace("§", r"(\cdots)")
-        if name.endswith(")") and all(part.op == "symbol" and part.name in name for part in arguments):
+        if head.op == "symbol" and head.data.pattern.count("§") == len(arguments):
+            printed = map(self, arguments)
+            return head.name + fenced(re.sub("§", lambda _: next(printed), head.data.pattern)), Level.FACTOR
+        placed = {arguments[int(place)] for place in _PLACE.findall(head.name) if place}
+        name = _PLACE.sub(lambda place: self(arguments[int(place[1])]) if place[1] else r"\cdot", head.name)
+        is_shown = all(part in placed or (part.op == "symbol" and part.name in name) for part in arguments)
+        if is_shown and (placed or name.endswith(")")):
             return name, Level.FACTOR  # an atom, whose text shows its letters already
         return name + fenced(self.listed(arguments)), Level.FACTOR
 

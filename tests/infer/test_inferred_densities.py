@@ -2,11 +2,17 @@
 
 import pytest
 
+from derive import typeset
 from derive.document import check_text
 
 SAMPLE = r"Let $d = \{d_1, \dots, d_m\}$, where $d_j \sim \mathrm{Exp}(c)$. "
 PRODUCT = r"$$ s = p(d \mid c) = \prod_{j=1}^m p(d_j \mid c) $$"
 PAGES = {
+    "an unchecked row is not undone by the next": (
+        r"$$ E[E[U \mid V]] = ? \sum_u u \Pr(U = u) = E[U] $$",
+        "",
+        "2",
+    ),
     "means that are ordered are numbers": (r"$$ E(U) + 1 ? E(U) + 2 $$", r"\le", ">"),
     "what is compared is no event": (r"$$ t = P(U \cap B) $$ $$ s = P(U > 1) = ? $$", r"1 - P(U \le 1)", "0"),
     "an inclusion in words": (r"Suppose $C \subseteq D$, so $$ P(?) \le P(D) $$", "C", r"C^c"),
@@ -184,3 +190,17 @@ def test_a_goal_takes_no_later_case_in_any_reading():
     page = r"""**Theorem:** We have $$ p(x \mid y) = p(x) g(y) $$
 **Proof:** Suppose that $$ p(x \mid y) = p(x) g(y) $$"""
     assert check_text(page, "page.md").steps[0].verdict == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("page", "said"),
+    [
+        (r"$$ s = E[U^2] = \sum_u u^2 \Pr(U = u) $$", "U has finitely many values"),
+        (r"$$ s = \langle c + z \rangle_{q(z)} = c + \int z q(z) \, dz $$", "q is a density"),
+        (r"Let $$ p(w \mid a; b) = a w^2 $$ So $$ p(w \mid a; b) \propto w^2 $$", "p(w | a; b) = aw²"),
+    ],
+)
+def test_what_was_inferred_is_said_in_the_letters_of_the_page(page, said):
+    outcome = check_text(page, "page.md").steps[-1].outcome
+    assert list(map(typeset.hypothesis_text, outcome.uses)) == [said]
+    assert not any("ξ" in typeset.text(condition) for condition in outcome.conditions)

@@ -33,6 +33,7 @@ class Letter:
     bounds: tuple[Relation | Property, ...] = ()  # what its `let` says of its values
     is_event: bool | None = None  # None unless its `let` tells
     is_density: bool = False
+    pattern: str = ""  # of the arguments of an unknown function, such as § ∣ §
     value_of: Expr | None = None  # for a bound variable, the random letter or the entry that it is named like
 
     @staticmethod
