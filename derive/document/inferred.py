@@ -20,6 +20,7 @@ from derive.document.slips.labels import mislabelled
 from derive.document.slips.suspects import Suspects
 from derive.document.slips.typos import mistyped
 from derive.document.special_functions import recalled_definitions
+from derive.elaborate.laws import supports
 from derive.elaborate.places import Notice
 from derive.elaborate.sites import Declared, Site
 from derive.infer import analysis, background
@@ -235,7 +236,11 @@ class Reasoner:
                 and not known.are_parameters(head for _, head in role.atoms)
             ):
                 continue
-            if (trial := there(there.line.claims)).outcome is not None:
+            line = there.line
+            trial = there(line.claims)
+            if trial.outcome is None and trial.has_held and (needs := supports.convergences(line.claims[0])):
+                trial = replace(there, line=replace(line, extra=(*line.extra, *needs)))(line.claims)
+            if trial.outcome is not None:
                 return wording.in_own_letters(trial.outcome), trial.used
         return None
 

@@ -9,7 +9,7 @@ from itertools import combinations, product
 from typing import Generic, NamedTuple, TypeVar
 
 from derive.elaborate import constants, spaces
-from derive.elaborate.expressions import nodes
+from derive.elaborate.expressions import brackets, nodes
 from derive.elaborate.expressions.analysis import conditions as conditions_of
 from derive.elaborate.expressions.analysis import laws, samples, variables
 from derive.elaborate.expressions.analysis.laws import named_law
@@ -21,6 +21,7 @@ from derive.elaborate.expressions.shapes import Shapes
 from derive.syntax import Node, RelationChain, spell
 from derive.syntax import Sign as WrittenSign
 from derive.terms import (
+    UNIT,
     Claim,
     Fact,
     Relation,
@@ -122,7 +123,19 @@ def statement(
         return Statement("<=" if sign == "subset" else "=", tuple(events))
     if sign not in SIGNS:
         raise UnsupportedError("this relation")
+    if read.is_loose and sign in EQUALS and _lists_its_entries(read, left, right):
+        return Statement(sign, (read.side(left), brackets.column(read, right.args[0])))
     return Statement(sign, (read.side(left), read.side(right)))
+
+
+def _lists_its_entries(read: Resolver, name: Node, listed: Node) -> bool:
+    """Whether this is x = (x₁, …, xₙ) for a column x, which is written in a row only to save space."""
+    if name.kind != "symbol" or not nodes.is_bracket(listed, "([") or listed.args[0].kind != "range":
+        return False
+    is_own = all(
+        end.kind == "sub" and f"{{{end.args[0].text}}}" in f"{{{name.text}}}" for end in listed.args[0].args
+    )
+    return is_own and read.shapes.shape(read.shapes.visit(read(name))).cols == UNIT
 
 
 def are_events(read: Resolver, *sides: Node) -> bool:

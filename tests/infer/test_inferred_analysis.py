@@ -111,6 +111,27 @@ PAGES = {
         "a",
         "y",
     ),
+    "one improper integral becomes another": (
+        r"$$ s = \int_0^\infty 2 e^{t x} e^{-x^2 / c} dx = 2 \int_0^\infty e^{? x - x^2 / c} dx $$",
+        "t",
+        "2 t",
+    ),
+    "convergence forces no letter to 0": (
+        r"$$ s = \sum_{k=0}^\infty 2 c ? = 2 \sum_{k=0}^\infty c r^k $$",
+        "r^k",
+        "",
+    ),
+    "a generating function is taken where it exists": (
+        r"Let $X \sim \mathrm{Exp}(c)$. Then $$ M_X(t) = \frac{c}{c ? t} $$",
+        "-",
+        "+",
+    ),
+    "a column that is listed in a row": (
+        r"Let $r = [r_1, \ldots, r_k]$ be a random vector and $a = [a_1, \ldots, a_k]$, with"
+        r" $$ r \sim \mathrm{Dir}(a) $$ Then $$ s = E[r_i] = \frac{a_i}{\sum_{j=?}^k a_j} $$",
+        "1",
+        "2",
+    ),
     "a body without its variable": (r"$$ s = \int_0^1 ? \, dx = ? $$", "2", "y"),
 }
 

@@ -27,6 +27,16 @@ def _rows(content: Node) -> list[Node]:
     return [content, *reversed(rows)]
 
 
+def _cells(content: Node) -> list[Node]:
+    first, *rest = content.args
+    return [first, nodes.made("dots"), *rest] if content.kind == "range" else [first, *rest]
+
+
+def column(read: Resolver, content: Node) -> Expr:
+    """The items of a list or a range, one below the other."""
+    return dots.matrix(read, [[cell] for cell in _cells(content)])
+
+
 def group(read: Resolver, node: Node) -> Expr:
     content = node.args[0]
     if node.text == "<":
@@ -40,12 +50,9 @@ def group(read: Resolver, node: Node) -> Expr:
     if content.kind in ("list", "range"):
         if node.text == "{":
             return read.out_of_scope(node, "a set")
-        cells = list(content.args)
-        if content.kind == "range":
-            cells.insert(1, nodes.made("dots"))
         if node.text == "(" and read.either("(a, b)"):  # a tuple may be a column
-            return dots.matrix(read, [[cell] for cell in cells])
-        return dots.matrix(read, [cells])
+            return column(read, content)
+        return dots.matrix(read, [_cells(content)])
     if content.kind == "semicolon" and node.text in ("(", "["):
         return dots.matrix(read, [list(items(row)) for row in _rows(content)])
     if content.kind == "given":  # (A | B)

@@ -16,6 +16,7 @@ from derive.terms import (
     relate,
     subject,
     subterms,
+    terms_of,
 )
 
 _OF_POSITIVE_REALS = ("gamma", "beta", "digamma")
@@ -33,12 +34,13 @@ def taken_for_granted(
     free = {variable for side in sides for variable in side.free}
     yield from _within_domain(sides[0])
     yield from _beyond_zero(sides, free)
+    yield from _below_rates(sides, facts_on, bounded)
     has_cases = any(map(_has_cases, sides))
     for law, point in _points(sides, facts_on, random):
         if law.op != "distribution" or not _is_free_letter(point, free) or subject(point) in law.free:
             continue
         kind, lower, upper = DISTRIBUTIONS[law.data].support(*law.args)
-        if kind == "integers" and point.op != "size":
+        if kind == "integers" and subject(point).op == "symbol":
             yield Property(point, "integer")
         is_bounded = has_cases or subject(point).name in bounded
         for smaller, larger in ((lower, point), (point, upper)):
@@ -67,6 +69,37 @@ def _beyond_zero(sides: Sequence[Term], free: Container[Term]) -> Iterator[Relat
             yield relate(upper, ">", lower)
 
 
+def _below_rates(sides: Sequence[Term], facts_on: FactsOn, bounded: Container[str]) -> Iterator[Relation]:
+    """That the generating function of a gamma law is taken where it exists."""
+    for side in sides:
+        power = side.args[0] if side.op == "expect" and len(side.args) == 1 else side
+        if power is side or (power.op, power.data) != ("function", "exp") or power.args[0].op != "mul":
+            continue
+        point, drawn = power.args[0].args[0], power.args[0].args[-1]
+        if len(power.args[0].args) == 2 and point.op == "symbol" and point.name not in bounded:
+            laws = (law for law in _laws_of(drawn, facts_on) if law.data in ("exponential", "gamma"))
+            yield from (relate(point, "<", law.args[-1]) for law in laws if point not in law.free)
+
+
+def convergences(claim: Fact) -> list[Relation]:
+    """That the improper integrals or series converge, if an equation only turns one into another."""
+    sides = terms_of(claim) if isinstance(claim, Relation) and claim.sign == "=" else ()
+    parts = [calculus.improper_parts(side) for side in sides]
+    if not all(parts):
+        return []
+    improper = (
+        p for own in parts for p in own if p.op == "series" or any(map(calculus.is_infinite, p.args[2:]))
+    )
+    return [
+        calculus.convergence(part) for part in improper if part.free and not calculus.has_unknown_body(part)
+    ]
+
+
+def _laws_of(drawn: Term, facts_on: FactsOn) -> Iterator[Term]:
+    said = (fact for fact in facts_on(subject(drawn)) if isinstance(fact, Distributed))
+    return (fact.law for fact in said if fact.term is drawn and not fact.given)
+
+
 def _has_cases(term: Term) -> bool:
     """An indicator under a mean is only how a probability is written."""
     if term.op in ("cases", "indicator") or (term.op == "function" and term.data in ("max", "min", "abs")):
@@ -77,7 +110,7 @@ def _has_cases(term: Term) -> bool:
 def _is_free_letter(point: Term, free: Container[Term]) -> bool:
     is_member = point.op == "apply" and point.style != "call" and all(i.op == "index" for i in point.args[1:])
     letter = point.args[0] if is_member else point
-    return point.is_scalar and letter.op in ("symbol", "size") and letter in free
+    return point.is_scalar and letter.op in ("symbol", "size", "index") and letter in free
 
 
 def _points(sides: Sequence[Term], facts_on: FactsOn, random: Container[str]) -> Iterator[tuple[Term, Term]]:
@@ -99,5 +132,4 @@ def _at(part: Term, facts_on: FactsOn, random: Container[str]) -> Iterator[tuple
         drawn, point = part.args[0].args if is_chance else part.args
         if any(letter.op == "symbol" and letter.name in random for letter in point.free):
             return
-        said = (fact for fact in facts_on(subject(drawn)) if isinstance(fact, Distributed))
-        yield from ((fact.law, point) for fact in said if fact.term is drawn and not fact.given)
+        yield from ((law, point) for law in _laws_of(drawn, facts_on))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from derive.elaborate.expressions import nodes, sums
-from derive.elaborate.expressions.analysis import conditions, variables
+from derive.elaborate.expressions.analysis import conditions, summaries, variables
 from derive.elaborate.expressions.expr import Expr, Letter, NotationError, fixed, named
 from derive.elaborate.expressions.nodes import bare, items, joined
 from derive.syntax import Node, spell
@@ -34,7 +34,11 @@ def resolve(read: Resolver, head: Node, rest: Sequence[Node]) -> Expr:
         raise UnsupportedError("an optimum over a size")
     letters = [variables.variable(read, name, _shape_in(read, head, name)) for name in names]
     objective = variables.read_under(read, letters, body)
-    constraint = conditions.all_of(_constraints(read, letters, bare(head.args[0])))
+    constraints = _constraints(read, letters, bare(head.args[0]))
+    is_density = objective.op == "density" and [[point.data] for point in objective.args[1:]] == [letters]
+    if head.text == "argmax" and is_density and not constraints and objective.args[0].op == "letter":
+        return summaries.mode(read, objective.args[0])
+    constraint = conditions.all_of(constraints)
     problem = Expr("constrained", objective, constraint)
     if len(letters) > 1:  # they are stacked into one, which no definition has
         for letter in letters:

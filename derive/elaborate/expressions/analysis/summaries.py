@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from derive.elaborate.expressions import nodes
-from derive.elaborate.expressions.analysis import conditions, densities
-from derive.elaborate.expressions.expr import Expr, named, number
+from derive.elaborate.expressions.analysis import conditions, densities, variables
+from derive.elaborate.expressions.expr import Expr, Letter, fixed, named, number
 from derive.syntax import Node
+from derive.terms import calculus
 
 if TYPE_CHECKING:
     from derive.elaborate.expressions.resolver import Resolver
@@ -27,9 +27,15 @@ def summary(read: Resolver, name: str, content: Node) -> Expr | None:
     if drawn is None:
         return None
     if name in _MODES:
-        point = named(read.bound_variable(nodes.made("symbol", text=r"\xi"), read.shapes.visit(drawn)))
-        problem = Expr("constrained", Expr("density", drawn, point, data=1), conditions.all_of([]))
-        return Expr("optimiser", problem, point, data="max")
+        return mode(read, drawn)
     centred = Expr("add", drawn, Expr("neg", Expr("expect", drawn)))
     spread = Expr("power", Expr("var", drawn), Expr("div", number(3), number(2)))
     return Expr("div", Expr("expect", Expr("power", centred, number(3))), spread)
+
+
+def mode(read: Resolver, drawn: Expr) -> Expr:
+    """Where the density is greatest. That is in the support, since the density is 0 elsewhere."""
+    value = Letter(r"\xi", read.shapes.visit(drawn), tag=calculus.DUMMY_TAG, value_of=drawn)
+    inside = [fixed(variables.as_condition(bound)) for bound in variables.declared_bounds(read, value)]
+    problem = Expr("constrained", Expr("density", drawn, named(value), data=1), conditions.all_of(inside))
+    return Expr("optimiser", problem, named(value), data="max")

@@ -141,6 +141,10 @@ def by_chances(search: ProofSearch, atom: Atom) -> Lemma | None:
     """Where the laws give it a value that way, or the claim speaks of chances too."""
     is_known = all(leaf.data in stated_laws(search) for leaf in leaves(search, atom.args[0]))
     has_chance = any(part.style == "probability" for part in subterms(*terms_of(search.scope.fact(CLAIM))))
+    if not has_chance and any(
+        drawn(law).value == atom.args[0] and not drawn(law).given for law in known_laws(search)
+    ):
+        return None  # its own law gives it, once the signs of the parameters are known
     lemma = search.attempt(rules.density_by_chances, atom.poly) if is_known or has_chance else None
     if lemma is None or has_chance:
         return lemma

@@ -77,7 +77,8 @@ def solution(search: ProofSearch, atom: Atom, claimed: Poly | None) -> Lemma | N
         if same and (found := Optimum(search, other, claimed if atom is maximiser else None).solve()):
             point = added(same, found)
             return point if atom is maximiser else search.attempt(existence.value_at_point, atom.poly, point)
-    return Optimum(search, atom, claimed).solve()
+    is_unknown_density = problem.objective.atom and problem.objective.atom.kind == "density"
+    return None if is_unknown_density and atom is maximiser else Optimum(search, atom, claimed).solve()
 
 
 def _easier_problems(
@@ -85,7 +86,8 @@ def _easier_problems(
 ) -> Iterator[tuple[str, OptimisationProblem]]:
     """A likelihood is easier in its logarithm, a length in its square, and a density inside its support."""
     has_conditions = any(
-        is_condition(atom) and problem.variable.id in atom.free for atom in problem.objective.atoms_within()
+        (is_condition(atom) or atom.kind == "density") and problem.variable.id in atom.free
+        for atom in problem.objective.atoms_within()
     )
     if len(problem.objective.terms) != 1 and not has_conditions:
         return
@@ -100,7 +102,7 @@ def _easier_problems(
             if square := region.radicand(moving[0]):
                 yield word + "square", OptimisationProblem(variable, square.poly * side, constraints)
             return
-        if any(atom.kind in ("product", "power") or is_function(atom, "exp") for atom in factors):
+        if any(atom.kind in ("product", "power", "density") or is_function(atom, "exp") for atom in factors):
             logarithm = region.reduce(log(value)).normal if has_conditions else log(value)
             yield word + "log", OptimisationProblem(variable, logarithm * side, constraints)
             return
