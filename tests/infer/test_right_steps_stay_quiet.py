@@ -232,3 +232,9 @@ def test_a_new_setting_may_give_an_old_name_a_new_value():
     page = r"$$ L = (a - b)^2 + 2 b^2 $$ ? The loss is $$ L = (a - b)^2 + 3 b^2 + a - a $$"
     assert verdicts(page.replace("?", "Let $b$ be a number."))[-1] != "suspect"
     assert verdicts(page.replace("?", ""))[-1] == "suspect"
+
+
+def test_the_cells_of_a_table_are_no_product():
+    table = r"$$ \begin{array}{c|c} ? \frac{3 - 7}{2} = -2 \end{array} $$"
+    assert verdicts(table.replace("?", "5 &")) == ["unknown"]
+    assert verdicts(table.replace("?", "& 5")) == ["refuted"]

@@ -196,6 +196,18 @@ RULES = {
         r"$$ s = (a + b) (c + d) (e + x_{\text{max}}) + 1 = 1 + (a c + a d + b c + b d) (e + x) $$",
         r"$$ s = (a + b) (c + d) (e + x_0) + 1 = 1 + (a c + a d + b c + b d) (e + x) $$",
     ),
+    "an end term may vanish": (
+        r"$$ s = c + \sum_{k=1}^3 g(3 - k) h(k) = c + g(2) h(1) + g(1) h(2) $$",
+        r"$$ s = c + \sum_{k=1}^3 k u v = c + u v + 2 u v $$",
+    ),
+    "a limit may be a guess": (
+        r"$$ s = c \sum_{k \geq 1} w_{k-1} = c \sum_{m \geq 0} w_m $$",
+        r"$$ s = c \sum_{k=1}^n w_{k-1} = c \sum_{m=0}^n w_m $$",
+    ),
+    "two letters may be equal at one point": (
+        r"The peak is at $t = m$. Then $$ 3 c \, e^{-a (t - m)^2} + c = 3 c $$",
+        r"The peak is at $t = m$. Then $$ 3 c \, e^{-a (t - t)^2} + c = 3 c $$",
+    ),
     "an order may swallow a factor": (
         r"$$ s = (1 + h)^2 + O(h) = 1 + h + h^2 + O(h) $$",
         r"$$ s = (1 + h)^2 + O(h^3) = 1 - 2 h + h^2 + O(h^3) $$",
@@ -391,3 +403,13 @@ def test_the_row_before_a_slip_is_no_ground_for_another_flag():
         So $$ L = \log p(t | m, s^2)
         = -\frac{k}{2} \log(2 \pi) - \frac{k}{2} \log(s^2) - \frac{1}{2 s^2} \sum_{j=1}^k (t_j - m)^2 $$"""
     assert verdicts(page).count("suspect") == 1 and verdicts(page)[-1] != "suspect"
+
+
+def test_a_sum_that_only_the_next_row_turns_blames_the_next_row():
+    page = r"$$ s = E_q[g(x, z)] = E_q[g(x) + g(z, u) - h(z, x)] = E_q[g(z, u) - h(z, x)] - E_q[g(x)] $$"
+    assert verdicts(page)[1:] == ["unknown", "suspect"]
+
+
+def test_a_turned_sign_is_followed_into_a_sum_within_a_sum():
+    page = r"$$ L = V(Y) - c (E_a(Y) - K) = \sum_i V(X_i) - c (E_a(X) ? K) $$"
+    assert [verdicts(page.replace("?", sign))[-1] for sign in "-+"] == ["unknown", "suspect"]

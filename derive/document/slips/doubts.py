@@ -10,6 +10,7 @@ from derive.repair.edits import Kind
 from derive.repair.search import Proposal, passes
 from derive.terms import (
     MOMENTS,
+    Context,
     Fact,
     Property,
     Relation,
@@ -146,6 +147,27 @@ def _changes_an_index(evidence: SlipEvidence, edit: Proposal) -> bool:
     )
 
 
+def _narrows_a_sum(evidence: SlipEvidence, edit: Proposal) -> bool:
+    """A limit that the author has not written is a guess, and an end term with unknown values may be 0."""
+    at = edit.at
+    if at.parent is None or not at.is_subscript or at.within != "sum":
+        return False
+    if any(size.op == "size" and size.name not in evidence.setting.named_sizes for size in at.term.free):
+        return True
+    shift = build.as_size(build.sub(edit.new, at.term))
+    moved = None if shift is None else shift.constant
+    is_inward = moved is not None and (moved < 0) == (at.position == len(at.parent.term.args) - 1)
+    return is_inward and any(part.style == "call" for part in subterms(at.parent.term) if part.op == "apply")
+
+
+def _changes_nothing(evidence: SlipEvidence, edit: Proposal) -> bool:
+    """(b − a)² is (a − b)², so a step that is proved with the one is true with the other."""
+    if edit.kind is not Kind.ORDER:
+        return False
+    written, mended = terms_of(evidence.claim)[edit.at.side], terms_of(edit.claim)[edit.at.side]
+    return passes(relate(written, "=", mended), Context(()))
+
+
 def _may_be_swallowed(evidence: SlipEvidence, edit: Proposal) -> bool:
     """An O(·) may swallow a term or a factor, and its own sign, but nobody turns another sign into it."""
     is_own = not evidence.setting.opaque.isdisjoint(edit.at.term.free)
@@ -180,6 +202,7 @@ _Rule = Callable[["SlipEvidence", Proposal], bool]
 TWINS: tuple[_Rule, ...] = (_only_repeats, _changes_the_subject)
 DOUBTS: tuple[_Rule, ...] = (
     _drops_a_part,
+    _narrows_a_sum,
     _may_be_swallowed,
     _may_be_a_label,
     _cancels_itself,
@@ -189,6 +212,7 @@ DOUBTS: tuple[_Rule, ...] = (
     _explains_a_letter_away,
     _leaves_nothing,
     _solves_for_zero,
+    _changes_nothing,
 )
 
 

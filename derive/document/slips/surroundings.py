@@ -42,9 +42,9 @@ class _Surroundings:
         self.likeness, self.own = likeness, likeness.traits(step.right)
         self.is_first = step.before is None
         self.near = [(side, _letters_in_sums(side)) for side in step.near]
-        terms = len(likeness.expand(step.right))
-        rows = (side for side in (step.left, step.after) if side and len(likeness.expand(side)) >= terms)
-        self.beside = {trait for side in rows for trait in likeness.traits(side)} - self.own.keys()
+        self.after = {*likeness.parts(step.after)} if step.after else set()
+        has_collected = len(likeness.expand(step.left)) < len(likeness.expand(step.right))
+        self.copied = set() if has_collected else likeness.parts(step.left).keys() - self.own.keys()
 
     def evidence(self, term: Node, mended: Node) -> int:
         """The weight of what is written elsewhere as in the variant, or 0 if any is written as it stands."""
@@ -62,10 +62,11 @@ class _Surroundings:
         return max(weights)
 
     def _least(self, trait: Feature, times: int) -> float:
-        is_beside = trait in self.beside
+        if times == 1 and trait in self.after:
+            return inf  # the slip may as well be the next row's, and is left to that step
         if trait.kind != "part":
-            return _LEAST_WRITTEN_AGAIN if is_beside else inf
-        if self.is_first and not is_beside and trait not in self.own:
+            return _LEAST_WRITTEN_AGAIN if trait in self.copied else inf
+        if self.is_first and trait not in self.after and trait not in self.own:
             return inf  # it may be the second of two cases
         is_repeated = times > 1 + (trait in self.own)  # beside its twin, a sum may be a conjugate
         return _LEAST_WRITTEN_AGAIN if is_repeated else _LEAST_WRITTEN_ONCE

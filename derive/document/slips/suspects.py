@@ -250,6 +250,13 @@ def _clash_of(line: Line) -> ShapeError | None:
     return line.stated_clash or line.clash
 
 
+def _keeps_apart(claim: Claim, equation: Relation) -> bool:
+    """Whether one side has both letters of an x = μ, which was then said of one point only."""
+    letters = {equation.lhs, equation.rhs}
+    are_letters = all(letter.op == "symbol" for letter in letters)
+    return are_letters and any(letters <= {*side.free} for side in terms_of(claim))
+
+
 def _is_meant(attempt: Attempt, prove: Prover, role: Role) -> bool:
     """Whether the author surely means the step to follow from these equations."""
     plan, site = attempt.plan, prove.line.site
@@ -261,6 +268,8 @@ def _is_meant(attempt: Attempt, prove: Prover, role: Role) -> bool:
         names_a_letter = equation.relation.lhs.op == "symbol" and not equation.is_joined
         is_doubtful = equation.unchecked and equation is not role.above and not names_a_letter
         if equation.is_weak or (is_doubtful and not is_long and not prove.line.passage.is_goal):
+            return False
+        if _keeps_apart(attempt.claim, equation.relation):
             return False
         if equation is link_before and not equation.is_proved:
             return False  # read backwards, it leads to the older values of a redefined name

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from derive.document.slips.expansions import Expander, plain
@@ -27,9 +27,11 @@ _SIGNED_FUNCTIONS = ("log", "cov", "sin", "cos", "det", *DERIVATIVES)
 
 def turned_term(step: ChainStep, expand: Expander) -> Miscopy | None:
     """In a sum that is rewritten term by term, the one term that turns its sign with nothing to turn it."""
-    left, right = _rewritten_parts(step.left, step.right)
-    if left.kind != "add" or right.kind != "add" or len(left.args) != len(right.args):
-        return None
+    found = (_turned_in(step, *sums, expand) for sums in _corresponding_sums(step.left, step.right))
+    return next(filter(None, found), None)
+
+
+def _turned_in(step: ChainStep, left: Node, right: Node, expand: Expander) -> Miscopy | None:
     pairs = list(zip(left.args, right.args, strict=True))
     turned = [(old, new) for old, new in pairs if (old.kind == "neg") != (new.kind == "neg")]
     if len(turned) != 1 or not _keeps_its_order(left.args, right.args):
@@ -54,27 +56,22 @@ def turned_term(step: ChainStep, expand: Expander) -> Miscopy | None:
 
 def _turns_back(step: ChainStep, left: Node, right: Node) -> bool:
     """Whether the next row has the signs of this step's left side again."""
-    after = _rewritten_parts(step.right, step.after)[1] if step.after else right
-    return after.kind == "add" and signs(after) == signs(left)
+    pairs = _corresponding_sums(step.right, step.after) if step.after else ()
+    return any(own is right and signs(after) == signs(left) for own, after in pairs)
 
 
-def _rewritten_parts(left: Node, right: Node) -> tuple[Node, Node]:
-    """What the step changes, without the frame that both sides have around it."""
-    while True:
-        left, right = unbracketed(left), unbracketed(right)
-        if (
-            left.kind == "add"
-            or left[:2] != right[:2]
-            or len(left.args) != len(right.args)
-            or is_closed(left)
-        ):
-            return left, right
-        changed = [
-            pair for pair in zip(left.args, right.args, strict=True) if plain(pair[0]) != plain(pair[1])
-        ]
-        if len(changed) != 1:
-            return left, right
-        ((left, right),) = changed
+def _corresponding_sums(left: Node, right: Node) -> Iterator[tuple[Node, Node]]:
+    """The sums that stand in one place of the two sides, as far as those are built alike."""
+    left, right = unbracketed(left), unbracketed(right)
+    if left[:2] != right[:2] or len(left.args) != len(right.args) or is_closed(left):
+        return
+    if left.kind == "add":
+        yield left, right
+    changed = [pair for pair in zip(left.args, right.args, strict=True) if plain(pair[0]) != plain(pair[1])]
+    may_trade = len(changed) > 1 and left.kind != "add"  # factors may pass a sign between them
+    if not may_trade and _keeps_its_order(left.args, right.args):
+        for old, new in changed:
+            yield from _corresponding_sums(old, new)
 
 
 def _keeps_its_order(before: Sequence[Node], after: Sequence[Node]) -> bool:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from derive.syntax import vocabulary as v
-from derive.syntax.parser.atoms import MathAtom, split
+from derive.syntax.parser.atoms import CONNECTIVES, MathAtom, split
 from derive.syntax.parser.cursor import Cursor
+
+_JOINING = frozenset((*CONNECTIVES, "&", "row"))
 
 
 def environment(cursor: Cursor, word: str) -> None:
@@ -51,7 +53,7 @@ def _place(cursor: Cursor, name: str, body: list[MathAtom], first: int) -> None:
     if name.startswith("multline"):
         cursor.out += [atom for atom in body if atom.kind != "row"]
     elif name in v.ALIGNED or name in v.CASES or name in v.MATRICES:
-        cursor.out += body
+        cursor.out += _with_cells_apart(body) if name in v.MATRICES else body
         cursor.add("row", "", cursor.at - 1)
         if not opened:
             _skip_right(cursor, r"\}")
@@ -59,6 +61,16 @@ def _place(cursor: Cursor, name: str, body: list[MathAtom], first: int) -> None:
         cursor.add("error", f"the environment {name} is not known", first)
         cursor.out += body
     return None
+
+
+def _with_cells_apart(body: list[MathAtom]) -> list[MathAtom]:
+    """In a table, two values in neighbouring cells are no product."""
+    spaced = body[:1]
+    for before, atom, after in zip(body, body[1:], (*body[2:], None), strict=False):
+        spaced.append(atom)
+        if atom.kind == "&" and after and _JOINING.isdisjoint((before.kind, after.kind)):
+            spaced.append(MathAtom("gap", "", atom.end, atom.end))
+    return spaced
 
 
 def _is_relation(row: list[MathAtom]) -> bool:
