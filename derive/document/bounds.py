@@ -19,7 +19,11 @@ from derive.verify import Cause, Verdict
 _LET_LASTS = 4  # displays, outside a theorem
 _ORDERS = ("<", "<=", ">", ">=")
 _ARITHMETIC = ("symbol", "size", "number", "constant", "add", "neg", "mul", "div", "power", "group")
-_WIDENING = re.compile(r"\b(any|all|every|arbitrary|general|otherwise|now|instead)\b", re.IGNORECASE)
+# Words with which a sentence leaves a bound behind, and those with which it may pass to the other side of it.
+_WIDENING = re.compile(r"(?i)\b(any|all|every|arbitrary|general|always|now|instead|if|when|case)\b")
+_BEYOND = re.compile(
+    r"(?i)\b(negative|otherwise|outside|elsewhere|everywhere|converse(ly)?|(all|any|every) real)\b"
+)
 _DEPENDS_ON_SIGNS = ("sqrt", "abs", "sign", "log", "max", "min")
 
 _Chain = list[Line]  # the signs of 0 < p < 1
@@ -36,6 +40,7 @@ class Bounds:
         self._stated: list[Line] = list(outer._stated) if outer else []
         self._pending: list[Line] = []  # since the last display
         self._lasting: dict[Term, tuple[int, _Chain]] = {}  # with the last display of each
+        self._contested: set[Term] = set()  # bounded in the statement, and in another way in the proof
         self._display = -1
         self._local: list[Line] = []
 
@@ -45,11 +50,19 @@ class Bounds:
         if line.passage.is_inline:
             if site.op not in ("=", "~"):
                 (self._stated if line.passage.is_in_statement else self._pending).append(line)
+            elif line.claims:  # it gives the letter a value
+                self._lasting.pop(terms_of(line.claims[0])[0], None)
             return
         if site.display > self._display:
             self._begin(line)
         lasting = {letter: chain for letter, (_, chain) in self._lasting.items()}
-        self._give(line, {**lasting, **_by_letter(self._local)}, self._local)
+        is_beyond = _BEYOND.search(site.lead_in)
+        left: dict[Term, _Chain] = {
+            x: [] for x in (_by_letter(self._stated) if is_beyond else self._contested)
+        }
+        self._give(line, {**left, **lasting, **_by_letter(self._local)}, self._local)
+        if is_beyond:
+            line.bounded |= {*nodes.spellings([site.left.node, site.right.node])}
 
     def meet_goal(self, line: Line) -> None:
         """Gives a goal the bounds of the whole statement, also those that come after it."""
@@ -59,7 +72,11 @@ class Bounds:
         display, passage = line.site.display, line.passage
         self._display, self._local, self._pending = display, self._pending, []
         said = _by_letter(self._local)
-        is_widened = passage.is_variation or _WIDENING.search(line.site.lead_in)
+        words = line.site.lead_in
+        is_widened = passage.is_variation or _WIDENING.search(words) or _BEYOND.search(words)
+        for letter, chain in _by_letter(self._stated).items():
+            if letter in said and [each.claims for each in said[letter]] != [each.claims for each in chain]:
+                self._contested.add(letter)
         self._lasting = {
             letter: (last, chain)
             for letter, (last, chain) in self._lasting.items()

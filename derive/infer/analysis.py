@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from derive.elaborate.expressions import nodes
-from derive.elaborate.expressions.analysis import habits, values
+from derive.elaborate.expressions.analysis import habits, integrals, values
 from derive.elaborate.laws import supports
 from derive.infer.knowledge import Knowledge
 from derive.infer.letters import Letters
@@ -91,6 +91,7 @@ def has_written_ranges(line: Line) -> bool:
     calls = (after for _, after in nodes.letters_with_next(parts) if nodes.is_bracket(after))
     return (
         is_analysis
+        and not any(map(integrals.is_substitution, parts))  # authors differ on what its limits are of
         and all(end.kind != "missing" for end in ends)
         and not any(map(nodes.are_arguments, calls))
     )

@@ -101,8 +101,8 @@ def read_prose(prose: Prose) -> Reading:
             signs = {sign.op for chain in word.chains for sign in chain.signs}
             is_one_of_two = signs <= {"<", "<=", ">", ">="} and "or" in sentence[max(at - 1, 0) : at + 2]
             if signs and not is_one_of_two and not _is_denied(sentence, at):
-                is_range = signs <= {"<", "<=", ">", ">="} and sentence[at - 1] == "for"
-                relations.append((word, "premise" if is_range else cue))
+                is_bound = signs <= {"<", "<=", ">", ">="}
+                relations.append((word, _cue_of_bound(sentence, at, cue) if is_bound else cue))
     if all_sentences and all_sentences[-1] == ["then"]:  # the display goes on with what was supposed
         hints = [hint._replace(is_supposed=False) for hint in hints]
     special = {spell(hint.subjects[0]) for hint in hints if hint.word not in (*SHAPES, "square", "general")}
@@ -132,6 +132,14 @@ def _cues(sentence: list[Word]) -> Iterator[tuple[Word, Cue]]:
         if found and not (cue in ("goal", "condition") and found == "consequence"):
             cue = found
         yield word, cue
+
+
+def _cue_of_bound(words: list[Word], at: int, cue: Cue) -> Cue:
+    """An inequality after "for" is supposed. One in question, or one of two cases, is only quoted."""
+    is_open = any(_casts_doubt(words, place) for place in range(len(words)))
+    if is_open or not {"fails", "otherwise", "except"}.isdisjoint(words):
+        return "lemma"
+    return "premise" if words[at - 1] == "for" else cue
 
 
 def _is_denied(words: list[Word], at: int) -> bool:

@@ -56,6 +56,38 @@ def test_a_bound_lasts_as_long_as_its_words_say(page, follows):
 
 
 @pytest.mark.parametrize(
+    "lead",
+    [
+        "Let $x > 0$. Then $$ y = 2x $$ For negative $x$ we get",
+        "Let $x > 0$. Then $$ y = 2x $$ Take $x = -1$, so that",
+        "**Theorem:** If $x > 0$ then $y = x$, and $y = -x$ otherwise.\n\n**Proof:** We have",
+        "**Theorem:** $y = x$ if and only if $x \\ge 0$.\n\n**Proof:** We have",
+        "**Theorem:** Let $x > 0$.\n\n**Proof:** Suppose $x < 0$. $$ y = 2x $$ Then",
+        "We ask whether $x > 0$.",
+        "It fails for $x > 0$:",
+    ],
+)
+def test_a_bound_that_is_in_question_or_left_behind_proves_nothing(lead):
+    assert last(f"{lead} $$ s = |x| + 1 = x + 1 $$").verdict != "follows"
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        r"For negative $x$, $$ F_X(x) = 1 - e^{-cx} $$",
+        r"For all real $x$, $$ F_X(x) = 1 - e^{-cx} $$",
+        r"So $$ s = P(X \le x) + P(X \le -x) = 1 - e^{-cx} $$",
+    ],
+)
+def test_a_point_that_may_lie_outside_the_support_is_not_put_in_it(step):
+    assert last(rf"Let $X \sim \mathrm{{Exp}}(c)$. {step}").verdict != "follows"
+
+
+def test_the_limits_of_a_substitution_may_be_those_of_the_new_variable():
+    assert last(r"$$ s = \int_1^2 (x + 1) \, d(x + 1) = \frac32 $$").verdict != "suspect"
+
+
+@pytest.mark.parametrize(
     ("lead", "row", "follows"),
     [
         ("Let $c > 0$.", r"x &\le y / c", True),

@@ -115,19 +115,25 @@ def _is_free_letter(point: Term, free: Container[Term]) -> bool:
 
 def _points(sides: Sequence[Term], facts_on: FactsOn, random: Container[str]) -> Iterator[tuple[Term, Term]]:
     """Each law with a point: that of a density or of P(X ≤ x), or an end of a density's integral or sum."""
+    chances = [part for part in subterms(*sides) if _is_chance(part)]
     for part in subterms(*sides):
-        yield from _at(part, facts_on, random)
+        if part not in chances or (part in sides and len(chances) == 1):  # as a distribution function
+            yield from _at(part, facts_on, random)
         if part.op in ("integral", "sum"):
             inside = (pair for inner in subterms(part.args[0]) for pair in _at(inner, facts_on, random))
             laws = (law for law, point in inside if point is part.args[1])
             yield from ((law, end) for law in laws for end in part.args[2:])
 
 
+def _is_chance(part: Term) -> bool:
+    return part.op == "expect" and len(part.args) == 1 and part.args[0].op == "indicator"
+
+
 def _at(part: Term, facts_on: FactsOn, random: Container[str]) -> Iterator[tuple[Term, Term]]:
     if part.op == "pdf":
         yield part.args[0], part.args[1]
         return
-    is_chance = part.op == "expect" and len(part.args) == 1 and part.args[0].op == "indicator"
+    is_chance = _is_chance(part)
     if is_chance or (part.op == "density" and len(part.args) == 2):
         drawn, point = part.args[0].args if is_chance else part.args
         if any(letter.op == "symbol" and letter.name in random for letter in point.free):

@@ -52,6 +52,15 @@ def integral(read: Resolver, node: Node) -> Expr:
     return expr
 
 
+def is_substitution(node: Node) -> bool:
+    """Whether this is an integral that was written with d(g), which the parser has made a factor g′."""
+    return (
+        node.kind == "integral"
+        and nodes.factors(node.args[2])[-1][:2] == ("derivative", "d")
+        and (node.args[2].end == node.end)
+    )
+
+
 def _limit(node: Node, name: Node) -> Node:
     """The a of x = a."""
     if node.kind != "relation":
