@@ -187,7 +187,7 @@ class Reasoner:
         # An inline relation is no step. It is tried only to see whether it gives its letter a new meaning.
         is_restated = role.atoms and not role.names_something and line.site.before is None
         if role.is_introduction or (line.passage.is_inline and not is_restated):
-            is_claim = line.passage.cue != "premise" and line.site.op == "="
+            is_claim = line.site.op == "="
             return (self._shown_by_analysis(prove, role) if is_claim else None) or (_premise(line), ())
         tried = cache(prove.__call__)
         readings = self.reader.readings(line)

@@ -123,10 +123,11 @@ def _facts(claims: Sequence[Claim], drawn: set[str], events: set[str]) -> Iterat
     """What is random, and what is an event."""
     terms = [term for claim in claims for term in terms_of(claim)]
     free = dict.fromkeys(variable for term in terms for variable in term.free if variable.op == "symbol")
-    densities = {part.args[0].args[0] for part in subterms(*terms) if _is_given_by_a_function(part)}
+    fixed = {part.args[0].args[0] for part in subterms(*terms) if _is_given_by_a_function(part)}
+    fixed |= habits.integrands(terms)
     for symbol in free:
-        if symbol in densities or symbol.name in drawn:
-            yield Property(symbol, "constant" if symbol in densities else "random")
+        if symbol in fixed or symbol.name in drawn:
+            yield Property(symbol, "constant" if symbol in fixed else "random")
         if symbol.name in events:
             yield Property(symbol, "binary")
 

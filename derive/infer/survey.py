@@ -101,6 +101,7 @@ class Survey:
             [arg.text for arg in node.args] == ["log", "2"] for node in parts if node.kind == "sub"
         )
         self.events = habits.events_in(chains, parts)
+        self.drawn = habits.averaged_letters(parts)
         self.densities = habits.named_densities(parts)
         self.numbers = set(customs.capitals_for_numbers(parts))
         self.ordinary.update(customs.currents(parts, self.numbers))

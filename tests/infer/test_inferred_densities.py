@@ -8,6 +8,14 @@ from derive.document import check_text
 SAMPLE = r"Let $d = \{d_1, \dots, d_m\}$, where $d_j \sim \mathrm{Exp}(c)$. "
 PRODUCT = r"$$ s = p(d \mid c) = \prod_{j=1}^m p(d_j \mid c) $$"
 PAGES = {
+    "the mean of a function": (r"$$ s = E[g(U)] = \sum_u g(?) f_U(u) $$", "u", "2 u"),
+    "a likelihood in the parameter of its law": (
+        r"Let $k \sim \mathrm{Poiss}(c)$ and $$ p(k \mid c) = c^k e^{-c} / k! $$ "
+        r"So $$ p(k \mid c) \propto c^k e^{?} $$",
+        "-c",
+        "-2 c",
+    ),
+    "a premise that always holds": (r"Assume that $$ p(x, z) = p(?) p(z) $$", r"x \mid z", "x"),
     "an unchecked row is not undone by the next": (
         r"$$ E[E[U \mid V]] = ? \sum_u u \Pr(U = u) = E[U] $$",
         "",
@@ -52,7 +60,7 @@ PAGES = {
         "w",
     ),
     "a letter that is defined by the variable of a mean": (
-        r"Let $z = m + c ?$. $$ s = E_{q(u)}[c z] + E_{r(u)}[c] = c z + c $$",
+        r"Let $z = m + c ?$. $$ s = E_{q(u)}[c z] = c z $$",
         "a",
         "u",
     ),

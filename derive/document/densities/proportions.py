@@ -10,6 +10,7 @@ from derive.document.densities.ties import is_tied
 from derive.elaborate.namesakes import hides_variable
 from derive.infer.equations import Equation, Equations
 from derive.infer.knowledge import Knowledge
+from derive.infer.roles import Law
 from derive.terms import Claim, Relation, Term, fresh, map_fact, substitute, subterms
 
 
@@ -36,11 +37,14 @@ def at_second_point(claim: Claim, known: Knowledge) -> Knowledge:
 def _formulas(claim: Relation, moved: dict[Term, Term], known: Knowledge) -> Iterator[Equation]:
     """The equations of the claim's densities, oldest first, in which no other letter hides a variable.
 
-    Where the claim has the point of a density on its other side too, the point must be what varies.
+    Where the claim has the point of a density on its other side too, the point must be what varies, or else
+    the parameters of its law.
     """
     for part in (part for part in subterms(claim.lhs) if part.op == "density" or part.style == "call"):
         others = {v for side in claim.lhs.args if part not in subterms(side) for v in side.free}
-        if part.args[1] in others and part.args[1] not in moved:
+        laws = (said.fact for said in known.about(part.args[1]) if isinstance(said.fact, Law))
+        is_likelihood = any(moved.keys() <= set(law.law.free) for law in laws)
+        if part.args[1] in others and part.args[1] not in moved and not is_likelihood:
             continue
         for rule in reversed(known.equations.rules(part)):
             formula = rule.definition.body

@@ -97,6 +97,7 @@ def _of_random_letters(read: Resolver, head: Node, bracket: Node) -> Expr | None
     name, content = spell(head), bare(bracket.args[0])
     known = None if is_customary(read, head, content) else read.find(name)
     is_unmistakable = any(item.kind in ("given", "semicolon", "relation", "logic") for item in items(content))
+    is_unmistakable |= read.is_loose and name == "p" and content.kind == "list"
     if known is not None and (known.parameters or not (known.is_count or is_unmistakable)):
         may_be_density = name == "p" and not known.parameters and nodes.are_arguments(bracket)
         if may_be_density and densities.are_random(read, content):

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from derive.elaborate.expressions import nodes
-from derive.elaborate.expressions.analysis import conditions, information, summaries
+from derive.elaborate.expressions.analysis import conditions, information, laws, summaries
 from derive.elaborate.expressions.nodes import bare, core, made
 from derive.syntax import Node, RelationChain, spell
 from derive.terms import (
@@ -110,20 +110,35 @@ def _listed(content: Node) -> list[Node]:
     return [item for arg in content.args for item in _listed(arg)] if is_list else [content]
 
 
+def _averaging_laws(parts: Sequence[Node]) -> list[Node]:
+    """The subscripts of the means."""
+    subscripted = (part for part in parts if part.kind == "sub")
+    return [part.args[1] for part in subscripted if bare(part.args[0]).text in ("<", *_MEANS)]
+
+
+def averaged_letters(parts: Sequence[Node]) -> set[str]:
+    """The z of each mean under q(z) or q(z | x)."""
+    written = (bare(law) for law in _averaging_laws(parts))
+    calls = _applications(
+        [
+            law
+            for law in written
+            if not ((named := laws.named_law(law)) and named.is_known and not named.point)
+        ]
+    )
+    return {spell(point) for _, bracket in calls for point in nodes.halves(bare(bracket.args[0]))[0]}
+
+
 def named_densities(parts: Sequence[Node]) -> dict[str, Node]:
     """The functions of one letter that a mean is taken under or a divergence compares, each with a call."""
-    laws = [
-        part.args[1]
-        for part in parts
-        if part.kind == "sub" and (bare(part.args[0]).text == "<" or part.args[0].text in _MEANS)
-    ]
+    named = _averaging_laws(parts)
     calls: dict[str, Node] = {}
     for head, bracket in _applications(parts):
         if information.is_divergence(head):
-            laws += bare(bracket.args[0]).args
+            named += bare(bracket.args[0]).args
         elif bracket.text == "(" and nodes.is_name(bracket.args[0]):
             calls.setdefault(spell(head), nodes.joined([head, bracket]))
-    names = (spell(nodes.factors(bare(law))[0]) for law in laws)
+    names = (spell(nodes.factors(bare(law))[0]) for law in named)
     return {name: calls[name] for name in names if name in calls and name not in (*_DENSITIES, "P")}
 
 
@@ -159,11 +174,11 @@ def drawn_and_events(sides: Sequence[Node], known: set[str], are_sets: bool) -> 
 
 
 def alike(read: Resolver, names: Iterable[str]) -> set[str]:
-    """The names, but for a capital whose small letter has another shape, and so is no value of it."""
+    """The names, but for a capital of which only it or its small letter is a scalar."""
 
     def fits(name: str) -> bool:
         shapes = (
-            letter.term.shape for letter in map(read.find, (name, name.lower())) if letter and letter.term
+            letter.term.is_scalar for letter in map(read.find, (name, name.lower())) if letter and letter.term
         )
         return len(set(shapes)) < 2
 
@@ -270,6 +285,19 @@ def functions_named(terms: Sequence[Term], names: Container[str]) -> list[tuple[
     )
     found = {call.args[0]: call.args[1].shape for call in calls if call.is_scalar}
     return [(head, shape) for head, shape in found.items() if head.name in names]
+
+
+def integrands(terms: Sequence[Term]) -> set[Term]:
+    """The g of a g(x) beside the density of x, in an integral or a sum. It is a fixed function."""
+    totals = (
+        part for part in subterms(*terms) if part.op in ("integral", "sum") and part.contains("density")
+    )
+    return {
+        call.args[0]
+        for total in totals
+        for call in subterms(total.args[0])
+        if call.style == "call" and total.args[1] in call.free and call.args[0].name.isalpha()
+    }
 
 
 def as_densities(functions: Iterable[tuple[Term, Shape]]) -> Iterator[Fact]:

@@ -49,8 +49,8 @@ def _is_a_law(read: Resolver, node: Node) -> bool:
 
 
 def is_entropy(read: Resolver, head: Node, content: Node) -> bool:
-    """Whether this is like h[q(z)] or h[N(m, S)], or like H(X, Y) of random capitals."""
-    if spell(head) not in ENTROPIES:
+    """Whether this is like h[q(z)] or h[N(m, S)], or like H(X, Y) or I(X, Y) of random capitals."""
+    if spell(head) not in (*ENTROPIES, r"\mathrm{I}"):
         return False
     names = [node.text for half in halves(content) for node in half]
     is_of_letters = all(name.isupper() and read.is_random(name) for name in names)
