@@ -37,6 +37,9 @@ def of_algebraic(form: PowerForm) -> Poly | None:
     top, bases = _polynomial_part(form)
     if form.exponent or any(degree(setting, base) not in (1, 2) for base in bases):
         return None
+    if not bases and (parts := coefficients(setting, top)) is not None:
+        powers = (c * power_rule(setting.x, ring.number(k)) for k, c in enumerate(parts) if c)
+        return ring.total(top.shape, powers)
     if len(bases) == 1:
         return _times_power(setting, top, bases[0], form.powers[bases[0]])
     if (rooted := _under_one_root(form, bases)) is not None:
