@@ -76,6 +76,8 @@ class Prover:
         for equation in used if self._concludes else ():
             if equation.source and not equation.is_proved and _repeats(claim, equation):
                 other = equation.source[1]
+                if other.site.outcome and other.site.outcome.verdict is not Verdict.STATED:
+                    continue  # its chain has worked it out
                 if not here.passage.is_goal and other.passage.is_in_statement:
                     return other
                 if other.site.place > here.site.place and other.passage.cue != "definition":

@@ -380,3 +380,9 @@ def test_the_last_row_of_a_proof_does_not_follow_from_its_theorem(rest, verdict)
     rows = rf"\begin{{align}} n b - s &= {rest} \\ b &= (s + t) / n \end{{align}}"
     page = f"**Theorem:** The estimate is given by $$ b = (s + t) / n $$\n\n**Proof:** We have {rows}"
     assert check_text(page, "page.md").steps[-1].verdict == verdict
+
+
+def test_a_theorem_follows_from_a_chain_that_works_it_out():
+    page = "**Theorem:** Then $$ w(T) = ? k $$\n\n**Proof:** We see that $$ w(T) = 5 k - 2 k = 3 k $$"
+    assert check_text(page.replace("?", "3"), "page.md").steps[0].verdict == "follows"
+    assert check_text(page.replace("?", "4"), "page.md").steps[0].verdict != "follows"
