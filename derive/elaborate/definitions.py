@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -172,11 +173,16 @@ def declare(read: Resolver, scope: Scope, name: Name, shape: Shape) -> Term:
         if whole and whole.term and not whole.parameters and len(at) == _order(whole.shape):
             return build.entry(whole.term, *([build.ONE, *at] if whole.shape.rows == UNIT else at))
     if name.style is None and (order := _order(shape)):
-        digits = ("".join(at) for at in product("123456789", repeat=order))
-        entries = (f"{name.text}_{at}" if order == 1 else f"{name.text}_{{{at}}}" for at in digits)
-        scope.hide_scalars((family_key(name.text, "subscript", order), *entries))
+        scope.hide_scalars(_entry_names(name.text, order))
     head = introduce(scope, name, shape, tuple(map(Letter.of, terms)))
     return build.apply(head, *terms, style=name.style) if name.style else head
+
+
+@lru_cache(maxsize=256)
+def _entry_names(name: str, order: int) -> tuple[str, ...]:
+    digits = ("".join(at) for at in product("123456789", repeat=order))
+    entries = (f"{name}_{at}" if order == 1 else f"{name}_{{{at}}}" for at in digits)
+    return family_key(name, "subscript", order), *entries
 
 
 def _order(shape: Shape) -> int:

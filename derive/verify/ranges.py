@@ -60,8 +60,8 @@ def _open_limits(claim: Claim, context: Context) -> Iterator[tuple[Relation, Con
     """The bounds that linear reasoning leaves open, each with all that may be assumed in deciding it."""
     unfolded = context.unfold_fact(claim)
     limits = index_ranges(unfolded)
-    if not limits:
-        return
+    if all(Relation(limit.lhs, "≤", limit.rhs) in limit.where for limit in limits):
+        return  # as nearly always, each sum runs over just the whole side
     # A slice in any definition tells how two sizes compare, even if this claim does not use it.
     slices = [
         limit
