@@ -114,8 +114,9 @@ class Prover:
     ) -> Outcome | None:
         """The outcome in the document's terms. A goal, or a mere repetition, takes nothing on trust."""
         used = [origins[hypothesis] for hypothesis in outcome.uses if hypothesis in origins]
-        trusted = next((equation for equation in used if equation.unchecked and not after_slip), None)
-        if trusted and (self.line.passage.is_goal or (not trusted.is_proved and _repeats(claim, trusted))):
+        trusted = next((e for e in (*used, *trial.used) if e.unchecked and not after_slip), None)
+        repeated = (e for e in (*used, *trial.used) if e.unchecked and not e.is_proved and _repeats(claim, e))
+        if trusted and (self.line.passage.is_goal or any(repeated)):
             trial.rests_on = f"line {trusted.unchecked}, which is not checked"
             return None
         if self.line.passage.is_goal and (case := self.known.later_case(self.line, used)):

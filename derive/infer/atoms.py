@@ -51,6 +51,8 @@ class Atoms:
         read = self.read
         if nodes.is_name(node):
             return read.likely_shape(spell(node), is_entry=not is_bold(spell(node)))
+        if binders.is_unspecified(node) and node.kind != "integral":  # an O(·) has the shape of any sum
+            return Shape(read.fresh(), read.fresh())
         is_operation = node.kind in ("matrix", "group", "sup") and looks_like_matrix(node)
         if is_operation or read.survey.has_matrix(node) or not read.is_guessing:
             return Shape(read.fresh(wide=True), read.fresh(wide=True))

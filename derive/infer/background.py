@@ -8,9 +8,9 @@ from contextlib import suppress
 
 from derive.elaborate import namesakes
 from derive.elaborate.expressions.analysis import summaries
+from derive.elaborate.laws import supports
 from derive.infer.reading import Line, Reader, Remark, Section
 from derive.terms import (
-    DISTRIBUTIONS,
     MOMENTS,
     OF_ENTRIES,
     OF_SQUARES,
@@ -36,8 +36,6 @@ from derive.terms.build import ONE, ZERO
 _OF_RANDOM = (*MOMENTS, "density", "expect_on", "entropy", "information")
 _NOT_RANDOM = (*summaries.NAMES, r"\mathrm{H}", r"\mathrm{h}", r"\mathrm{I}")  # of random letters
 _QUALITIES = OF_SQUARES + OF_ENTRIES
-# The arguments of each family of laws that are covariances, counted from the end.
-_SPREADS = {"normal": 1, r"\mathcal{M}\mathcal{N}": 2, r"\mathcal{MN}": 2, r"\mathrm{MN}": 2}
 _TOKEN = re.compile(r"\\[a-zA-Z]+|[a-zA-Z]")
 
 Origins = dict[Term, Line | Remark | None]
@@ -107,33 +105,11 @@ def of_law(line: Line, reader: Reader) -> list[Fact]:
     ]
     if line.law:
         laws.append((line.law[0], list(map(reader.term, line.law[2]))))
-    facts = [fact for family, terms in laws for term in _positive(family, terms) for fact in _definite(term)]
+    facts = [fact for family, terms in laws for fact in supports.positive_letters(family, terms)]
     term = reader.term(line.law[1]) if line.law and not line.passage.is_goal else None
     if term and "iid" in line.site.sign.note.replace(".", "") and any(v.op == "index" for v in term.free):
         facts.append(Independent((term,)))
     return facts
-
-
-def _positive(family: str, arguments: Sequence[Term | None]) -> list[Term]:
-    """The arguments of a law that must be positive, or positive definite."""
-    row, count = DISTRIBUTIONS.get(family), _SPREADS.get(family, 0)
-    if row is None or count:
-        return list(filter(None, arguments[len(arguments) - count :]))
-    parameters = list(filter(None, arguments[-len(row.parameters) :]))
-    if len(parameters) != len(row.parameters) or not all(term.is_scalar for term in parameters):
-        return []
-    ranges = (fact for fact in row.ranges(*parameters) if isinstance(fact, Relation))
-    return [fact.lhs for fact in ranges if fact.sign == ">" and fact.rhs is ZERO]
-
-
-def _definite(term: Term) -> Iterator[Fact]:
-    if term.op == "symbol" and term.shape.is_square:
-        yield qualify(term, "positive" if term.is_scalar else "positive definite")
-    elif term.op == "inverse" or (term.op == "power" and term.is_scalar):
-        yield from _definite(term.args[0])
-    elif term.op == "mul" and sum(not factor.is_scalar for factor in term.args) <= 1:
-        for factor in term.args:
-            yield from _definite(factor)
 
 
 def _symbols(terms: Iterable[Term]) -> Iterator[Term]:
@@ -225,7 +201,10 @@ def customary(section: Section) -> Iterator[tuple[Fact, Line, bool]]:
     lines = {claim: line for line in reversed([*section.lines]) for claim in line.claims}
     claims = [claim for line in section.lines for claim in line.claims]
     yield from ((fact, lines[claim], False) for fact, claim in namesakes.means(claims))
-    guesses = namesakes.parts(claims, may_be_rows=section.part.speaks_of_rows)
+    guesses = (
+        *namesakes.parts(claims, may_be_rows=section.part.speaks_of_rows),
+        *namesakes.expectations(claims),
+    )
     for found, is_guess in ((namesakes.twins(claims), False), (guesses, True)):
         yield from (
             (fact, lines[claim], is_guess) for fact, claim in found if not lines[claim].passage.declared

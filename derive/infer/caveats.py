@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import accumulate
+
 from derive.infer import phrases
 from derive.infer.tagging import Word, look_up, sentences
 from derive.syntax import Prose
@@ -48,3 +50,10 @@ def varies_next(prose: Prose) -> bool:
     if not has_equation and any(sentence[0] == "let" and "be" in sentence for sentence in last_two):
         return True  # a new setting
     return any(word in phrases.VARIATIONS for sentence in last_two for word in sentence)
+
+
+def turns(prose: Prose, before: int) -> tuple[dict[Word, int], int]:
+    """How many words have ended an assumption: up to each formula, and up to the end."""
+    words = [word for sentence in sentences(prose) for word in sentence]
+    counts = list(accumulate((word in phrases.RETRACTIONS for word in words), initial=before))
+    return dict(zip(words, counts, strict=False)), counts[-1]

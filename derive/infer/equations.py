@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
+from derive.elaborate.namesakes import at_member
 from derive.terms import (
     UNIT,
     Claim,
@@ -19,7 +20,6 @@ from derive.terms import (
     Hypothesis,
     Origin,
     Relation,
-    ShapeError,
     Term,
     build,
     fresh,
@@ -82,31 +82,6 @@ def replaced(term: Term, done: dict[Term, Term]) -> Term:
         is_kept = not term.args or term.op == "derivative"
         done[term] = term if is_kept else rebuild(term, [replaced(arg, done) for arg in term.args])
     return done[term]
-
-
-def changed(old: Term, new: Term) -> tuple[Term, Term]:
-    """The smallest parts in which two terms differ."""
-    while (old.op, old.data) == (new.op, new.data) and old is not new:
-        if len(old.args) != len(new.args):
-            return _runs(old, new) if old.op in ("add", "mul") else (old, new)
-        pairs = [(a, b) for a, b in zip(old.args, new.args, strict=True) if a is not b]
-        if len(set(pairs)) != 1:
-            break
-        old, new = pairs[0]
-    return old, new
-
-
-def _runs(old: Term, new: Term) -> tuple[Term, Term]:
-    """Two sums or products without what they begin and end with alike."""
-    first, second = list(old.args), list(new.args)
-    for end in (0, -1):
-        while len(first) > 1 and len(second) > 1 and first[end] is second[end]:
-            del first[end], second[end]
-    join = build.add if old.op == "add" else build.mul
-    try:
-        return join(*first), join(*second)
-    except ShapeError:
-        return old, new
 
 
 def _indices(term: Term) -> tuple[Term, ...]:
@@ -191,6 +166,15 @@ class Equations:
         """The latest first."""
         own = list(reversed(self._rules.get(key, [])[-_RECENT:]))
         return own or (self.parent.rules(key) if self.parent else [])
+
+    def instances(self, call: Term) -> list[Rule]:
+        """The rule for p(xᵢ) from the latest value of p(x)."""
+        for equation in self.mentioning(call.args[0]) if call.style == "call" else ():
+            if relation := at_member(equation.relation, call):
+                return [
+                    Rule(call, Definition(call, relation.rhs), equation, frozenset(subterms(relation.rhs)))
+                ]
+        return []
 
     def mentioning(self, symbol: Term) -> list[Equation]:
         own = list(reversed(self._mentions.get(symbol, [])[-_RECENT_MENTIONS:]))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from derive.elaborate.namesakes import hides_variable
 from derive.elaborate.sites import Site
 from derive.infer import background
-from derive.infer.equations import Equation, Equations, Plan, Rule, changed
+from derive.infer.equations import Equation, Equations, Plan, Rule
 from derive.infer.outline import Said
 from derive.infer.planning import Planner
 from derive.infer.reading import Line, Reader, Remark, Section
@@ -22,6 +22,7 @@ from derive.infer.roles import (
     has_loose_index,
     is_balanced,
     is_special_case,
+    renews,
 )
 from derive.syntax import spell
 from derive.terms import (
@@ -41,6 +42,7 @@ from derive.terms import (
     Term,
     UnsupportedError,
     build,
+    differing_parts,
     is_restriction,
     qualify,
     relate,
@@ -91,6 +93,7 @@ class Knowledge:
         self._shapes_said = deque(
             hint for hint in said if hint.values and hint.word not in ("mean", "variance")
         )
+        self._passing: dict[Fact, tuple[Equation, int]] = dict(parent._passing) if parent else {}
         self._cases: dict[Hypothesis, int] = {}  # what is only supposed, with the display that it follows
         self.overloaded = overloaded
         self._facts: dict[Term, list[Hypothesis]] = {}
@@ -105,12 +108,13 @@ class Knowledge:
             self.remarked.add(fact)
         if isinstance(fact, Relation):
             self._add(Equation(inferred(fact, place), fact, is_weak=is_guess))
-        if not isinstance(fact, Relation) or background.has_moment(fact.lhs):
+        if not isinstance(fact, Relation) or background.has_moment(fact.lhs) or _is_orthonormality(fact):
             self._attach(fact, place)
 
     def _attach(self, fact: Fact, place: Place | None) -> None:
         """Makes the fact hold quietly wherever its letters stand. It replaces a law or a value of before."""
         subjects = terms_of(fact) if isinstance(fact, Independent) else terms_of(fact)[:1]
+        subjects = subjects[0].args[:1] if subjects[0].op in ("expect", "var") else subjects
         for symbol in (variable for term in subjects for variable in term.free if variable.op == "symbol"):
             about = self._facts.setdefault(symbol, list(self.about(symbol)))
             about[:] = [hypothesis for hypothesis in about if not _replaces(fact, hypothesis.fact)]
@@ -120,6 +124,14 @@ class Knowledge:
     def meet(self, line: Line) -> None:
         """Notes where each letter is first seen, or was last given a shape in words."""
         here = line.site.place
+        for fact, (link, turns) in self._passing.items():
+            is_over = line.passage.turns > turns or any(renews(claim, link.relation) for claim in line.claims)
+            if is_over and link.expires is None:
+                resting = (
+                    e for e in self.equations.added if {fact, link.relation} & {h.fact for h in e.basis}
+                )
+                for equation in (link, *resting):
+                    equation.expires = -1
         while self._shapes_said and self._shapes_said[0].place <= here:
             hint = self._shapes_said.popleft()
             self._first_places.update((spell(node), hint.place) for node in hint.subjects)
@@ -133,7 +145,8 @@ class Knowledge:
         return tuple((letter, self._first_places.get(letter.name, line.site.place)) for letter in inferred)
 
     def about(self, symbol: Term) -> list[Hypothesis]:
-        return self._facts.get(symbol) or (self.parent.about(symbol) if self.parent else [])
+        known = self._facts.get(symbol) or (self.parent.about(symbol) if self.parent else [])
+        return [h for h in known if h.fact not in self._passing or self._passing[h.fact][0].expires is None]
 
     def are_parameters(self, letters: Iterable[Term]) -> bool:
         """Whether each of them stands in the law of a random letter."""
@@ -187,7 +200,7 @@ class Knowledge:
         for symbol in (symbol for symbol in present if symbol not in defined):
             for hypothesis in self.about(symbol):
                 fact = hypothesis.fact
-                is_relevant = is_random or isinstance(fact, Property)
+                is_relevant = is_random or isinstance(fact, Property) or _is_orthonormality(fact)
                 if is_relevant and hypothesis not in hypotheses:
                     hypotheses.append(hypothesis)
                     present += [v for v in variables_of(fact) if v.op == "symbol" and v not in present]
@@ -218,11 +231,15 @@ class Knowledge:
                 and not (claim.lhs.op == "symbol" and has_loose_index(claim))
             ):
                 self._remember(line, link := self._link(line, claim, outcome, used))
-                is_said = outcome.verdict is Verdict.STATED and link.expires is None
-                if is_said and gives_a_moment(claim) and not link.unchecked:
-                    self._attach(claim, line.site.place)
-                elif is_said and line.passage.is_inline and (symbol := called_symmetric(claim)):
-                    self._attach(qualify(symbol, "symmetric"), line.site.place)
+                if outcome.verdict is Verdict.STATED and link.expires is None:
+                    self._attach_for_now(link, line)
+
+    def _attach_for_now(self, link: Equation, line: Line) -> None:
+        """A moment of a letter, or S = Sᵀ, holds quietly until `meet` ends it."""
+        symbol = called_symmetric(link.relation) if line.passage.is_inline else None
+        if symbol or (gives_a_moment(link.relation) and not link.unchecked):
+            self._attach(fact := qualify(symbol, "symmetric") if symbol else link.relation, line.site.place)
+            self._passing[fact] = link, line.passage.turns
 
     def _recall(self, line: Line, origin: Equation | None) -> None:
         if origin is None or origin.slip or origin.is_special or origin.is_weak or origin.expires is not None:
@@ -255,6 +272,9 @@ class Knowledge:
         is_case = site.chain.words.endswith(":") and is_special_case(claim)
         if line.extra or line.is_qualified or line.is_loose or is_case:
             link.expires = -1
+        elif line.passage.is_supposed and not self._is_statement and not is_special_case(claim):
+            is_named = atom_head(claim.lhs) is not None and not is_balanced(claim)
+            link.expires = self.display + _SPECIAL_CASE_LASTS if is_named else -1
         elif is_special_case(claim):
             link.is_special, link.is_assumed = True, cue == "premise" and self._is_statement
             link.expires = self.display + _SPECIAL_CASE_LASTS if line.passage.is_inline else None
@@ -311,13 +331,17 @@ class Knowledge:
 
     def _naming(self, claim: Relation) -> Relation | None:
         """A step that puts one quantity in the place of an expression says what the quantity is."""
-        old, new = changed(claim.lhs, claim.rhs)
+        old, new = differing_parts(claim.lhs, claim.rhs)
         for name, value in ((new, old), (old, new)):
             head = atom_head(name)
             is_new = head is not None and not self.equations.rules(head) and head not in value.free
             if is_new and old is not claim.lhs and name.shape == value.shape and value.args:
                 return relate(name, "=", value)
         return None
+
+
+def _is_orthonormality(fact: Fact) -> bool:
+    return isinstance(fact, Relation) and fact.lhs.op == "mul" and fact.rhs.op == "identity"
 
 
 def _replaces(new: Fact, old: Fact) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from contextlib import contextmanager
 
 from derive.elaborate.expressions import binders, calculus, customs, nodes
@@ -174,7 +174,9 @@ class Letters(Resolver):
         name = spell(base)
         is_numbered = len(scripts) == 1 and scripts[0].kind == "number" and len(scripts[0].text) == 1
         running = [self._runs(script) and not nodes.is_label(script) for script in scripts]
-        if is_numbered and name in self.survey.indexed and scripts[0].text != "0":
+        if is_numbered and name in (
+            self.survey.from_nought if scripts[0].text == "0" else self.survey.indexed
+        ):
             running = [True]
         if spell(node) in self.survey.listed and all(map(self.is_index, scripts)):
             running = [True] * len(scripts)
@@ -203,6 +205,9 @@ class Letters(Resolver):
         are_counts = all(part.data.is_count for i in indices for part in i.walk() if part.op == "letter")
         whole = self._whole(base) if all(running) and are_counts and style == "subscript" else None
         return Expr("member", *indices, data=(family, style, whole))
+
+    def equations(self) -> Collection[tuple[str, str]]:
+        return self.survey.made_of
 
     def may_be_member(self, node: Node) -> bool:
         node = bare(node)

@@ -22,6 +22,8 @@ _THEOREMS = ("theorem", "lemma", "proposition", "corollary", "claim")
 _OPENERS = (*_THEOREMS, "exercise", "example")
 _TITLE = re.compile(r"\s*(Ex|Exercise|Problem|Question)\.? ?\d+(\.\d+)*\s*([.:]|$)")
 _CASE = re.compile(r"[\s*_]*Case (\d+|[IVX]+|\(?[a-z]\)?)\s*([.:(]|$)")
+_DESCRIBES = re.compile(r"\s*(is|are|forms?)\s(?!\s*(true|valid|correct|right|false|satisfied|the|given))")
+_OF_FACTORS = ("diagonal", "orthonormal columns")
 _ROWS = re.compile(r"\brows?\b")
 _ANSWERS = ("proof", "solution")
 
@@ -37,6 +39,9 @@ class Passage:
     is_inline: bool = False
     is_goal: bool = False
     labels: tuple[str, ...] = ()
+    factors: Sequence[Hint] = ()  # what the name of its decomposition says of them
+    turns: int = 0  # how often the text has said "otherwise", "in general" or the like before it
+    is_supposed: bool = False  # by an "if"
     is_in_statement: bool = False  # of a theorem
     is_disclaimed: bool = False  # the text calls it wrong or approximate
     is_sequel: bool = False  # at most "hence" or the like stands between it and the display before
@@ -94,6 +99,7 @@ class _Outline:
     ) -> None:
         self.sites, self.inline = sites, inline
         self.root = self.part = Part()
+        self.turns = 0
         self.cue: Cue = ""
         self.is_led_to = False  # whether the words that gave the cue stand right before the next display
         self.shown: Passage | None = None  # the last display, until a paragraph or a boundary comes
@@ -118,10 +124,11 @@ class _Outline:
                 self.part.entries.append(Passage(item.formula, labels, "consequence", declared, True))
             cue = self.cue if self.is_led_to or self.cue in ("goal", "definition") else ""
             passage = Passage(item.formula, sites, cue, declared, False, is_goal, item.labels)
-            passage.is_in_statement = self.is_announcing
+            passage.is_in_statement, passage.turns = self.is_announcing, self.turns
             if self.lead is not None:
                 words = "".join(part if isinstance(part, str) else " " for part in self.lead.parts)
-                self.part.entries += (Said(hint, declared) for hint in factors_named(words, item.formula))
+                passage.factors = list(factors_named(words, item.formula))
+                self.part.entries += (Said(hint, declared) for hint in passage.factors)
                 passage.is_disclaimed = caveats.disclaims_next(self.lead)
                 passage.is_variation = caveats.varies_next(self.lead)
                 passage.is_sequel = self.is_bridged and cue == "consequence" and not passage.is_variation
@@ -172,6 +179,8 @@ class _Outline:
         elif isinstance(prose.parts[0], str) and _CASE.match(prose.parts[0]):
             self._leave_case()
             self.part, self.last_display, self.shown = self.part.child("case"), None, None
+        if self.shown is not None and self.shown.cue == "goal" and _DESCRIBES.match(str(prose.parts[0])):
+            self.shown.is_goal, self.shown.cue = False, "definition"  # "show that u = … is a unit vector"
         if self.shown is not None and caveats.disclaims_last(prose):
             self.shown.is_disclaimed = True
         self.part.speaks_of_rows |= any(isinstance(part, str) and _ROWS.search(part) for part in prose.parts)
@@ -180,6 +189,7 @@ class _Outline:
         leads_on = reading.looks_back and not _ends_sentence(prose) and self.last_display is not None
         self.glossed = (self.last_display or 0, self.shown) if leads_on and self.shown else None
         self.lead, self.shown = prose, None
+        turns, self.turns = caveats.turns(prose, self.turns)
         early: list[Passage | Said | Part] = []
         late: list[Passage | Said | Part] = []
         for hint in reading.hints:
@@ -190,6 +200,10 @@ class _Outline:
             passage = Passage(formula, Sites().of(formula, -1), cue, self.inline.get(formula), True)
             passage.is_goal = (cue in ("goal", "consequence") or self.has_conclusion) and self._is_goal(cue)
             passage.is_in_statement = self.is_announcing
+            passage.is_supposed, passage.turns = formula in reading.supposed, turns[formula]
+            passage.factors = [
+                hint for hint in reading.hints if hint.formula is formula and hint.word in _OF_FACTORS
+            ]
             (early if reading.looks_back and cue == "definition" else late).append(passage)
         at = len(self.part.entries) if self.last_display is None else self.last_display
         self.part.entries[at:at] = early

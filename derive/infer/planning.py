@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from derive.infer.equations import Equation, Equations, Plan, Rule, is_model, symbols
 from derive.infer.roles import atom_head
-from derive.terms import BINDERS, MOMENTS, Claim, Relation, Term, subterms, terms_of, variables_of
+from derive.terms import BINDERS, MOMENTS, Claim, Relation, Term, subject, subterms, terms_of, variables_of
 
 _ROUNDS = 5
 _MOST_PLAIN = 3
-_VARYING = ("derivative", "limit", "integral", "evaluated", "optimum", "optimiser", "average")
+_VARYING = ("derivative", "limit", "integral", "evaluated", "optimum", "optimiser", "average", "partial")
 _OPAQUE = (*MOMENTS, "derivative", "limit")
 
 
@@ -48,7 +48,7 @@ class Planner:
                 rule
                 for part in varying
                 for rule in filter(None, map(self._definition, plan.reach(part.args[0])))
-                if any(part.args[at] in self._sources(rule) for at in BINDERS[part.op])
+                if any(subject(part.args[at]) in self._sources(rule) for at in BINDERS.get(part.op, (1,)))
                 and rule.key is not part.args[1]  # as the u of a substitution, which is the variable itself
             ]
             ties = [rule for rule in ties if not is_model(rule, plan)]
@@ -152,7 +152,8 @@ class Planner:
 
     def _rules(self, key: Term) -> list[Rule]:
         cited = [rule for equation in self.cited for rule in equation.rules if rule.key is key]
-        return [rule for rule in (*cited, *self.known.rules(key)) if self._is_usable(rule.equation)]
+        rules = (*cited, *(self.known.rules(key) or self.known.instances(key)))
+        return [rule for rule in rules if self._is_usable(rule.equation)]
 
     def _reached(self, plan: Plan) -> tuple[dict[Term, None], dict[Term, None]]:
         if plan.plain:  # the claim is compared with the equation that it should follow from

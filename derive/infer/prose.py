@@ -82,12 +82,14 @@ class Reading(NamedTuple):
     hints: tuple[Hint, ...]
     relations: tuple[tuple[Formula, Cue], ...]  # each inline formula that has a relation sign
     cue: Cue  # for the display that follows
+    supposed: frozenset[Formula]  # those in the clause of an "if"
     looks_back: bool  # it starts with "where" or the like, so it is about the display before
 
 
 def read_prose(prose: Prose) -> Reading:
     hints = [Hint("ordinary", (node,), (), formula) for node, formula in renamed_constants(prose)]
     relations: list[tuple[Formula, Cue]] = []
+    supposed: list[Formula] = []
     cue: Cue = ""
     all_sentences = list(sentences(prose))
     told = ""  # the words so far
@@ -103,6 +105,7 @@ def read_prose(prose: Prose) -> Reading:
             if signs and not is_one_of_two and not _is_denied(sentence, at):
                 is_bound = signs <= {"<", "<=", ">", ">="}
                 relations.append((word, _cue_of_bound(sentence, at, cue) if is_bound else cue))
+                supposed += [word] if _is_supposed(sentence, at) else []
     if all_sentences and all_sentences[-1] == ["then"]:  # the display goes on with what was supposed
         hints = [hint._replace(is_supposed=False) for hint in hints]
     special = {spell(hint.subjects[0]) for hint in hints if hint.word not in (*SHAPES, "square", "general")}
@@ -113,7 +116,7 @@ def read_prose(prose: Prose) -> Reading:
     looks_back = look_up(phrases.AFTERTHOUGHTS, first, 0)[0] is not None
     if any(hint.word == "general" for hint in hints) and all_sentences[0][-1] != ".":
         looks_back = False  # "For a general A," opens the next case
-    return Reading(tuple(dict.fromkeys(hints)), tuple(relations), cue, looks_back)
+    return Reading(tuple(dict.fromkeys(hints)), tuple(relations), cue, frozenset(supposed), looks_back)
 
 
 def _cues(sentence: list[Word]) -> Iterator[tuple[Word, Cue]]:
@@ -127,7 +130,7 @@ def _cues(sentence: list[Word]) -> Iterator[tuple[Word, Cue]]:
             found = "lemma"
         elif word == "definition" and "of" in sentence[end : end + 1]:
             found = None
-        elif word == "," and cue == "lemma":
+        elif word == "," and (cue == "lemma" or (cue == "goal" and sentence[0] == "to")):
             cue = ""
         if found and not (cue in ("goal", "condition") and found == "consequence"):
             cue = found
@@ -142,6 +145,12 @@ def _cue_of_bound(words: list[Word], at: int, cue: Cue) -> Cue:
     return "premise" if words[at - 1] == "for" else cue
 
 
+def _is_supposed(words: list[Word], at: int) -> bool:
+    """Whether this word is in the clause of an "if", in a sentence that leads to no display."""
+    marks = [word for word in words[:at] if word in (",", "then", *phrases.CONDITIONS)]
+    return bool(marks) and marks[-1] in phrases.CONDITIONS and words[-1] == "."
+
+
 def _is_denied(words: list[Word], at: int) -> bool:
     """As in "we do not assume that AB = BA", or "AB = BA need not hold"."""
     start = max((place + 1 for place in range(at) if words[place] in (",", ";", "but", "so")), default=0)
@@ -149,6 +158,7 @@ def _is_denied(words: list[Word], at: int) -> bool:
     is_before = any(
         not phrases.CLAUSES.isdisjoint(words[place + 1 : min(place + 4, at)]) for place in negations
     )
+    is_before |= any(word in ("whether", "unless") for word in words[start:at])
     return is_before or look_up(phrases.FAILURES, words, at + 1)[0] is not None
 
 
@@ -210,7 +220,7 @@ class _Sentence:
             if named[-1].at > self.doubt:
                 said = [(word, values) for word, values in said if word in SHAPES]
             hints = _hints(said, [(node, p.formula) for p in named for node in p.nodes if p.formula])
-            is_supposed = self.is_supposed(named[0].at)
+            is_supposed = _is_supposed(self.words, named[0].at)
             found += (hint._replace(is_supposed=is_supposed and hint.word not in SHAPES) for hint in hints)
         yield from (hint for hint in found if hint.word not in ("eigenvector", "eigenvalue"))
         yield from self.eigenpairs(found)
@@ -242,11 +252,6 @@ class _Sentence:
                 )
                 small = (name for name in names if re.fullmatch("[a-z]", spell(nodes.core(name))))
                 yield from (Hint("matrix", (name,), (), formula) for name in small)
-
-    def is_supposed(self, at: int) -> bool:
-        """Whether this word is in the clause of an "if", in a sentence that leads to no display."""
-        marks = [word for word in self.words[:at] if word in (",", "then", *phrases.CONDITIONS)]
-        return bool(marks) and marks[-1] in phrases.CONDITIONS and self.words[-1] == "."
 
     def eigenpairs(self, found: list[Hint]) -> Iterator[Hint]:
         """As in "$v$ is an eigenvector of $A$ with eigenvalue $c$"."""

@@ -10,7 +10,7 @@ from itertools import count
 
 from derive.elaborate import namesakes, statements
 from derive.elaborate.conventions import Conventions
-from derive.elaborate.expressions import binders, nodes
+from derive.elaborate.expressions import binders, customs, nodes
 from derive.elaborate.expressions.analysis import laws
 from derive.elaborate.expressions.expr import Expr, Letter, NotationError
 from derive.elaborate.failures import unread
@@ -195,7 +195,7 @@ class Reader:
                 self._shapes_said[letters].append(hint)
                 _give_shape(letters, hint)
                 return []
-            if hint.word in _SQUARE and (square := _made_square(hint, self._shapes_said[letters])):
+            for square in _made_square(hint, self._shapes_said[letters]) if hint.word in _SQUARE else ():
                 self._remarks(letters, square)
             remark = Remark(hint, tuple(map(letters, hint.subjects)), tuple(map(letters, hint.values)))
         except (*UNREADABLE, ShapeError):
@@ -219,6 +219,10 @@ class Reader:
         for site in sorted(passage.rows, key=lambda site: site.chain.link != "where"):
             if site.outcome is not None and site.mark == "skip":
                 continue
+            for name in (
+                customs.inverted_parameters(site.left.node, site.right.node) if passage.is_inline else ()
+            ):
+                yield from self._remarks(letters, Hint("square", (name,), (), site.formula))
             line = Line(site, passage, letters, is_qualified=passage.is_disclaimed)
             line.shapes_said = tuple(self._shapes_said[letters])
             if site.outcome is None and site.sign.op == "in" and not passage.is_inline:
@@ -420,15 +424,19 @@ def _require_oblong(claims: Sequence[Claim], said: Sequence[Hint]) -> None:
             raise ShapeError("the text says that {} is not square", symbol)
 
 
-def _made_square(hint: Hint, said: Sequence[Hint]) -> Hint | None:
-    """The new shape of an m × n matrix that the text now calls symmetric or the like."""
-    name = spell(hint.subjects[0])
-    last = next(
-        (other for other in reversed(said) if other.values and spell(other.subjects[0]) == name), None
+def _made_square(hint: Hint, said: Sequence[Hint]) -> list[Hint]:
+    """The new shape of an m × n matrix that is called symmetric or the like. "Square" changes each."""
+    name, latest = (
+        spell(hint.subjects[0]),
+        {spell(other.subjects[0]): other for other in said if other.values},
     )
-    if last is None or len({*map(spell, last.values)}) < 2:
-        return None
-    return last._replace(values=(last.values[0],) * 2) if hint.word != "diagonal" else None
+    sizes = [*map(spell, latest[name].values)] if name in latest and hint.word != "diagonal" else []
+    alike = (other for other in latest.values() if [*map(spell, other.values)] == sizes and len({*sizes}) > 1)
+    return [
+        other._replace(values=(other.values[0],) * 2)
+        for other in alike
+        if other is latest[name] or hint.word == "square"
+    ]
 
 
 def _heed_nouns(survey: Survey, hints: Sequence[Hint]) -> None:

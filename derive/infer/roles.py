@@ -58,6 +58,14 @@ def called_symmetric(claim: Relation) -> Term | None:
     return plain if plain.op == "symbol" and turned.op == "transpose" and turned.args[0] is plain else None
 
 
+def renews(claim: Claim, said: Relation) -> bool:
+    """Whether the claim denies what was said of a letter, or gives the letter a value."""
+    if not isinstance(claim, Relation) or claim == said:
+        return False
+    is_value = claim.sign == "=" and claim.lhs.op == "symbol" and claim.lhs in (*said.lhs.args[:1], said.lhs)
+    return is_value or (claim.sign == "≠" and claim.lhs in terms_of(said))
+
+
 def opens_a_case(line: Line) -> bool:
     """Whether this is the k = 2 of `k = 2 ⇒ …`."""
     is_antecedent = any(site.is_implied and site.above is line.site for site in line.passage.sites)
@@ -153,7 +161,7 @@ class Role:
         return any(not self._has_value(side, head) for side, head in self.atoms)
 
     def _has_value(self, side: Term, head: Term) -> bool:
-        rules = (*self.known.rules(head), *self.known.rules(side))
+        rules = (r for key in (head, side) for r in self.known.rules(key) if not r.equation.is_recalled)
         return any(atom_head(rule.definition.body) is None and not rule.equation.is_special for rule in rules)
 
     @property

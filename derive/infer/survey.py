@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from derive.elaborate.expressions import customs, nodes
@@ -25,43 +24,6 @@ def _is_even(script: Node) -> bool:
     return digits.kind == "number" and digits.text.isdigit() and int(digits.text[-1]) % 2 == 0
 
 
-def _is_function_name(factors: Sequence[Node]) -> bool:
-    """Whether what follows a nabla only names a function, as in ∇J and ∇Jᵀh."""
-    return len(factors) == 1 or (is_transposed(factors[0]) and is_capital(core(factors[0]).text))
-
-
-def _varied(node: Node) -> Iterator[str]:
-    """The letters in which this node takes a derivative or a limit."""
-    if node.kind == "derivative" or (node.kind == "sub" and node.args[0].text in ("nabla", "partial")):
-        yield from (variable.text for variable in node.args[1:] if variable.kind == "symbol")
-    elif (node.kind, node.text) == ("big", "limit"):
-        yield from nodes.bound_letters(node)
-
-
-def _is_number(side: Node) -> bool:
-    return side.kind == "integral" or not nodes.looks_like_matrix(side)
-
-
-def _has_differential(side: Node) -> bool:
-    """Whether a product in the side ends with a d and a name."""
-    products = (part.args for part in side.walk() if part.kind == "product" and len(part.args) > 1)
-    return any(spell(factors[-2]) == "d" and nodes.is_name(factors[-1]) for factors in products)
-
-
-def _function_like_a_moment(left: Node, right: Node) -> list[str]:
-    """The E of an error E(w) or the V of a voltage V(s), whose value varies with the argument."""
-    head, *rest = nodes.factors(left)
-    if head.text not in ("E", "V") or len(rest) != 1 or not nodes.is_bracket(rest[0], "("):
-        return []
-    argument, others = rest[0].args[0], {*nodes.symbols(right)}
-    has_moment = any(re.search(r"\b[EV]\b", name) for name in others - {"V"}) or right.text == argument.text
-    is_varying = (
-        argument.kind == "symbol" and not is_capital(argument.text) and nodes.mentions(right, argument.text)
-    )
-    has_moment |= any(part.text in ("var", "cov") for part in right.walk())
-    return [head.text, *others & {"V"}] if is_varying and not has_moment else []
-
-
 class Survey:
     def __init__(
         self, chains: Iterable[RelationChain], sizes: Iterable[Node] = (), parent: Survey | None = None
@@ -75,6 +37,7 @@ class Survey:
         self.defined: set[str] = set()  # the functions that stand alone on the left of an equation
         self.defining: dict[str, Node] = {}  # the first such side of each that has letters for arguments
         self.given: set[str] = set()  # the names that stand alone on the left of an equation
+        self.made_of: set[tuple[str, str]] = set()  # each left side with each name on its right
         self.words: set[str] = set()
         self.averaged: set[str] = set()  # the subscripts of E
         self.members: set[tuple[str, str]] = set()  # each base with each letter of its subscripts
@@ -94,7 +57,9 @@ class Survey:
         self.lexicon.sizes.update(name for size in sizes for name, _ in nodes.names_in_size(size))
         for chain in chains:
             self._chain(chain)
-        self.parameters.update(name for side in sides for node in side.walk() for name in _varied(node))
+        self.parameters.update(
+            name for side in sides for node in side.walk() for name in customs.varied(node)
+        )
         parts = [node for side in sides for node in side.walk()]
         self.spread |= habits.random_names(parts)[0] | habits.with_ordered_means(chains)
         self.has_bits = any(
@@ -105,6 +70,7 @@ class Survey:
         self.densities = habits.named_densities(parts)
         self.numbers = set(customs.capitals_for_numbers(parts))
         self.ordinary.update(customs.currents(parts, self.numbers))
+        self.from_nought = customs.counted_from_nought(parts)
         self.powers = customs.lone_powers(parts)
         self.superscripts = {part.args[1].text for part in parts if part.kind == "sup"}
         if parent is not None:
@@ -129,7 +95,11 @@ class Survey:
         self.called, self.words, self.averaged = whole.called, whole.words, whole.averaged
         self.marks, self.indices, self.labels = whole.marks, whole.indices, whole.labels
         self.ordinary, self.parameters, self.iterated = whole.ordinary, whole.parameters, whole.iterated
-        self.differentials, self.superscripts = whole.differentials, whole.superscripts
+        self.differentials, self.superscripts, self.made_of = (
+            whole.differentials,
+            whole.superscripts,
+            whole.made_of,
+        )
         self.primed_matrices, self.given, self.defined = whole.primed_matrices, whole.given, whole.defined
 
     @property
@@ -158,12 +128,17 @@ class Survey:
                 return
             if sign.op == "=":
                 self._left_side(bare(left))
+                self.made_of.update((spell(left), name) for name in nodes.spellings([right]))
                 self.ordinary.update(
-                    _function_like_a_moment(bare(left), right), customs.renumbered(left, right)
+                    customs.function_like_a_moment(bare(left), right), customs.renumbered(left, right)
                 )
-                if len(nodes.factors(left)) == 2 and _has_differential(left) and _has_differential(right):
+                if (
+                    len(nodes.factors(left)) == 2
+                    and customs.has_differential(left)
+                    and customs.has_differential(right)
+                ):
                     self.differentials.add("d")
-                if core(left).text in nodes.IDENTITY and nodes.is_name(left) and _is_number(right):
+                if core(left).text in nodes.IDENTITY and nodes.is_name(left) and customs.is_number(right):
                     self.ordinary.add(spell(left))
         if chain.signs:
             for at, side in enumerate(chain.sides):
@@ -269,6 +244,13 @@ class Survey:
                 self.averaged.update(spell(script) for script in factor.args[1:] if factor.kind == "sub")
             if factor.kind == "prime" and following is not factor:
                 self._primed(factor.args[0], factors[at + 1 :])
+            elif (
+                factor.kind == "prime"
+                and at
+                and nodes.is_bracket(head)
+                and spell(head) == spell(factors[at - 1])
+            ):
+                self._primed(head, [head])  # as in (x − m)(x − m)′
             if (
                 head.kind in ("symbol", "accent")
                 and following is not factor
@@ -285,5 +267,7 @@ class Survey:
                     self._visit(factor)
             elif factor.text == "e" and any(other.text == r"\pi" for other in factors):
                 continue  # as in the 2πe of an entropy
-            elif not (at and core(factors[at - 1]).text == "nabla" and _is_function_name(factors[at:])):
+            elif not (
+                at and core(factors[at - 1]).text == "nabla" and customs.is_function_name(factors[at:])
+            ):
                 self._visit(factor)

@@ -153,3 +153,28 @@ def _parts(term: Term, op: str) -> list[Term]:
     if op == "mul" and term.op == "power" and term.args[1] is build.TWO:
         return 2 * _parts(term.args[0], op)
     return [term]
+
+
+def differing_parts(old: Term, new: Term) -> tuple[Term, Term]:
+    """The smallest parts in which two terms differ."""
+    while (old.op, old.data) == (new.op, new.data) and old is not new:
+        if len(old.args) != len(new.args):
+            return _runs(old, new) if old.op in ("add", "mul") else (old, new)
+        pairs = [(a, b) for a, b in zip(old.args, new.args, strict=True) if a is not b]
+        if len(set(pairs)) != 1:
+            break
+        old, new = pairs[0]
+    return old, new
+
+
+def _runs(old: Term, new: Term) -> tuple[Term, Term]:
+    """Two sums or products without what they begin and end with alike."""
+    first, second = list(old.args), list(new.args)
+    for end in (0, -1):
+        while len(first) > 1 and len(second) > 1 and first[end] is second[end]:
+            del first[end], second[end]
+    join = build.add if old.op == "add" else build.mul
+    try:
+        return join(*first), join(*second)
+    except ShapeError:
+        return old, new

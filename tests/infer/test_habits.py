@@ -80,7 +80,49 @@ CONTEXT = [
     (r"Let $X$ be $n \times n$. Now let $X$ be $n \times ?$. $$ (X^T X)^{-1} = X^{-1} X^{-T} $$", "n", "p"),
     # A parameter is not the letter that has a value.
     (r"Let $f(x) = x^2$. Let $x = a + b$. Then $$ 2 f(?) = 2 (a + b)^2 $$", "x", "y"),
+    # An assumption in a formula lasts until the text leaves it.
+    (r"Suppose $E[x] = 0$. ? $$ \mathrm{Var}(x) = E[x^2] $$", "Then", "In general,"),
+    (r"Let $E[x] = 0$. $$ Var(x) = E[x^2] $$ ? $$ 2 Var(x) = 2 E[x^2] $$", "So", "Otherwise"),
+    (r"We ? $E[x] = 0$. $$ \mathrm{Var}(x) = E[x^2] $$", "know that", "test whether"),
+    (r"Let $E[x] = 0$. Now let $? = z + 1$. $$ \mathrm{Var}(x) = E[x^2] $$", "y", "x"),
+    (r"Let $A = A^T$. Now let $? \ne A^T$. $$ x^T A y = y^T A x $$", "B", "A"),
+    (r"? $A = A^T$, all is easy. $$ x^T A y = y^T A x $$", "Since", "If"),
+    (r"? $\sum_i x_i = 0$, all is easy. $$ a + 2 \sum_i x_i = a - 2 \sum_i x_i $$", "Since", "If"),
+    (r"Let $X$ be $n \times ?$. $$ X^T X = \sum_{i=1}^n \mathbf{x}_i \mathbf{x}_i^T $$", "p", "n"),
+    # Taylor expansions.
+    (r"$$ (a + h)^3 = a^3 + 3 a^2 h + O(h^?) $$", "2", "3"),
+    (r"$$ (A + \epsilon B)^{-1} = A^{-1} - \epsilon ? + O(\epsilon^2) $$", "A^{-1} B A^{-1}", "A^{-2} B"),
+    (r"$$ \sqrt{z + h u + O(?)} = \sqrt{z} + \frac{h u}{2 \sqrt{z}} + O(h^2) $$", "h^2", "h"),
+    (r"$$ a + h^{?} = a + O(h^2) $$", "3", "3/2"),
+    (r"$$ ?^3 + a = a + O(?^2) $$", "h", "n"),
+    # Derivatives in an entry or a member, and a limit in a square.
+    (r"$$ \frac{\partial}{\partial w_i} \mathbf{w}^T \mathbf{w} = ? w_i $$", "2", "3"),
+    (
+        r"Let $c = \mathbf{m}_i^T \mathbf{a}$. $$ \frac{\partial}{\partial \mathbf{m}_i}"
+        r" (\mathbf{m}_i^T \mathbf{m}_i + ?) = 2 \mathbf{m}_i $$",
+        "b",
+        "c",
+    ),
+    (r"$$ u = s_0 $$ $$ \lim_{s_0^2 \to \infty} \frac{s_0^2}{s_0^2 + ?} = 1 $$", "c", "s_0^2"),
+    # A density at a member, a bar for an expectation, and the first of a family.
+    (r"Let $p(x; c) = c x$. $$ \prod_{i=1}^n p(?_i; c) = \prod_{i=1}^n c ?_i $$", "x", "y"),
+    (r"$$ v = E[(x - \bar{x})^2] $$ Thus $$ E[2 x] = ? \bar{x} $$", "2", "3"),
+    (r"$$ m_0 c_0 + m_1 c_1 = \sum_{i=0}^? m_i c_i $$", "1", "2"),
+    (r"Let $\mathbf{x}_i \in \mathbb{R}^d$. $$ \|\mathbf{x}_i\|^2 = \sum_{j=1}^d x_{?}^2 $$", "ij", "ji"),
+    # What is to be shown, and what only leads to it.
+    (r"? $$ u = a + b $$ Then $$ 2 u = 2 a + 2 b $$", "To prove it, we write", "Prove that"),
+    (r"Show that $$ u = a + b $$ ? $$ 2 u = 2 a + 2 b $$", "is even.", "is true."),
+    # The parameter of a new function may be square, and a number may not.
+    (
+        r"Let $W, H \in \mathbb{R}^{n \times m}$. Take $? = u^T W^{-1} v$."
+        r" $$ (W + H) W^{-1} = I + H W^{-1} $$",
+        "J(W)",
+        "J",
+    ),
     # Definitions from an earlier section.
+    (r"\section{A} Let $b_{ij} = z_i z_j$. \section{B} $$ 2 b_{ii} = ? z_i^2 $$", "2", "3"),
+    (r"\section{A} $$ s = (a + b)^2 - b^2 = a^2 + 2 a b $$ \section{B} $$ s = a (a + ? b) $$", "2", "3"),
+    (r"\section{A} " + SVD + r"\section{B} $$ X^T X = V D^? V^T $$", "2", "3"),
     (r"\section{A} Let $K = S$. Let $S = A + B$. \section{B} $$ 2 K x = ? (A + B) x $$", "2", "3"),
     (r"\begin{?} Let $W := A + B$. \end{?} \section{B} $$ 2 W x = 2 (A + B) x $$", "lemma", "exercise"),
 ]  # fmt: skip

@@ -209,7 +209,7 @@ RULES = {
         r"The peak is at $t = m$. Then $$ 3 c \, e^{-a (t - t)^2} + c = 3 c $$",
     ),
     "an order may swallow a factor": (
-        r"$$ s = (1 + h)^2 + O(h) = 1 + h + h^2 + O(h) $$",
+        r"$$ s = (1 + t)^2 + O(t) = 1 + t + t^2 + O(t) $$",
         r"$$ s = (1 + h)^2 + O(h^3) = 1 - 2 h + h^2 + O(h^3) $$",
     ),
     "a member may be a label": (

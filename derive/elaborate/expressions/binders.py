@@ -42,7 +42,7 @@ def of_integral(node: Node) -> Binder:
 
 def of_optimum(head: Node, body: Node) -> Binder | None:
     """None unless the script names the variables."""
-    parts = items(bare(head.args[0]))
+    parts = items(nodes.unbracketed(head.args[0]))
     variables = tuple(part.args[0] if part.kind == "relation" else part for part in parts)
     if not all(map(nodes.is_name, variables)):
         return None

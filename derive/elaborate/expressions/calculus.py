@@ -153,6 +153,8 @@ def _once(read: Resolver, body: Expr, variable: Node | None, node: Node) -> Expr
             return read.out_of_scope(node, "a gradient that does not name its variable")
         return read.derivative(body, letter, letter, node)
     target = read(variable)
+    if (slope := _in_undeclared_part(read, body, target, node)) is not None:
+        return slope
     if target.op != "select" and read.may_be_member(variable):
         return read.out_of_scope(node, f"a derivative in {spell(variable)}")
     if target.op == "letter":
@@ -169,6 +171,36 @@ def _once(read: Resolver, body: Expr, variable: Node | None, node: Node) -> Expr
     if target.op == "member" and target.data[1] != "call" and target.data[0].term not in read.definitions:
         return Expr("partial", body, target)
     return read.out_of_scope(node, f"a derivative in {spell(variable)}")
+
+
+def _in_undeclared_part(read: Resolver, body: Expr, target: Expr, node: Node) -> Expr | None:
+    """The derivative in an entry wₖ of a bold w, or in a bold μₖ of a body that is written out."""
+    if not read.is_loose or target.op != "member" or target.data[1] == "call":
+        return None
+    family, _, whole = target.data
+    if _hides_a_part(read, body, nodes.stem(family.name)):
+        return None
+    if nodes.is_bold(family.name):
+        letters = set(filter(None, map(variables.letter_of, body.walk())))
+        namesakes = {letter for letter in letters if nodes.stem(letter.name) == nodes.stem(family.name)}
+        has_calls = any(part.op == "member" and part.data[1] == "call" for part in body.walk())
+        return Expr("partial", body, target) if namesakes == {family} and not has_calls else None
+    if whole is None or not nodes.is_bold(whole.name) or len(target.args) != 1 + nodes.is_capital(whole.name):
+        return None
+    gradient = read.derivative(body, named(whole), named(whole), node)
+    if gradient.op != "derivative":
+        return None
+    read.shapes.visit(target)
+    return Expr("gradient entry", Expr("derivative", *gradient.args), *target.args, data=body)
+
+
+def _hides_a_part(read: Resolver, body: Expr, stem: str) -> bool:
+    """Whether a letter of the body is given by such a part, as c = aᵀwᵢ is, for one index only."""
+    names = {part.data.name for part in body.walk() if part.op == "letter"}
+    names = {name for name in names if nodes.stem(name) != stem}
+    while more := {name for left, name in read.equations() if left in names} - names:
+        names |= more
+    return any("_" in name and nodes.stem(name) == stem for name in names)
 
 
 def _slot(read: Resolver, body: Expr, variable: Node | None, node: Node) -> int | None:

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from derive.elaborate.expressions import nodes
+from derive.elaborate.expressions.nodes import core, is_capital, is_transposed
 from derive.syntax import Node, spell
 from derive.terms import Term, build
 
@@ -82,6 +83,62 @@ def renumbered(left: Node, right: Node) -> Iterator[str]:
         yield left.text
 
 
+def inverted_parameters(left: Node, right: Node) -> list[Node]:
+    """The W of J(W) = uᵀW⁻¹v. It is a letter of this function, and square whatever an earlier W was."""
+    head, *rest = nodes.factors(left)
+    if len(rest) != 1 or not (nodes.is_name(head) and nodes.is_bracket(rest[0], "(")):
+        return []
+    inverted = {spell(p.args[0]) for p in right.walk() if p.kind == "sup" and spell(p.args[1]) == "-1"}
+    return [name for name in nodes.arguments(rest[0]) if nodes.is_name(name) and spell(name) in inverted]
+
+
+def counted_from_nought(parts: Sequence[Node]) -> set[str]:
+    """The letters whose subscript a sum runs from 0, so that their x₀ is one of them."""
+    lowers = (nodes.bare(part.args[0]) for part in parts if part.kind == "big")
+    indices = {low.args[0].text for low in lowers if low.kind == "relation" and low.args[1].text == "0"}
+    return {
+        spell(part.args[0]) for part in parts if part.kind == "sub" and part.args[1].text in indices - {""}
+    }
+
+
 def names_a_block(script: Node, superscripts: Collection[str]) -> bool:
     """Whether this is the 10 of a J¹⁰ beside a J⁰¹, which is no power."""
     return bool(re.fullmatch("[01]{2}", script.text)) and ("00" in superscripts or "01" in superscripts)
+
+
+def is_function_name(factors: Sequence[Node]) -> bool:
+    """Whether what follows a nabla only names a function, as in ∇J and ∇Jᵀh."""
+    return len(factors) == 1 or (is_transposed(factors[0]) and is_capital(core(factors[0]).text))
+
+
+def varied(node: Node) -> Iterator[str]:
+    """The letters in which this node takes a derivative or a limit."""
+    if node.kind == "derivative" or (node.kind == "sub" and node.args[0].text in ("nabla", "partial")):
+        yield from (variable.text for variable in node.args[1:] if variable.kind == "symbol")
+    elif (node.kind, node.text) == ("big", "limit"):
+        yield from nodes.bound_letters(node)
+
+
+def is_number(side: Node) -> bool:
+    """Whether nothing in the side looks like more than a number."""
+    return side.kind == "integral" or not nodes.looks_like_matrix(side)
+
+
+def has_differential(side: Node) -> bool:
+    """Whether a product in the side ends with a d and a name."""
+    products = (part.args for part in side.walk() if part.kind == "product" and len(part.args) > 1)
+    return any(spell(factors[-2]) == "d" and nodes.is_name(factors[-1]) for factors in products)
+
+
+def function_like_a_moment(left: Node, right: Node) -> list[str]:
+    """The E of an error E(w) or the V of a voltage V(s), whose value varies with the argument."""
+    head, *rest = nodes.factors(left)
+    if head.text not in ("E", "V") or len(rest) != 1 or not nodes.is_bracket(rest[0], "("):
+        return []
+    argument, others = rest[0].args[0], {*nodes.symbols(right)}
+    has_moment = any(re.search(r"\b[EV]\b", name) for name in others - {"V"}) or right.text == argument.text
+    is_varying = (
+        argument.kind == "symbol" and not is_capital(argument.text) and nodes.mentions(right, argument.text)
+    )
+    has_moment |= any(part.text in ("var", "cov") for part in right.walk())
+    return [head.text, *others & {"V"}] if is_varying and not has_moment else []

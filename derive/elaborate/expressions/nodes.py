@@ -18,6 +18,7 @@ INTEGERS = frozenset((r"\mathbb{Z}", r"\mathbf{Z}"))
 POSTFIX = frozenset(("sup", "sub", "transpose", "prime", "factorial"))
 SEPARATORS = ("list", "given", "semicolon", "relation")
 _SIZED = IDENTITY | ONES | ZEROS | {"0", "1"}
+_FONTS = re.compile(r"\\(mathbf|boldsymbol|underline|vec)\{([^{}]*)\}")
 _BOLD = re.compile(r"\\(mathbf|boldsymbol|vec|underline)\b")
 _ARITHMETIC = ("add", "neg", "product", "group", "slice", "list")
 _DRESS = re.compile(
@@ -276,6 +277,15 @@ def looks_like_matrix(node: Node) -> bool:
 
 def is_transposed(node: Node) -> bool:
     return node.kind == "transpose" or (node.kind == "sup" and bare(node.args[1]).text == "T")
+
+
+def without_bold(name: str) -> str:
+    return _FONTS.sub(r"\2", name)
+
+
+def stem(name: str) -> str:
+    """The letter of a name, in lower case and without its font and its subscript."""
+    return without_bold(name).partition("_")[0].lstrip("{").lower()
 
 
 def is_capital(name: str) -> bool:

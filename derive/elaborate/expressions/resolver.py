@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from types import MappingProxyType
@@ -171,6 +171,10 @@ class Resolver:
 
     def ones(self, name: str) -> Expr:
         return Expr("ones", shape=Shape(self.fresh(proper=True), UNIT))
+
+    def equations(self) -> Collection[tuple[str, str]]:
+        """Each left side of the text, with each name that stands on its right."""
+        return ()
 
     def may_be_member(self, node: Node) -> bool:
         """Whether a name such as zₖ may be one of the zⱼ, so that it cannot vary while they stay fixed."""

@@ -293,6 +293,11 @@ def _limit(read: Resolver, big: Node, body: Node) -> Expr:
     if lower.kind != "relation" or lower.text != "to":
         raise NotationError("a limit needs a variable and its target")
     name, target = lower.args
+    if read.is_loose and name.kind == "sup" and name.args[1].text == "2" and not read.find(spell(name)):
+        whole = nodes.made("symbol", text=spell(name))
+        inner = nodes.rewritten(body, lambda node: whole if spell(node) == whole.text else None)
+        if spell(name.args[0]) not in nodes.spellings([inner]):  # the square is the variable itself
+            name, body = whole, inner
     if not nodes.is_name(name):
         square = read(name)  # σ² may be a variable of its own
         if square.op != "letter" or square.data.name != spell(name):

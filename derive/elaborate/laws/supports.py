@@ -13,6 +13,7 @@ from derive.terms import (
     Term,
     build,
     calculus,
+    qualify,
     relate,
     subject,
     subterms,
@@ -20,6 +21,8 @@ from derive.terms import (
 )
 
 _OF_POSITIVE_REALS = ("gamma", "beta", "digamma")
+# The arguments of each family of laws that are covariances, counted from the end.
+_SPREADS = {"normal": 1, r"\mathcal{M}\mathcal{N}": 2, r"\mathcal{MN}": 2, r"\mathrm{MN}": 2}
 
 FactsOn = Callable[[Term], Sequence[Fact]]
 
@@ -139,3 +142,30 @@ def _at(part: Term, facts_on: FactsOn, random: Container[str]) -> Iterator[tuple
         if any(letter.op == "symbol" and letter.name in random for letter in point.free):
             return
         yield from ((law, point) for law in _laws_of(drawn, facts_on))
+
+
+def positive_letters(family: str, arguments: Sequence[Term | None]) -> Iterator[Fact]:
+    """That the letters of a scale or a covariance are positive, or positive definite."""
+    return (fact for term in _positive(family, arguments) for fact in _definite(term))
+
+
+def _positive(family: str, arguments: Sequence[Term | None]) -> list[Term]:
+    """The arguments of a law that must be positive, or positive definite."""
+    row, count = DISTRIBUTIONS.get(family), _SPREADS.get(family, 0)
+    if row is None or count:
+        return list(filter(None, arguments[len(arguments) - count :]))
+    parameters = list(filter(None, arguments[-len(row.parameters) :]))
+    if len(parameters) != len(row.parameters) or not all(term.is_scalar for term in parameters):
+        return []
+    ranges = (fact for fact in row.ranges(*parameters) if isinstance(fact, Relation))
+    return [fact.lhs for fact in ranges if fact.sign == ">" and fact.rhs is build.ZERO]
+
+
+def _definite(term: Term) -> Iterator[Fact]:
+    if term.op == "symbol" and term.shape.is_square:
+        yield qualify(term, "positive" if term.is_scalar else "positive definite")
+    elif term.op == "inverse" or (term.op == "power" and term.is_scalar):
+        yield from _definite(term.args[0])
+    elif term.op == "mul" and sum(not factor.is_scalar for factor in term.args) <= 1:
+        for factor in term.args:
+            yield from _definite(factor)
