@@ -47,7 +47,8 @@ def to_its_order(prove: Prover, reader: Reader) -> Tried | None:
     if len(claims) != 1 or not isinstance(claim := claims[0], Relation):
         return None
     small = next((s for s in symbols_of(claim) if s.name == order[1] and s.is_scalar), None)
-    if small is None:
+    tied = {name for given, name in line.letters.survey.made_of if given == order[1]}  # the n of h = 1/n
+    if small is None or not tied.isdisjoint(nodes.spellings(sides)):
         return None
     trial = prove(_agreements(claim, small, int(order[2] or 1)))
     trial.outcome = trial.outcome and replace(trial.outcome, claim=line.claims[0])

@@ -161,6 +161,7 @@ def random_symbols(section: Section, reader: Reader, inherited: Origins) -> Orig
         (symbol, line) for symbol, line in inside.items() if symbol not in constant and symbol not in random
     )
     named = section.letters.survey.drawn
+    random.update((x, line) for x, line in inside.items() if x.name in named and x not in random)
     random.update((x, line) for claim, line in equations for x in _symbols([claim.rhs]) if x.name in named)
     # What is opaque may hold a random letter, so a step that takes it out of a moment shows nothing.
     _spread(random, equations, constant)

@@ -117,8 +117,13 @@ def _averaging_laws(parts: Sequence[Node]) -> list[Node]:
 
 
 def averaged_letters(parts: Sequence[Node]) -> set[str]:
-    """The z of each mean under q(z) or q(z | x)."""
-    written = (bare(law) for law in _averaging_laws(parts))
+    """The z of each mean under q(z), q(z | x), z ∼ q or z. Another lone letter may be a parameter."""
+    densities = named_densities(parts)
+    written = [densities.get(spell(law), law) for law in map(bare, _averaging_laws(parts))]
+    drawn = {spell(law.args[0]) for law in written if (law.kind, law.text) == ("relation", "~")}
+    drawn |= {
+        spell(law) for law in written if law.kind == "symbol" and nodes.stem(law.text) in ("x", "y", "z")
+    }
     calls = _applications(
         [
             law
@@ -126,7 +131,7 @@ def averaged_letters(parts: Sequence[Node]) -> set[str]:
             if not ((named := laws.named_law(law)) and named.is_known and not named.point)
         ]
     )
-    return {spell(point) for _, bracket in calls for point in nodes.halves(bare(bracket.args[0]))[0]}
+    return drawn | {spell(point) for _, bracket in calls for point in nodes.halves(bare(bracket.args[0]))[0]}
 
 
 def named_densities(parts: Sequence[Node]) -> dict[str, Node]:
