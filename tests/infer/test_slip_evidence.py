@@ -201,12 +201,48 @@ RULES = {
         r"$$ s = c + \sum_{k=1}^3 k u v = c + u v + 2 u v $$",
     ),
     "a limit may be a guess": (
-        r"$$ s = c \sum_{k \geq 1} w_{k-1} = c \sum_{m \geq 0} w_m $$",
+        r"$$ s = \sum_{k \geq 0} k w_k = c \sum_{k \geq 1} w_{k-1} = c \sum_{l \geq 0} w_l $$",
         r"$$ s = c \sum_{k=1}^n w_{k-1} = c \sum_{m=0}^n w_m $$",
     ),
     "two letters may be equal at one point": (
         r"The peak is at $t = m$. Then $$ 3 c \, e^{-a (t - m)^2} + c = 3 c $$",
         r"The peak is at $t = m$. Then $$ 3 c \, e^{-a (t - t)^2} + c = 3 c $$",
+    ),
+    "a bracket that is written twice is meant": (
+        r"$$ s = c (X v - a)^T (X v - a) = c (a^T a - v^T X^T X v) $$",
+        r"$$ s = c (X v - a)^T (X v + a) = c (a^T a - 2 a^T X v + v^T X^T X v) $$",
+    ),
+    "the step before bears the left side out": (
+        r"$$ s = u^2 + 2 u v + v^2 + w = (u + v)^2 + w = u^2 + w + 4 u v + 4 v^2 $$",
+        r"$$ s = (u + v)^2 + w = u^2 + w + 4 u v + 4 v^2 $$",
+    ),
+    "a product of matrices may be a projection": (
+        r"$$ s = R^T A R R^T A R = R^T A R $$",
+        r"$$ s = r a b r a b = r^2 a^2 b $$",
+    ),
+    "the reason may follow the display": (
+        r"$$ s = c (u + v)^2 = c u^2 + 4 c u v + c v^2 $$ since $u v = w$.",
+        r"$$ s = c (u + v)^2 = c u^2 + 4 c u v + c v^2 $$ since $u z = w$.",
+    ),
+    "a pair may be an inner product": (
+        r"$$ q = 2 (u, u) - 2 (u - v, u - v) + w = 4 (u, v) - 2 (v, v) + w $$",
+        r"$$ q = 2 (u - v)^T (u - v) - 2 u^T u = 2 v^T v + 4 u^T v $$",
+    ),
+    "a function may have a subscript": (
+        r"$$ s = w f_e(a b) u f_e(a b) = w u f_e(a b)^2 $$",
+        r"$$ s = w k_e (a b) u k_e (a b) = w u k_e (a b)^2 $$",
+    ),
+    "a chain may end at another value of its first function": (
+        r"$$ V(a x - b y z) = p + q = V(a x + b y z) $$",
+        r"$$ V(a x - b y z) = p + q = 2 W(a x + b y z) $$",
+    ),
+    "a short sum is no copy of a later one": (
+        r"$$ k l = 2 z = n (x + t u) $$ $$ r = x - t u $$ $$ q = m (x - t u) $$ $$ q r = r $$",
+        r"$$ r = x - t u $$ $$ q = m (x - t u) $$ $$ k l = 2 z = n (x + t u) $$",
+    ),
+    "a mark that puts more factors at odds mends nothing": (
+        r"$$ s = (2 \pi)^{-2/2} \, p / (2 \pi)^{-1/2} = (2 \pi)^{-\frac{1}{2}} q $$",
+        r"$$ s = p \, (2 \pi u v)^{-\frac{1}{2}} = (2 \pi u v)^{-\frac{1}{4}} q $$",
     ),
     "an order may swallow a factor": (
         r"$$ s = (1 + t)^2 + O(t) = 1 + t + t^2 + O(t) $$",
@@ -413,3 +449,12 @@ def test_a_sum_that_only_the_next_row_turns_blames_the_next_row():
 def test_a_turned_sign_is_followed_into_a_sum_within_a_sum():
     page = r"$$ L = V(Y) - c (E_a(Y) - K) = \sum_i V(X_i) - c (E_a(X) ? K) $$"
     assert [verdicts(page.replace("?", sign))[-1] for sign in "-+"] == ["unknown", "suspect"]
+
+
+def test_an_edit_that_changes_no_value_is_no_evidence():
+    kept = r"\log \frac{s}{t} - \frac{1}{2 t^2} \mathbb{E}_g[(u - n)^2]"
+    parted = rf"{kept} + \frac{{1}}{{2 s^2}} \mathbb{{E}}_g[(u - m)^2]"
+    whole = r"\log \frac{s}{t} + \mathbb{E}_g[-\frac{(u - n)^2}{2 t^2} + \frac{(u - m)^2}{2 s^2}]"
+    rows = f"K = {whole} = {parted}", r"\mathbb{E}_g[(u - m)^2] = s^2", rf"K = {parted} = {kept} + \frac12"
+    last = r"H(h, g) = -\int h(x) \log g(x) dx = -\mathbb{E}_h[\log g(x)]"
+    assert "suspect" not in verdicts(" ".join(f"$$ {row} $$" for row in (*rows, last)))

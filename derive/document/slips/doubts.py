@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from derive.repair.edits import Kind
+from derive.repair.edits import Kind, Occurrence
 from derive.repair.search import Proposal, passes
 from derive.terms import (
     MOMENTS,
@@ -160,6 +161,38 @@ def _narrows_a_sum(evidence: SlipEvidence, edit: Proposal) -> bool:
     return is_inward and any(part.style == "call" for part in subterms(at.parent.term) if part.op == "apply")
 
 
+def _parts_twins(evidence: SlipEvidence, edit: Proposal) -> bool:
+    """A bracket that a product has twice, as in (u − v)ᵀ(u − v), was not mistyped just once."""
+    at = edit.at
+    while at.parent is not None:
+        if at.within == "mul" and _untransposed(at.term).op == "add":
+            written = _all_factors(at.parent)
+            is_unsquared = (at.term, at.term) in pairwise(written)  # (u − v)(u − v) would have been a square
+            if [*map(_untransposed, written)].count(_untransposed(at.term)) > 1 and not is_unsquared:
+                return edit.kind is not Kind.TRANSPOSE
+        at = at.parent
+    return False
+
+
+def _all_factors(product: Occurrence) -> list[Term]:
+    """Those of the whole product that this is a part of."""
+    while product.parent is not None and product.within == "mul":
+        product = product.parent
+    factors = [product.term]
+    while any(factor.op == "mul" for factor in factors):
+        factors = [arg for factor in factors for arg in (factor.args if factor.op == "mul" else (factor,))]
+    return factors
+
+
+def _untransposed(term: Term) -> Term:
+    return term.args[0] if term.op == "transpose" else term
+
+
+def _rewrites_the_start(evidence: SlipEvidence, edit: Proposal) -> bool:
+    """The step before has borne the left side out, so an edit that mends it there does so by chance."""
+    return edit.at.side == 0 and evidence.setting.is_left_shown
+
+
 def _changes_nothing(evidence: SlipEvidence, edit: Proposal) -> bool:
     """(b − a)² is (a − b)², so a step that is proved with the one is true with the other."""
     if edit.kind is not Kind.ORDER:
@@ -175,14 +208,15 @@ def _may_be_swallowed(evidence: SlipEvidence, edit: Proposal) -> bool:
 
 
 def _may_be_a_label(evidence: SlipEvidence, edit: Proposal) -> bool:
-    """An indicator is its own square, and a class label yᵢ or a probability may be 1, or −1."""
+    """An indicator or a projection is its own square, and a class label yᵢ or a probability may be ±1."""
     term = edit.at.term
     opaque = set(evidence.setting.opaque)
     if edit.kind is Kind.FACTOR:
         return _occurrences(edit.new, opaque) > _occurrences(term, opaque)
     if edit.kind is Kind.POWER:
         base = term.args[0] if term.op == "power" else term
-        return base.op == "indicator" or subject(base) in opaque
+        may_be_a_projection = term.op == "mul" and not term.is_scalar
+        return base.op == "indicator" or subject(base) in opaque or may_be_a_projection
     if edit.kind is not Kind.STRAY or term.op != "mul":
         return False
     dropped = {*term.args} - {edit.new, *edit.new.args}
@@ -202,6 +236,8 @@ _Rule = Callable[["SlipEvidence", Proposal], bool]
 TWINS: tuple[_Rule, ...] = (_only_repeats, _changes_the_subject)
 DOUBTS: tuple[_Rule, ...] = (
     _drops_a_part,
+    _rewrites_the_start,
+    _parts_twins,
     _narrows_a_sum,
     _may_be_swallowed,
     _may_be_a_label,

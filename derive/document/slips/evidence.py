@@ -53,6 +53,7 @@ class Setting(NamedTuple):
     equated: frozenset[frozenset[Term]]  # the pairs of letters that some equation sets equal
     transposed: frozenset[str]  # the letters that the author takes the trouble to transpose
     opaque: frozenset[Term]  # integrals and the like, which may have any value
+    is_left_shown: bool  # the step before it holds
     is_left_doubtful: bool = False  # the next step bears out its right side, and none bears out its left
 
 

@@ -25,7 +25,8 @@ class ChainStep(NamedTuple):
     right: Node
     before: Node | None
     after: Node | None
-    near: Sequence[Node]
+    earlier: Sequence[Node]
+    later: Sequence[Node]
     is_transposing_prime: Callable[[Node], bool]
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from derive.document.slips.expansions import Expander, added, plain
+from derive.document.slips.expansions import Expander, added, merged, plain
 from derive.document.slips.likeness import Feature, Likeness, length
 from derive.document.slips.marks import (
     DERIVATIVES,
@@ -37,12 +37,26 @@ def miscopy(step: ChainStep) -> Miscopy | None:
     if expand(left) == expand(right) or _changes_variable(left, right) or _may_be_a_symmetry(left, right):
         return None
     likeness = Likeness(expand)
-    variants = [list(variants_of(side))[::-1] for side in (right, left)]  # of a − b, blame the b
+    variants = [_doubtful_marks(side) for side in (right, left)]
     return (
         _mark_that_mends(step, likeness, variants)
         or turned_term(step, expand)
         or odd_one_out(step, likeness, variants[0])
     )
+
+
+def _doubtful_marks(side: Node) -> list[Variant]:
+    """The later marks first, so that of a − b the b is blamed. A sum that the side has twice is meant."""
+    sums = [(plain(node), node) for node in side.walk() if node.kind == "add"]
+    times = Counter(text for text, _ in sums)
+    meant = {id(term) for text, node in sums if times[text] > 1 for term in node.args}
+    has_a_matrix = any(node.kind == "matrix" for node in side.walk())  # whose product may form any square
+    return [
+        variant
+        for variant in reversed(list(variants_of(side)))
+        if not (variant.fault == SIGN and id(variant.part) in meant)
+        and not (variant.fault == SQUARE and has_a_matrix)
+    ]
 
 
 def _mark_that_mends(
@@ -73,7 +87,11 @@ class _Comparison:
         return trait.kind == "ratio" and trait in self.own
 
     def _differing(self, side: Node) -> int:
-        return len(added(self.likeness.expand(side), self.likeness.expand(self.other), -1))
+        """The number of terms that only one side has, or of such factors if each side is one term."""
+        own, others = self.likeness.expand(side), self.likeness.expand(self.other)
+        if len(own) == len(others) == 1 and own.keys() != others.keys():
+            return 1 + len(merged(next(iter(own)), next(iter(others)), -1))
+        return len(added(own, others, -1))
 
     def _has_lost_a_square(self, bracket: Node) -> bool:
         """Whether the other side alone has the square of this sum, and no derivative explains that."""

@@ -19,6 +19,7 @@ def may_be_misread(line: Line) -> bool:
     return (
         has_other_algebra(line)
         or _has_a_long_divisor(parts)
+        or _has_a_pair(parts)
         or _has_an_operator_letter(parts)
         or _has_a_call_read_as_a_product(parts, line)
     )
@@ -30,6 +31,16 @@ def _has_a_long_divisor(parts: Sequence[Node]) -> bool:
         [arg.text for arg in node.args if arg.kind == "infix"] for node in parts if node.kind == "product"
     )
     return any("slash" in each[:-1] and each[-1] != "slash" for each in marks)
+
+
+def _has_a_pair(parts: Sequence[Node]) -> bool:
+    """A (u, v) that is no list of arguments may be an inner product, and no row."""
+    neighbours = (pair for node in parts if node.kind == "product" for pair in pairwise(node.args))
+    arguments = {
+        id(core(rest)) for head, rest in neighbours if is_name(head) or core(head).kind == "operator"
+    }
+    brackets = (node for node in parts if is_bracket(node, "(") and id(node) not in arguments)
+    return any(node.args[0].kind == "list" and len(node.args[0].args) == 2 for node in brackets)
 
 
 def has_other_algebra(line: Line) -> bool:
@@ -78,7 +89,7 @@ def _has_a_call_read_as_a_product(parts: Sequence[Node], line: Line) -> bool:
         core(letter).text in (*factors, r"\pi")
         and is_name(letter)
         and operand.text in ("(", "[")
-        and (letter.text in _FUNCTIONS or not operand.args[0].args)
+        and (core(letter).text in _FUNCTIONS or not operand.args[0].args)
         for letter, operand in pairs
         if operand.kind == "group"
     )

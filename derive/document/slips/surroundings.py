@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import inf
 
-from derive.document.slips.expansions import Expander
+from derive.document.slips.expansions import Expander, plain
 from derive.document.slips.likeness import Feature, Likeness, length
 from derive.document.slips.marks import (
     LONGEST,
@@ -21,12 +21,15 @@ from derive.elaborate.expressions import nodes
 from derive.syntax import Node
 
 # The weights of a sum that the steps around write with another sign, at which that is no chance.
-_LEAST_WRITTEN_AGAIN, _LEAST_WRITTEN_ONCE = 3, 5
+_LEAST_WRITTEN_AGAIN, _LEAST_WRITTEN_ONCE, _LEAST_WRITTEN_LATER = 3, 5, 9
 _AROUND = "the steps around it"
 
 
 def odd_one_out(step: ChainStep, likeness: Likeness, variants: Sequence[Variant]) -> Miscopy | None:
     """A sum on the right that the steps around it only ever write with one sign turned."""
+    head = _applied_to_a_sum(step.right)
+    if head and head in map(_applied_to_a_sum, step.earlier):
+        return None  # f(a − b) = … = f(a + b) may be what the chain sets out to show
     doubted, around = _doubtful_terms(step, likeness.expand), _Surroundings(step, likeness)
     best, found = 0, None
     for part, fault, mended in variants:
@@ -40,36 +43,54 @@ class _Surroundings:
 
     def __init__(self, step: ChainStep, likeness: Likeness) -> None:
         self.likeness, self.own = likeness, likeness.traits(step.right)
-        self.is_first = step.before is None
-        self.near = [(side, _letters_in_sums(side)) for side in step.near]
-        self.after = {*likeness.parts(step.after)} if step.after else set()
-        has_collected = len(likeness.expand(step.left)) < len(likeness.expand(step.right))
-        self.copied = set() if has_collected else likeness.parts(step.left).keys() - self.own.keys()
+        self.is_first, self.after = step.before is None, step.after
+        self.earlier, self.later = (
+            [(side, _letters_in_sums(side)) for side in sides] for sides in (step.earlier, step.later)
+        )
+        is_term_by_term = len(likeness.expand(step.left)) == len(likeness.expand(step.right))
+        self.copied = likeness.parts(step.left).keys() - self.own.keys() if is_term_by_term else set()
 
     def evidence(self, term: Node, mended: Node) -> int:
         """The weight of what is written elsewhere as in the variant, or 0 if any is written as it stands."""
         letters, traits = {*nodes.symbols(term)}, self.likeness.traits(mended)
-        sides = (side for side, its in self.near if its and letters <= its and length(side) <= LONGEST)
-        near = [self.likeness.parts(side) for side in sides]
+        earlier, later = (
+            [side for side, its in sides if its and letters <= its and length(side) <= LONGEST]
+            for sides in (self.earlier, self.later)
+        )
+        near = [self.likeness.parts(side) for side in (*earlier, *later)]
         gone = (trait for trait in self.own - traits if trait.kind in ("part", "ratio"))
         if any(trait in each or trait.moved in each for trait in gone for each in near):
             return 0
         weights = [0]
         for trait in traits - self.own:
-            times, weight = sum(trait in each for each in near), self.likeness.weight([trait])
-            if times and weight >= self._least(trait, times):
-                weights.append(weight)
+            places = [at for at, each in enumerate(near) if trait in each]
+            if places:
+                weight, least = self.likeness.weight([trait]), self._least(trait, len(places))
+                if places[0] >= len(earlier):  # a change in the next row is left to that step
+                    least = (
+                        inf
+                        if later[places[0] - len(earlier)] is self.after
+                        else max(least, _LEAST_WRITTEN_LATER)
+                    )
+                if weight >= least:
+                    weights.append(weight)
         return max(weights)
 
     def _least(self, trait: Feature, times: int) -> float:
-        if times == 1 and trait in self.after:
-            return inf  # the slip may as well be the next row's, and is left to that step
         if trait.kind != "part":
             return _LEAST_WRITTEN_AGAIN if trait in self.copied else inf
-        if self.is_first and trait not in self.after and trait not in self.own:
+        has_twin = trait in self.own
+        if self.is_first and not has_twin:
             return inf  # it may be the second of two cases
-        is_repeated = times > 1 + (trait in self.own)  # beside its twin, a sum may be a conjugate
+        is_repeated = times > 1 + has_twin  # a twin may be a conjugate
         return _LEAST_WRITTEN_AGAIN if is_repeated else _LEAST_WRITTEN_ONCE
+
+
+def _applied_to_a_sum(side: Node) -> str:
+    """The f of f(a + b), or nothing."""
+    head, *rest = nodes.factors(side)
+    is_call = len(rest) == 1 and nodes.is_bracket(rest[0]) and rest[0].args[0].kind == "add"
+    return plain(head) if is_call and head.kind != "number" else ""
 
 
 def _letters_in_sums(side: Node) -> set[str]:

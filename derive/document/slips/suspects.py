@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -16,14 +17,26 @@ from derive.document.slips.miscopies import miscopy
 from derive.document.slips.misreadings import has_other_algebra, may_be_misread
 from derive.elaborate import rewrites
 from derive.elaborate.rewrites import Rewrite
-from derive.elaborate.sites import Side
+from derive.elaborate.sites import Side, Site
 from derive.infer import Attempt, Line, Reader, Role, Section
+from derive.infer.equations import symbols
 from derive.syntax import Node, spell
-from derive.terms import Claim, Context, Distributed, Relation, ShapeError, relate, subterms, terms_of
+from derive.terms import (
+    Claim,
+    Context,
+    Distributed,
+    Relation,
+    ShapeError,
+    relate,
+    subterms,
+    terms_of,
+    variables_of,
+)
 from derive.verify import Cause, Memory, Outcome, Repair, Verdict, unknown
 
 _NUMERALS = ("number", "zeros", "ones")
 _MOST_REWRITES = 60
+_SINCE = re.compile(r"(?i)\b(since|because)\W*$")
 _NEAR = 12  # steps
 _LEAST_ON_AN_UNCHECKED_LINE = 14  # letters and numbers; a shorter step may be of another case
 
@@ -101,7 +114,7 @@ class Suspects:
             site.right.node,
             site.before.left.node if site.before else None,
             following.site.right.node if following else None,
-            self._sides_near(line),
+            *self._sides_near(line),
             line.letters.is_transposing_prime,
         )
         found = self.memory.recall(self._key(line, "miscopy"), lambda: miscopy(step))
@@ -112,13 +125,11 @@ class Suspects:
         message = f"compared with {found.model}, `{part}` on the {side} seems to {found.fault}"
         return Outcome(Verdict.SUSPECT, Cause.MISCOPY, message, next(iter(line.claims), None))
 
-    def _sides_near(self, line: Line) -> list[Node]:
-        """Those of the steps around it, without its own right side."""
+    def _sides_near(self, line: Line) -> tuple[list[Node], list[Node]]:
+        """Those written before its right side, and those after it."""
         at = self._sites.index(line.site)
-        sites = self._sites[max(at - _NEAR, 0) : at + _NEAR + 1]
-        sides = [site.left for site in sites if site.before is None]
-        sides += (site.right for site in sites if site is not line.site)
-        return [side.node for side in sides]
+        earlier, later = self._sites[max(at - _NEAR, 0) : at + 1], self._sites[at + 1 : at + _NEAR + 1]
+        return _sides_of(earlier)[:-1], _sides_of(later)
 
     def _is_understood(self, clash: ShapeError) -> bool:
         parts = list(subterms(*clash.operands))
@@ -198,6 +209,8 @@ class Suspects:
             claim = relate(above.relation.lhs, "=", claim.rhs)  # f′ = 0, and then 0 = …
         elif not role.is_claim or may_be_misread(line) or role.may_define or role.may_vary:
             return None
+        if self._has_its_reason_below(line, claim):
+            return None
         attempts = [a for a in prove.known.attempts(claim, line, above) if _is_meant(a, prove, role)]
         looks = [prove.memory.glance(attempt.claim, attempt.hypotheses) for attempt in attempts]
         if any(holds and not attempt.plan.plain for attempt, holds in zip(attempts, looks, strict=True)):
@@ -213,6 +226,7 @@ class Suspects:
             self._equated,
             self._transposed,
             self.reader.opaque,
+            _is_shown(line.site.before),
         )
         failures = (attempt for attempt, holds in zip(attempts, looks, strict=True) if holds is False)
         weighed = (SlipEvidence(claim, _without_laws(a), setting) for a in failures)
@@ -226,12 +240,22 @@ class Suspects:
                 return rewrites.located(found, line.site, lambda *sides: self.reader.rewritten(line, *sides))
         return self._proved_rewrite(prove, rewrites.lost_plus)
 
+    def _has_its_reason_below(self, line: Line, claim: Relation) -> bool:
+        """Whether the words after the display, or a "since", give a value to a product of its letters."""
+        at, letters = self._sites.index(line.site), symbols(variables_of(claim))
+        later = (self.lines[site] for site in self._sites[at + 1 : at + _NEAR])
+        for other in (other for other in later if other.site.formula is not line.site.formula):
+            if not other.passage.is_inline and not _SINCE.search(other.site.lead_in):
+                break
+            sides = (terms_of(reason)[0] for reason in other.claims if other.site.op == "=")
+            if any(side.op == "mul" and symbols(side.free) <= letters for side in sides):
+                return True
+        return False
+
     def _is_left_doubtful(self, prove: Prover) -> bool:
         """Whether the next step of the chain holds, and so bears out this one's right side alone."""
         before, following = prove.line.site.before, self._next.get(prove.line.site)
-        if following is None or (
-            before and before.outcome and before.outcome.verdict in (Verdict.PROVED, Verdict.FOLLOWS)
-        ):
+        if following is None or _is_shown(before):
             return False
         return bool(following.claims) and replace(prove, line=following)(following.claims).outcome is not None
 
@@ -244,6 +268,15 @@ def _without_laws(attempt: Attempt) -> Context:
 
 def _covers(whole: Node, part: Node) -> bool:
     return whole.start <= part.start and part.end <= whole.end
+
+
+def _sides_of(sites: Sequence[Site]) -> list[Node]:
+    pairs = ((site.right,) if site.before else (site.left, site.right) for site in sites)
+    return [side.node for pair in pairs for side in pair]
+
+
+def _is_shown(site: Site | None) -> bool:
+    return bool(site and site.outcome and site.outcome.verdict in (Verdict.PROVED, Verdict.FOLLOWS))
 
 
 def _clash_of(line: Line) -> ShapeError | None:
