@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from derive.document.densities.proportions import at_second_point
+from derive import typeset
+from derive.document.densities.proportions import at_second_point, drops_a_variable
+from derive.document.densities.ranges import is_outdated, overstretched
 from derive.infer.background import has_moment
 from derive.infer.equations import Equation
 from derive.infer.knowledge import Knowledge
@@ -86,6 +88,8 @@ class Prover:
 
     def _prove(self, claim: Claim, trial: Tried, after_slip: bool) -> Outcome | None:
         misses, trial.has_held = 0, False
+        if drops_a_variable(claim, self.line.site.lead_in, self.known):
+            return None
         untested = iter(_WORK_IF_UNTESTED)
         for attempt in at_second_point(claim, self.known).attempts(
             claim, self.line, self.above, after_slip=after_slip
@@ -124,6 +128,12 @@ class Prover:
             return None
         if echo := self._echo(claim, used):
             trial.rests_on = f"line {echo.site.place.line}, which only states the same"
+            return None
+        if old := next((equation for equation in used if is_outdated(equation, self.known)), None):
+            trial.rests_on = f"{typeset.text(old.hypothesis.fact)}, which was said of an earlier law"
+            return None
+        if narrow := overstretched(claim, self.line, used, outcome.uses, self.memory):
+            trial.rests_on = f"{typeset.text(narrow.hypothesis.fact)}, beyond the bounds that this came with"
             return None
         trial.used += used
         uses = [hypothesis for hypothesis in outcome.uses if hypothesis not in origins]

@@ -20,10 +20,14 @@ _LET_LASTS = 4  # displays, outside a theorem
 _ORDERS = ("<", "<=", ">", ">=")
 _ARITHMETIC = ("symbol", "size", "number", "constant", "add", "neg", "mul", "div", "power", "group")
 # Words with which a sentence leaves a bound behind, and those with which it may pass to the other side of it.
-_WIDENING = re.compile(r"(?i)\b(any|all|every|arbitrary|general|always|now|instead|if|when|case)\b")
+_WIDENING = re.compile(
+    r"(?i)\b(any|all|every|arbitrary|general|always|now|instead|if|when|case|large|small)\b"
+)
 _BEYOND = re.compile(
     r"(?i)\b(negative|otherwise|outside|elsewhere|everywhere|converse(ly)?|(all|any|every) real)\b"
+    r"|\b(all|any|every) \\?[a-z]+\s*[,:]?$|\\in ?\\mathbb ?\{?R\}?\s*[,:]?$"
 )
+_CALLED_NEGATIVE = re.compile(r"(\S+) (?:be|is) negative")
 _DEPENDS_ON_SIGNS = ("sqrt", "abs", "sign", "log", "max", "min")
 
 _Chain = list[Line]  # the signs of 0 < p < 1
@@ -36,31 +40,48 @@ class Bounds:
     displays, and any other for the next display. A letter that is bounded twice in one place has cases.
     """
 
-    def __init__(self, outer: Bounds | None) -> None:
+    def __init__(self, outer: Bounds | None, lines: Sequence[Line]) -> None:
+        statement = [
+            line for line in lines if line.passage.is_in_statement and line.passage.cue != "condition"
+        ]
+        # With no other conclusion, the last inequality of a theorem is what it claims.
+        has_goal = any(line.passage.is_goal or not line.passage.is_inline for line in statement)
+        self._conclusion = statement[-1].site.first if statement and not has_goal else None
+        self._negative: set[str] = set(outer._negative) if outer else set()  # said to be so, anywhere before
+        self._shown: list[Line] = []  # the last display
         self._stated: list[Line] = list(outer._stated) if outer else []
         self._pending: list[Line] = []  # since the last display
         self._lasting: dict[Term, tuple[int, _Chain]] = {}  # with the last display of each
         self._contested: set[Term] = set()  # bounded in the statement, and in another way in the proof
         self._display = -1
-        self._local: list[Line] = []
+        self._local: list[Line] = []  # just before the present display
+        self._said: dict[Term, _Chain] = {}  # and what they put on it
 
     def meet(self, line: Line) -> None:
         """Notes an inline inequality, or gives a step its bounds."""
         site = line.site
-        if line.passage.is_inline:
-            if site.op not in ("=", "~"):
-                (self._stated if line.passage.is_in_statement else self._pending).append(line)
-            elif line.claims:  # it gives the letter a value
-                self._lasting.pop(terms_of(line.claims[0])[0], None)
+        self._negative.update(_put_below_zero(line))
+        if site.first is self._conclusion:
             return
+        if line.passage.is_inline and site.op not in ("=", "~"):
+            (self._stated if line.passage.is_in_statement else self._pending).append(line)
+            return
+        if not line.passage.is_inline:
+            self._meet_step(line)
+        if site.op == "=" and site.before is None and line.claims:  # it gives the letter a value
+            self._lasting.pop(terms_of(line.claims[0])[0], None)
+
+    def _meet_step(self, line: Line) -> None:
+        site = line.site
         if site.display > self._display:
             self._begin(line)
+        self._shown.append(line)
         lasting = {letter: chain for letter, (_, chain) in self._lasting.items()}
         is_beyond = _BEYOND.search(site.lead_in)
         left: dict[Term, _Chain] = {
             x: [] for x in (_by_letter(self._stated) if is_beyond else self._contested)
         }
-        self._give(line, {**left, **lasting, **_by_letter(self._local)}, self._local)
+        self._give(line, {**left, **lasting, **self._said}, self._local)
         if is_beyond:
             line.bounded |= {*nodes.spellings([site.left.node, site.right.node])}
 
@@ -71,8 +92,17 @@ class Bounds:
     def _begin(self, line: Line) -> None:
         display, passage = line.site.display, line.passage
         self._display, self._local, self._pending = display, self._pending, []
-        said = _by_letter(self._local)
         words = line.site.lead_in
+        apart = [each for each in self._local if " ".join(each.passage.formula.text.split()) not in words]
+        ended = self._local if words.endswith(".") else apart
+        for shown in self._shown:
+            shown.range += tuple(c for each in apart if each.passage.cue == "condition" for c in each.claims)
+        self._shown = []
+        self._said = said = {
+            letter: [] if any(not each.passage.cue and each in ended for each in chain) else chain
+            for letter, chain in _by_letter(self._local).items()
+        }
+        spoken_of = {name for each in self._local for name in nodes.spellings(each.site.chain.sides[:1])}
         is_widened = passage.is_variation or _WIDENING.search(words) or _BEYOND.search(words)
         for letter, chain in _by_letter(self._stated).items():
             if letter in said and [each.claims for each in said[letter]] != [each.claims for each in chain]:
@@ -80,7 +110,7 @@ class Bounds:
         self._lasting = {
             letter: (last, chain)
             for letter, (last, chain) in self._lasting.items()
-            if display <= last and letter not in said and not is_widened
+            if display <= last and letter not in said and letter.name not in spoken_of and not is_widened
         }
         for letter, chain in said.items():
             if chain and chain[0].passage.cue == "definition" and not passage.is_variation:
@@ -100,7 +130,18 @@ class Bounds:
         mentioned = (
             name for each in (*near, *self._stated) for name in nodes.spellings(each.site.chain.sides)
         )
-        line.bounded = frozenset((*conditioned, *mentioned))
+        line.range, line.bounded = line.bounds, frozenset((*conditioned, *mentioned, *self._negative))
+
+
+def _put_below_zero(line: Line) -> Iterator[str]:
+    """The x of x < 0, of x = −1 and of "let x be negative"."""
+    yield from _CALLED_NEGATIVE.findall(line.site.lead_in)
+    for claim in line.claims:
+        if isinstance(claim, Relation) and claim.sign in "<≤=>≥":
+            letter, most = terms_of(claim)[:: -1 if claim.sign in ">≥" else 1]
+            is_low = most.op == "neg" or (most.op == "number" and most.data <= 0)
+            if letter.op == "symbol" and is_low and not most.free and (most.data != 0 or claim.sign != "="):
+                yield letter.name
 
 
 def _by_letter(lines: Sequence[Line]) -> dict[Term, _Chain]:
@@ -128,7 +169,8 @@ def _subject(chain: _Chain) -> Term | None:
 
 
 def _is_given(line: Line) -> bool:
-    is_given = line.passage.cue in ("", "premise", "definition") and not line.passage.is_goal
+    cues = ("", "premise", "definition", "condition" if line.passage.is_in_statement else "")
+    is_given = line.passage.cue in cues and not line.passage.is_goal
     return is_given and isinstance(line.claims[0], Relation) and not is_balanced(line.claims[0])
 
 
@@ -164,6 +206,8 @@ def _as_premise(above: Line, line: Line) -> Equation | None:
     outcome, claim = above.site.outcome, next(iter(above.claims), None)
     is_next = above.site.display == line.site.display or line.passage.cue == "consequence"
     if outcome is None or above.site.is_flagged or not isinstance(claim, Relation) or not is_next:
+        return None
+    if _BEYOND.search(line.site.lead_in) and above.site.display != line.site.display:
         return None
     if above.extra or above.is_qualified or above.passage.is_goal:
         return None

@@ -21,6 +21,7 @@ from derive.document.slips.labels import mislabelled
 from derive.document.slips.suspects import Suspects
 from derive.document.slips.typos import mistyped
 from derive.document.special_functions import recalled_definitions
+from derive.elaborate.expressions.analysis import integrals
 from derive.elaborate.laws import supports
 from derive.elaborate.places import Notice
 from derive.elaborate.sites import Declared, Site
@@ -89,7 +90,7 @@ class Reasoner:
         self.known = Knowledge(
             section, reader, None if section.part.name == "quotation" else outer, reader.opaque
         )
-        self.bounds = Bounds(bounds)
+        self.bounds = Bounds(bounds, list(section.lines))
         self.suspects = Suspects(section, reader, memory)
         self._declared = {line.site for line in section.lines if line.site.outcome is not None}
         self._recalled: dict[Line, Outcome] = {}
@@ -244,6 +245,9 @@ class Reasoner:
                 trial = replace(there, line=replace(line, extra=(*line.extra, *needs)))(line.claims)
             if trial.outcome is not None:
                 return wording.in_own_letters(trial.outcome), trial.used
+            if introduction and rereading.contradicts_its_law(there):
+                why = "this is not the density of the law, as its parameters are read"
+                return unknown(Cause.AMBIGUOUS, why, prove.line.claims[0]), ()
         return None
 
     def _shown_by_inequalities(self, prove: Prover) -> Decision | None:
@@ -279,14 +283,17 @@ class Reasoner:
     def _edit_by_analysis(self, prove: Prover, role: Role) -> Repair | None:
         """A guessed range is no evidence, so the limits must be written, and the letters are positive."""
         line = prove.line
-        if not analysis.has_written_ranges(line):
+        if not integrals.has_written_ranges(line.site.left.node, line.site.right.node):
             return None
         read = next(analysis.readings(line, self.reader, self.known), None)
         if read is None or len(read.claims) != 1:
             return None
         if not all(isinstance(fact, Relation) or fact in line.extra for fact in read.extra):
             return None  # something was taken to be random
-        letters = (symbol for symbol in symbols_of(read.claims[0]) if symbol.is_scalar)
+        letters = [symbol for symbol in symbols_of(read.claims[0]) if symbol.is_scalar]
+        given = {letter for bound in line.bounds for letter in symbols_of(bound)}
+        if any(letter.name in line.bounded and letter not in given for letter in letters):
+            return None  # the text has given it another range
         read.extra += tuple(Property(symbol, "positive") for symbol in letters)
         return self.suspects.edit(read.claims[0], replace(prove, line=read), role)
 

@@ -52,14 +52,14 @@ def twins(claims: Sequence[Claim]) -> Found:
                 yield relate(symbol, "=", twin), claim
 
 
-def means(claims: Sequence[Claim]) -> Found:
+def means(claims: Sequence[Claim], renamed: Container[str]) -> Found:
     """x̄ is the mean of the xᵢ that the text sums."""
     given = _given(claims)
     bars = {
         match[2]: (symbol, claim, match[3])
         for claim in reversed(claims)
         for symbol in _symbols(claim)
-        if (match := _MEAN.fullmatch(symbol.name)) and symbol not in given
+        if (match := _MEAN.fullmatch(symbol.name)) and symbol not in given and symbol.name not in renamed
     }
     totals = (part for claim in claims for part in subterms(*terms_of(claim)) if part.op == "sum")
     for total in totals if bars else ():

@@ -44,7 +44,9 @@ _NAMING = re.compile(r"\s*(be|is|denotes?|represents?|stands? for) (the|an?) (?P
 _OF_CONSTANT = re.compile(
     r"(?i)\b(base|euler|napier|constant|number|circle|circumference|exponential|irrational)"
 )
-_OF_FUNCTION = re.compile(r"(?i)\b(normal|gauss|standard|c\.?d\.?f|p\.?d\.?f|distrib|density|beta|\w*gamma)")
+_OF_FUNCTION = re.compile(r"(?i)\b(normal|gauss|standard|beta|\w*gamma)")
+_OF_MEAN = re.compile(r"(?i)\b(mean|average|cent)")
+_BARRED = re.compile(r"\\(bar|overline) ?\{?[a-zA-Z]\}?")
 _FUNCTIONS = ("B", r"\psi", r"\Phi", r"\phi", r"\varphi")  # special ones whose letters have many other uses
 _USUAL_NOUNS = {"e": _OF_CONSTANT, r"\pi": _OF_CONSTANT, **dict.fromkeys(_FUNCTIONS[1:], _OF_FUNCTION)}
 _MAY_LEAVE_DOMAIN = re.compile(r"\b(all|every|any|(?<!non-)(negative|singular))\b")
@@ -244,11 +246,12 @@ def differentiated(prose: Prose) -> tuple[str, ...]:
 
 
 def renamed_constants(prose: Prose) -> Iterator[tuple[Node, Formula]]:
-    """Each e, π or φ to which the text gives another meaning, as in "let e be the error"."""
+    """Each e, π, φ or x̄ to which the text gives another meaning, as in "let e be the error"."""
     for formula, words in pairwise(prose.parts):
         if isinstance(formula, str) or not isinstance(words, str):
             continue
-        usual = _USUAL_NOUNS.get(formula.text.strip())
+        name = formula.text.strip()
+        usual = _OF_MEAN if _BARRED.fullmatch(name) else _USUAL_NOUNS.get(name)
         if usual and (naming := _NAMING.match(words)) and not usual.search(naming["noun"]):
             yield formula.chains[0].sides[0], formula
 

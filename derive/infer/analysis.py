@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from derive.elaborate.expressions import nodes
-from derive.elaborate.expressions.analysis import habits, integrals, values
+from derive.elaborate.expressions.analysis import habits, values
 from derive.elaborate.laws import supports
 from derive.infer.knowledge import Knowledge
 from derive.infer.letters import Letters
@@ -81,20 +80,6 @@ def readings(line: Line, reader: Reader, known: Knowledge, right: Node | None = 
         if (read := meaning.read(line, *sides)) and read.claims not in seen:
             seen.append(read.claims)
             yield read
-
-
-def has_written_ranges(line: Line) -> bool:
-    """Whether the step has integrals or series, all between limits, and no function that is unknown."""
-    parts = [part for side in (line.site.left, line.site.right) for part in side.node.walk()]
-    ends = [part.args[1] for part in parts if part.kind == "integral" or part.text == "sum"]
-    is_analysis = any(part.kind == "integral" for part in parts) or any(end.text == r"\infty" for end in ends)
-    calls = (after for _, after in nodes.letters_with_next(parts) if nodes.is_bracket(after))
-    return (
-        is_analysis
-        and not any(map(integrals.is_substitution, parts))  # authors differ on what its limits are of
-        and all(end.kind != "missing" for end in ends)
-        and not any(map(nodes.are_arguments, calls))
-    )
 
 
 def _hidden_in_moments(claims: Sequence[Claim], letters: Letters) -> set[str]:

@@ -201,7 +201,8 @@ def customary(section: Section) -> Iterator[tuple[Fact, Line, bool]]:
     """What the notation says of a letter that the text never defines, and whether that is a mere guess."""
     lines = {claim: line for line in reversed([*section.lines]) for claim in line.claims}
     claims = [claim for line in section.lines for claim in line.claims]
-    yield from ((fact, lines[claim], False) for fact, claim in namesakes.means(claims))
+    means = namesakes.means(claims, renamed=section.letters.survey.ordinary)
+    yield from ((fact, lines[claim], False) for fact, claim in means)
     guesses = (
         *namesakes.parts(claims, may_be_rows=section.part.speaks_of_rows),
         *namesakes.expectations(claims),

@@ -448,7 +448,8 @@ class Letters(Resolver):
         return derivative  # the shapes decide
 
     def averages_over_all(self, script: Node) -> bool:
-        return len(self.survey.averaged) <= 1 and not (self.reads_analysis and script.args)
+        is_fixed = self.survey.varied.isdisjoint(nodes.symbols(script))  # unlike the law in ∇_θ E_θ[…]
+        return len(self.survey.averaged) <= 1 and is_fixed and not (self.reads_analysis and script.args)
 
     def open_range(self, name: str) -> Size:
         key = f"{name} range"

@@ -138,11 +138,11 @@ def _cues(sentence: list[Word]) -> Iterator[tuple[Word, Cue]]:
 
 
 def _cue_of_bound(words: list[Word], at: int, cue: Cue) -> Cue:
-    """An inequality after "for" is supposed. One in question, or one of two cases, is only quoted."""
+    """A bound after "for" holds in its sentence. One in question, or one of two cases, is only quoted."""
     is_open = any(_casts_doubt(words, place) for place in range(len(words)))
     if is_open or not {"fails", "otherwise", "except"}.isdisjoint(words):
         return "lemma"
-    return "premise" if words[at - 1] == "for" else cue
+    return ("condition" if words[-1] == "." else "premise") if words[at - 1] == "for" else cue
 
 
 def _is_supposed(words: list[Word], at: int) -> bool:

@@ -63,6 +63,7 @@ class Line:
     extra: tuple[Fact, ...] = ()  # its conditions on symbols
     bounds: tuple[Claim, ...] = ()  # the inequalities in the words before it that are in force
     bounded: frozenset[str] = frozenset()  # the letters whose range those words or its conditions speak of
+    range: tuple[Claim, ...] = ()  # its bounds, and those in the words that end its sentence
     failure: Outcome | None = None
     clash: ShapeError | None = None  # with the shapes of the other relations
     stated_clash: ShapeError | None = None  # with the shapes that the text gives

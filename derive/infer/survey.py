@@ -57,9 +57,8 @@ class Survey:
         self.lexicon.sizes.update(name for size in sizes for name, _ in nodes.names_in_size(size))
         for chain in chains:
             self._chain(chain)
-        self.parameters.update(
-            name for side in sides for node in side.walk() for name in customs.varied(node)
-        )
+        self.varied = {name for side in sides for node in side.walk() for name in customs.varied(node)}
+        self.parameters |= self.varied
         parts = [node for side in sides for node in side.walk()]
         self.spread |= habits.random_names(parts)[0] | habits.with_ordered_means(chains)
         self.has_bits = any(

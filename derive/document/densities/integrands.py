@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from derive.document.densities.ties import is_tied
+from derive.document.densities.ties import DENSITIES, is_tied
 from derive.elaborate.namesakes import hides_variable
 from derive.infer.equations import Equation, Equations, Rule
 from derive.terms import Claim, Term, rebuild, relate, subterms, terms_of
 
 _MOST_FORMULAS = 3
-_DENSITIES = ("p", "q", "f", r"\pi", r"\mathrm{p}")
 
 
 def with_formulas(claim: Claim, equations: Equations) -> Iterator[Equation]:
@@ -31,7 +30,7 @@ def _formulas(integral: Term, equations: Equations) -> Iterator[Rule]:
     """The latest for each density in it, unless it may hold at one point only or hide a variable."""
     variables = [part.args[1] for part in subterms(integral) if part.op == "integral"]
     for part in (
-        part for part in subterms(integral) if part.style == "call" and part.args[0].name in _DENSITIES
+        part for part in subterms(integral) if part.style == "call" and part.args[0].name in DENSITIES
     ):
         rules = (rule for rule in equations.rules(part) if rule.equation.relation.lhs is part)
         rule = next(rules, None)

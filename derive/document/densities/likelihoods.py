@@ -14,9 +14,12 @@ from derive.syntax import Node, spell
 from derive.terms import Independent, Relation, subject, subterms
 
 _INDEPENDENT = re.compile(
-    r"\bare (assumed to be |all |conditionally |mutually |drawn |sampled )*\[?(independent(ly)?|i\.?i\.?d)\b"
-    r"(?! of | variables)|\b(by|from|assuming|to) (the |their |conditional )*\[?independence\b(?! of)"
+    r"(?P<subject>[^\s,]+) are (assumed to be |all |conditionally |mutually |drawn |sampled )*"
+    r"\[?(independent(ly)?|i\.?i\.?d)\b(?! of | variables)"
+    r"|\b(by|from|assuming|to) (the |their |conditional )*\[?independence\b(?! of)"
 )
+_MEMBERS = ("they", "these", "observations", "data", "points", "samples", "trials", "draws", "measurements")
+_GIVEN = re.compile(r"independent\S* (?:given|conditional on) ([^,]*)")
 _DOUBTS = NEGATIONS | {"if", "would", "unless", "only"}
 _GREEK = re.compile(
     r"\\(alpha|beta|gamma|[a-z]?eta|theta|kappa|lambda|mu|nu|xi|pi|rho|[sS]igma|tau|[a-z]*phi|psi|Theta)"
@@ -51,8 +54,11 @@ def _keeps_independence(whole: Node, parameters: set[str], line: Line) -> bool:
     """Whether the conditions are parameters. Given what they cause, independent letters become dependent."""
     conditions = nodes.halves(nodes.bare(whole.args[1].args[0]))[1]
     names = (nodes.core(condition).text for condition in conditions)
-    is_said = "conditional" in line.site.first.lead_in.lower()
-    return is_said or all(name in parameters or _GREEK.search(name) for name in names)
+    words = line.site.first.lead_in
+    if said := _GIVEN.search(words):
+        return set(re.findall(r"\\[a-zA-Z]+|\b[a-zA-Z]\b", said[1])) == set(names)
+    is_said = "conditional" in words.lower()
+    return is_said or all(name in parameters or (_GREEK.search(name) and "hat" not in name) for name in names)
 
 
 def _is_whole_sample(whole: Node, product: Node, section: Section) -> bool:
@@ -75,6 +81,8 @@ def _is_said_independent(line: Line, claim: Relation, known: Knowledge) -> bool:
         return False
     members = [part.args[1] for part in subterms(claim.rhs) if part.style == "call"][:1]
     facts = (hypothesis.fact for member in members for hypothesis in known.about(subject(member)))
-    return bool(_INDEPENDENT.search(words)) or any(
+    stems = tuple(f"{subject(member).name.lower()}_" for member in members if subject(member).op == "symbol")
+    subjects = (said["subject"] or "they" for said in _INDEPENDENT.finditer(words))
+    return any(each in _MEMBERS or each.startswith(stems) for each in subjects) or any(
         isinstance(f, Independent) and f.members == (*members,) for f in facts
     )

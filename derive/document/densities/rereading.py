@@ -10,14 +10,14 @@ from itertools import chain
 from derive.document.attempts import Prover
 from derive.document.densities import subsets
 from derive.document.densities.integrands import with_formulas
-from derive.document.densities.ties import is_tied
+from derive.document.densities.ties import hides, is_tied
 from derive.elaborate.expressions import nodes
 from derive.infer.analysis import Meaning, meanings
 from derive.infer.background import has_moment
 from derive.infer.equations import Equation, Equations
 from derive.infer.knowledge import Knowledge
 from derive.infer.reading import Line, Reader, Section
-from derive.infer.roles import atom_head
+from derive.infer.roles import Law, atom_head
 from derive.syntax import Node
 from derive.terms import Definition, Hypothesis, Relation, subterms, terms_of
 from derive.verify import Memory
@@ -35,7 +35,7 @@ def settings(prove: Prover, section: Section, reader: Reader) -> Iterator[Prover
     sides, seen = _sides(line, line), [(line.claims, [old.relation for old in near])]
     theirs = (side for old in near[-2:] if old.source for side in _sides(*old.source))
     for meaning in meanings(reader, known, [*sides, *theirs]):
-        if (read := meaning.read(line, *sides)) is None or _sums_over_a_tie(read, known):
+        if (read := meaning.read(line, *sides)) is None or _is_misread(read, known):
             continue
         new = {old: _reread(old, meaning) for old in (*earlier, above) if old and not _leads_to(old, line)}
         if (key := (read.claims, [new[old].relation for old in near])) in seen:
@@ -56,6 +56,20 @@ def settings(prove: Prover, section: Section, reader: Reader) -> Iterator[Prover
         yield Prover(read, above and new.get(above), there, memory)
 
 
+def contradicts_its_law(prove: Prover) -> bool:
+    """Whether the line gives a density another value than its law does, in the same letters."""
+    claim = prove.line.claims[0]
+    density, *value = terms_of(claim)
+    if density.op != "density" or len(density.args) != 2 or not density.args[0].is_scalar:
+        return False
+    laws = (said.fact for said in prove.known.about(density.args[0]) if isinstance(said.fact, Law))
+    letters = {*density.free, *(v for law in laws for side in terms_of(law) for v in side.free)}
+    if letters == {*density.free} or not all(letters.issuperset(side.free) for side in value):
+        return False
+    attempt = next(prove.known.attempts(claim, prove.line, None), None)
+    return attempt is not None and prove.memory.glance(attempt.claim, attempt.hypotheses) is False
+
+
 def _leads_to(old: Equation, line: Line) -> bool:
     """Whether it is an unproved way to the step's left side. Read backwards, it would undo its own slip."""
     return not old.is_proved and old.source is not None and old.source[1].site is line.site.before
@@ -74,6 +88,19 @@ def _rests_on(old: Equation, row: Line) -> bool:
     last = old.source[1].site if old.source and not old.is_proved else None
     is_later = last is not None and last.first is row.site.first and last.place >= row.site.place
     return is_later or old.unchecked == row.site.place.line
+
+
+def _is_misread(line: Line, known: Knowledge) -> bool:
+    """Whether a mean takes for a constant what varies, or one q for the densities of two letters."""
+    parts = list(subterms(*(side for claim in line.claims for side in terms_of(claim))))
+    means = (p for p in parts if p.op == "average" or (p.op == "integral" and p.args[0].contains("density")))
+    calls = (p.args for p in parts if p.style == "call" and p.args[0].name in line.letters.survey.densities)
+    points = {(head, point.name.rstrip("'")) for head, point, *_ in calls if point.op == "symbol"}
+    return (
+        len(points) > len(dict(points))
+        or any(hides(mean.args[0], mean.args[1], known.equations) for mean in means)
+        or _sums_over_a_tie(line, known)
+    )
 
 
 def _sums_over_a_tie(line: Line, known: Knowledge) -> bool:

@@ -12,7 +12,9 @@ from derive.terms import Claim, Definition, Fact, Origin, Property, build, calcu
 
 _LASTS = 3  # displays
 _SUPPOSED = re.compile(r"\b(when|if|since|because|suppose|assume|given)( that)? \S+ ?\\subset", re.IGNORECASE)
-_OTHER_CASE = re.compile(r"\b(not|any|arbitrary|general|otherwise|now|instead|else|only)\b", re.IGNORECASE)
+_OTHER_CASE = re.compile(
+    r"(?i)\b(not|any|arbitrary|general|otherwise|now|instead|else|only|or|ask|fails|disjoint|independent)\b"
+)
 
 
 def supposed(line: Line, section: Section, meaning: Meaning) -> Iterator[Fact]:
@@ -24,8 +26,10 @@ def supposed(line: Line, section: Section, meaning: Meaning) -> Iterator[Fact]:
         site, passage = other.site, other.passage
         is_antecedent = line.site.is_implied and site is line.site.above
         if site.op == "subset" and (is_antecedent or passage.is_inline):
-            is_said = _SUPPOSED.search(sentences[min(sentences)]) and not any(
-                map(_OTHER_CASE.search, sentences.values())
+            first = sentences[min(sentences)]
+            is_only = first.count(r"\subset") == 1
+            is_said = (
+                is_only and _SUPPOSED.search(first) and not any(map(_OTHER_CASE.search, sentences.values()))
             )
             if (is_antecedent or is_said) and (read := meaning.read(other, site.left.node, site.right.node)):
                 yield from (*read.extra, *_solved(read.claims[0]))

@@ -60,9 +60,11 @@ def random_names(parts: Sequence[Node]) -> tuple[set[str], set[str]]:
     events: list[Node] = []
     for content in contents:
         listed = _listed(content)
+        given = {node.text for node in nodes.halves(bare(content))[1] if node.kind == "symbol"}
         drawn += (node for node in listed if nodes.is_name(node))
         for condition in (node for node in listed if node.kind in ("relation", "logic")):
             names = [node for node in condition.walk() if node.kind == "symbol"]
+            names = [node for node in names if node.text not in given] or names  # else it would be sure
             drawn += [node for node in names if nodes.is_capital(node.text)] or names[:1]
             events += (arg for part in condition.walk() if part.kind == "logic" for arg in part.args)
         complements = (

@@ -52,7 +52,21 @@ def integral(read: Resolver, node: Node) -> Expr:
     return expr
 
 
-def is_substitution(node: Node) -> bool:
+def has_written_ranges(*sides: Node) -> bool:
+    """Whether a step has integrals or series, all between limits, and no function that is unknown."""
+    parts = [part for side in sides for part in side.walk()]
+    ends = [part.args[1] for part in parts if part.kind == "integral" or part.text == "sum"]
+    is_analysis = any(part.kind == "integral" for part in parts) or any(end.text == r"\infty" for end in ends)
+    calls = (after for _, after in nodes.letters_with_next(parts) if nodes.is_bracket(after))
+    return (
+        is_analysis
+        and not any(map(_is_substitution, parts))  # authors differ on what its limits are of
+        and all(end.kind != "missing" for end in ends)
+        and not any(map(nodes.are_arguments, calls))
+    )
+
+
+def _is_substitution(node: Node) -> bool:
     """Whether this is an integral that was written with d(g), which the parser has made a factor g′."""
     return (
         node.kind == "integral"

@@ -1,0 +1,107 @@
+"""A formula that was given or proved for some values of a letter, or one law, is of no use for others."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from derive.infer.background import has_moment
+from derive.infer.equations import Equation
+from derive.infer.knowledge import Knowledge
+from derive.infer.reading import Line
+from derive.infer.roles import Law
+from derive.prove import QUICK
+from derive.terms import (
+    Claim,
+    Fact,
+    Hypothesis,
+    Property,
+    Relation,
+    Term,
+    build,
+    calculus,
+    relate,
+    subject,
+    substitute,
+    subterms,
+    terms_of,
+    variables_of,
+)
+from derive.verify import Memory
+
+
+def is_outdated(equation: Equation, known: Knowledge) -> bool:
+    """Whether a letter has been given a law since, and the equation is about the one that it had before."""
+    if any(isinstance(h.fact, Law) and _has_another_law(h.fact, known) for h in equation.basis):
+        return True
+    place, sides = equation.hypothesis.place, terms_of(equation.relation)
+    if not equation.unchecked or place is None or not has_moment(*sides):
+        return False
+    said = (hypothesis for letter in _letters(equation.relation) for hypothesis in known.about(letter))
+    return any(isinstance(each.fact, Law) and each.place and each.place > place for each in said)
+
+
+def _has_another_law(law: Law, known: Knowledge) -> bool:
+    now = [h.fact for h in known.about(subject(law.term)) if isinstance(h.fact, Law)]
+    return law not in now and any(other.term is law.term and other.given == law.given for other in now)
+
+
+def overstretched(
+    claim: Claim, line: Line, used: Sequence[Equation], uses: Sequence[Hypothesis], memory: Memory
+) -> Equation | None:
+    """An equation that the step uses at a point which may lie beyond the bounds that it came with."""
+    parts = list(subterms(*terms_of(claim), *(equation.relation.rhs for equation in used)))
+    for equation in used:
+        bounds = _bounds(equation)
+        side = terms_of(equation.hypothesis.fact)[0]
+        own = set(side.args[1:] if side.style == "call" else ()).difference(variables_of(claim))
+        kept = [b for b in bounds if line.bounded.isdisjoint(v.name for v in _letters(b))]
+        facts = (
+            *line.bounds,
+            *line.extra,
+            *kept,
+            *(h.fact for h in (*uses, *equation.basis) if h.fact not in bounds),
+        )
+        given = [Hypothesis(fact) for fact in dict.fromkeys(facts) if _is_a_sign(fact)]
+        for bound in bounds:
+            is_met = bound in kept or bound in line.bounds or not _letters(bound).isdisjoint(own)
+            needs = [] if is_met else [bound]
+            needs += _at_points(bound, side, parts)
+            if any(_may_fail(need, given, memory) for need in needs):
+                return equation
+    return None
+
+
+def _is_a_sign(fact: Fact) -> bool:
+    is_order = isinstance(fact, Relation) and fact.sign in "<≤>≥" and not fact.where
+    return is_order or (isinstance(fact, Property) and fact.quality in ("positive", "nonnegative"))
+
+
+def _letters(relation: Relation) -> set[Term]:
+    return {v for side in terms_of(relation) for v in side.free if v.op == "symbol"}
+
+
+def _bounds(equation: Equation) -> list[Relation]:
+    """Those that its proof needs, or else all that the text puts on it."""
+    said = () if equation.is_proved or not equation.source else equation.source[0].range
+    facts = dict.fromkeys((*said, *(hypothesis.fact for hypothesis in equation.basis)))
+    return [f for f in facts if isinstance(f, Relation) and _is_a_sign(f)]
+
+
+def _at_points(bound: Relation, side: Term, parts: Sequence[Term]) -> Iterator[Relation]:
+    """The bound on the x of f(x) = …, at each other point where f is taken, and at each end of its range."""
+    calls = (p for p in parts if p.style == side.style == "call" and p.args[0] is side.args[0])
+    for call in (call for call in calls if len(call.args) == len(side.args)):
+        for letter, point in zip(side.args[1:], call.args[1:], strict=True):
+            if letter not in _letters(bound) or point.shape != letter.shape:
+                continue
+            around = [p for p in parts if p.op in ("integral", "sum") and call in subterms(p.args[0])]
+            ends = [end for p in around if p.args[1] is point for end in p.args[2:]]
+            for at in (at for at in ends or [point] if at is not letter):
+                smaller, larger = terms_of(bound)[:: 1 if bound.sign in "<≤" else -1]
+                yield relate(substitute(smaller, {letter: at}), "≤", substitute(larger, {letter: at}))
+
+
+def _may_fail(need: Relation, given: Sequence[Hypothesis], memory: Memory) -> bool:
+    if any(map(calculus.is_infinite, terms_of(need))):
+        return need.lhs is not calculus.MINUS_INFINITY and need.rhs is not build.INFINITY
+    return memory.glance(need, given) is False or not memory.establish(need, given, QUICK, hasty=True)

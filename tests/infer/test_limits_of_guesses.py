@@ -1,0 +1,105 @@
+"""What is inferred holds only as far as the words go: each true step beside a false one."""
+
+import pytest
+
+from derive.document import check_text
+
+LAW = r"Let $U \sim \mathrm{Exp}(c)$. "
+CDF = r"$$ F_U(u) = 1 - e^{-c u} $$"
+ABS = r"$$ s = |u| = u $$"
+FACTORS = r"$$ p(d_1, \dots, d_m \mid \theta) = \prod_{j=1}^m p(d_j \mid \theta) $$"
+PAGES = {
+    "a formula off its support": (LAW + CDF + r" So $$ s = F_U(?) = 1 - e^{-(?) c} $$", "2", "-2"),
+    "a formula off its bound": (r"For $u > 0$, $$ g(u) = 3 u $$ So $$ s = g(?) = 3 (?) $$", "2", "-2"),
+    "a formula under a wider integral": (
+        r"Let $$ f(u) = 2 u $$ for $0 < u < 1$. Then $$ s = \int_0^? f(u) du = ?^2 $$",
+        "1",
+        "3",
+    ),
+    "a result in the other case": (
+        r"For $u > 0$, $$ v = |u| = u $$ For ?, $$ s = v - u = 0 $$",
+        "$u > 1$",
+        "$u < 1$",
+    ),
+    "a result of an earlier law": (
+        LAW + r"Then $$ E[U] = 1/c $$ Let $? \sim N(0, 1)$. $$ s = 2 E[U] = 2/c $$",
+        "V",
+        "U",
+    ),
+    "a point that was put below zero": (LAW + r"Suppose $u ? 0$. $$ v = 2 u $$ Then " + CDF, ">", "<"),
+    "a point that was given a value": (LAW + r"Let $u = ?$. Then " + CDF, "3", "-3"),
+    "any point": (LAW + r"Then for ?, " + CDF, "$u > 0$", "any $u$"),
+    "a bound in a finished sentence": (r"? $u > 0$. Its value is " + ABS, "Suppose", "It grows for"),
+    "a bound that is only mentioned": (r"? $u > 0$. Thus " + ABS, "Let", "Half of the time"),
+    "a bound before a new value": (r"Let $u > 0$. Set $$ ? = -v^2 $$ So " + ABS, "w", "u"),
+    "a bound before a new range": (r"Let $u > 0$. $$ v = 2 u $$ For $? \in [-1, 1]$, " + ABS, "w", "u"),
+    "a theorem that is one inequality": (
+        "**Theorem:** ?\n\n**Proof:** $$ 2 v \\le 2 $$",
+        r"Let $v \le 1$. Then $w < 3$.",
+        r"$v \le 1$.",
+    ),
+    "independence of others": (r"The ? are independent, so " + FACTORS, "$d_j$", "increments"),
+    "independence given more": (
+        r"The $d_j$ are independent given ?, so " + FACTORS,
+        r"$\theta$",
+        r"$\theta$ and $z$",
+    ),
+    "an inclusion and other events": (
+        r"If $C \subseteq D$ then $$ P(C) \le P(D) $$ ? $$ s = P(C \cap D) = P(C) $$",
+        "Also",
+        "For disjoint events",
+    ),
+    "a letter tied under a density": (r"Let $v = 2 ?$. $$ s = \int v \, p(u) du = v $$", "w", "u"),
+    "an entry under a mean": (r"$$ s = E_{q(z)}[?^2] = E_{q(z)}[?]^2 $$", "c_k", "z_k"),
+    "a letter tied in a proportion": (
+        r"Let $k = ?^2$. $$ p(w \mid d) \propto k \, p(d \mid w) p(w) $$",
+        "d",
+        "w",
+    ),
+    "a likelihood that loses a factor": (
+        r"Let $$ p(d \mid w) = w e^{-w d} $$ As a function of $?$, $$ p(d \mid w) \propto e^{-w d} $$",
+        "d",
+        "w",
+    ),
+    "one q for two letters": (r"$$ s = E_{q(z)}[2 z] = 2 E_{q(?)}[?] $$", "z", "w"),
+    "a law that moves under a derivative": (
+        r"$$ s = \nabla_w E_{p(u \mid ?)}[2 w g(u)] = 2 E_{p(u \mid ?)}[g(u)] $$",
+        "c",
+        "w",
+    ),
+    "a chance given one of its letters": (
+        r"$$ s = P(u < v \mid u) = ? $$",
+        r"1 - P(u \ge v \mid u)",
+        r"P(u < v \mid u)^2",
+    ),
+    "another distribution function": (
+        r"Let $\Phi$ be the ? cdf. Hence $$ \Phi(u) = 1 - \Phi(-u) $$",
+        "normal",
+        "empirical",
+    ),
+    "a bar that is no mean": (
+        r"Let $\bar{u}$ be the ?. $$ s = \sum_{i=1}^n (u_i - \bar{u}) = 0 $$",
+        "mean",
+        "median",
+    ),
+}
+
+
+def verdicts(page):
+    return [str(step.verdict) for step in check_text(page, "page.md").steps]
+
+
+@pytest.mark.parametrize(("page", "true", "false"), PAGES.values(), ids=PAGES)
+def test_the_true_step_follows_and_its_neighbour_does_not(page, true, false):
+    assert verdicts(page.replace("?", true))[-1] == "follows"
+    assert verdicts(page.replace("?", false))[-1] != "follows"
+
+
+@pytest.mark.parametrize(("density", "verdict"), [("c e^{-c u}", "follows"), ("2 c e^{-2 c u}", "unknown")])
+def test_a_density_that_its_law_denies_is_no_premise(density, verdict):
+    assert verdicts(f"{LAW}$$ f_U(u) = {density} $$") == [verdict]
+
+
+@pytest.mark.parametrize(("words", "verdict"), [("Let $k$ be negative.", "unknown"), ("", "suspect")])
+def test_a_negative_letter_is_not_taken_to_be_positive(words, verdict):
+    assert verdicts(words + r" $$ s = \int_0^1 |k u| du = -\frac{k}{2} $$")[-1] == verdict
