@@ -54,6 +54,7 @@ unknown  |- \int_0^{25} e^{-u} du = 1
 unknown  |- 2 + e^{-300} = 2
 unknown  |- \sum_{k=2}^\infty 1/k \ge \int_2^\infty du / u
 ill-formed  |- \sum_{k=2}^\infty 1/k \le 7
+unknown  let r \in (0, \infty); let U \sim \mathrm{Exp}(r) |- E[e^U] \ge e^{\operatorname{Var}(U)}
 unknown  |- \sqrt{9} = \pm 3
 proved   |- \pm \sqrt{9} = \pm 3
 unknown  let x \in R |- \lim_{x \to 0^-} \sqrt{x} = 0

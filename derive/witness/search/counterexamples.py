@@ -198,6 +198,8 @@ class CounterexampleSearch:
                 if rest is not None and rest.is_sure:
                     at = divergence.letters(self.problem, result)
                     self.divergent = Finding(impossible=result.error.term, diverges_at=at)
+        elif divergence.holds_at_infinity(self.problem, result):
+            self.caveat = "on others, a side is infinite"
         if isinstance(result.error, DoubtError) and result.is_built:
             self.caveat = f"on others, {result.error}"
             self.doubts += 1

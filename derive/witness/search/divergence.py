@@ -21,11 +21,8 @@ def is_evident(problem: SearchProblem, result: TrialResult) -> bool:
         return False
     if any(map(is_hidden, error.term.free)) or any(map(infinity, terms_of(claim))):
         return False
-    if isinstance(claim, Relation) and claim.sign in "<≤>≥" and error.side:
-        # Σ 1/k ≥ 10 is true among the extended reals.
-        side = bare(claim.rhs if (claim.sign in truth.ASCENDING) == (error.side > 0) else claim.lhs)
-        if _diverges_to(error.side, side, result):
-            return False
+    if holds_at_infinity(problem, result):
+        return False
     try:
         for condition in conditions(claim, problem.system.integers):
             with suppress(DivergentError):
@@ -34,6 +31,17 @@ def is_evident(problem: SearchProblem, result: TrialResult) -> bool:
     except NoValueError:
         return False
     return True
+
+
+def holds_at_infinity(problem: SearchProblem, result: TrialResult) -> bool:
+    """Whether the divergence makes an inequality true among the extended reals, as in Σ 1/k ≥ 10."""
+    error, claim = result.error, problem.claims[0]
+    if not (isinstance(error, DivergentError) and error.side and result.is_built):
+        return False
+    if not isinstance(claim, Relation) or claim.sign not in "<≤>≥":
+        return False
+    side = bare(claim.rhs if (claim.sign in truth.ASCENDING) == (error.side > 0) else claim.lhs)
+    return _diverges_to(error.side, side, result)
 
 
 def _diverges_to(direction: int, side: Term, result: TrialResult) -> bool:
