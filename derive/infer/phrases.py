@@ -207,7 +207,7 @@ DISCLAIMERS = _table(
         True: "wrong, wrongly, false, falsely, incorrect, incorrectly, mistake, mistakes, mistakenly, "
         "erroneous, erroneously, fallacy, tempting, tempted, naively, not true, not the case, not hold, "
         "nor is it, is it true, whether, disprove, counterexample, absurd, absurdity, contradiction, "
-        "impossible, nonsense, modulo, mod, boolean, approximately, roughly, to first order, "
+        "impossible, nonsense, modulo, mod, gf, boolean, approximately, roughly, to first order, "
         "to second order, to leading order, neglecting, for large, for small, up to a, up to an, "
         "up to constants, broadcast, broadcasting, numerator layout, find the error, spot the error, "
         "student claims, student writes, do not have, cannot, might guess, might think",

@@ -40,6 +40,8 @@ from derive.verify.review import Review
 _INEXACT = ("function", "constant", "integral", "series", "expect", "optimum")
 _COUNTING = ("factorial", "binomial", "abs", "max", "min")
 
+_LOG_OF_ZERO = build.function("log", build.ZERO)
+
 
 def infinities(review: Review) -> Iterator[str]:
     """Arithmetic with ∞, or with a limit that was never seen to be finite."""
@@ -114,6 +116,10 @@ def _is_wider(term: Term, integers: Collection[Term]) -> bool:
 def wider_domains(review: Review) -> Iterator[str]:
     """Each operation that is blamed for an ill-formed step, and exists beyond the condition put on it."""
     operands = review.outcome.operands
+    if any(
+        part.op == "mul" and {build.ZERO, _LOG_OF_ZERO} <= {*part.args} for part in review.parts[review.claim]
+    ):
+        yield "0 log 0 may be 0 by convention"
     users = [
         part
         for part in review.parts[review.claim]

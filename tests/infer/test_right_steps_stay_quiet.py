@@ -238,3 +238,22 @@ def test_the_cells_of_a_table_are_no_product():
     table = r"$$ \begin{array}{c|c} ? \frac{3 - 7}{2} = -2 \end{array} $$"
     assert verdicts(table.replace("?", "5 &")) == ["unknown"]
     assert verdicts(table.replace("?", "& 5")) == ["refuted"]
+
+
+def test_a_page_may_have_its_own_gamma():
+    def last(definition, value):
+        return (
+            check_text(rf"Let $\Gamma(t) = {definition}$. $$ \Gamma(3) = {value} $$", "a.md")
+            .steps[-1]
+            .verdict
+        )
+
+    assert (last("2 t", 6), last("(t - 1)!", 2)) == ("follows", "proved")
+    assert last("2 t", 2) not in ("follows", "proved")
+
+
+def test_arithmetic_in_a_finite_field_is_not_refuted():
+    found = [
+        check_text(f"In {field}, $$ 1 + 1 = 0 $$", "a.md").steps[0].verdict for field in ("GF(2)", "sum")
+    ]
+    assert found == ["unknown", "refuted"]

@@ -149,6 +149,7 @@ def test_a_binder_has_its_limits_its_body_and_its_variable(written, tree):
         (r"[A \; B]", r"[A \; B]", "product or a row"),
         (r"a \quad b", r"\quad", "wide space"),
         ("1e-3", "1", "power of ten"),
+        ("1e3", "1", "power of ten"),
         ("a + \x1b", "\x1b", r"'\x1b'"),
     ],
 )

@@ -54,6 +54,12 @@ unknown  |- \int_0^{25} e^{-u} du = 1
 unknown  |- 2 + e^{-300} = 2
 unknown  |- \sum_{k=2}^\infty 1/k \ge \int_2^\infty du / u
 ill-formed  |- \sum_{k=2}^\infty 1/k \le 7
+unknown  let u \in R |- 0 \log 0 = 0
+ill-formed  let u \in R |- 2 \log 0 = 0
+unknown  let M \in R^{n \times n}; assume M^{30} = 0 |- M^{29} = 0
+refuted  let M \in R^{n \times n}; assume M^{3} = 0 |- M^{2} = 0
+unknown  let u \in R |- \int_{-2}^2 d(\operatorname{sgn}(t)) = 0
+proved   let u \in R |- \int_{-2}^2 d(t^2) = 0
 unknown  let r \in (0, \infty); let U \sim \mathrm{Exp}(r) |- E[e^U] \ge e^{\operatorname{Var}(U)}
 unknown  |- \sqrt{9} = \pm 3
 proved   |- \pm \sqrt{9} = \pm 3

@@ -13,6 +13,7 @@ from derive.terms import Term, build
 
 _AXIS = re.compile(r"(?:\\[a-z]+\{)*\\hat\{(?:\\[a-z]+\{)*(?:([ijk])|\\([ij])math)\}+")
 _DIGITS = {"e": "2.7", r"\pi": "3."}
+_OF_GAMMA = {r"\Gamma", "factorial", "integral", "big", "limit", "dots"}  # in what is true of the usual Γ
 _OF_NUMBER = ("number", "frac", "neg", "product", "infix", "sup", "group", "brace")
 _COUNTS = ("N", "M", "T")
 
@@ -77,7 +78,12 @@ def currents(parts: Iterable[Node], numbers: Collection[str]) -> Iterator[str]:
 
 
 def renumbered(left: Node, right: Node) -> Iterator[str]:
-    """The e or π of an equation such as π = 0.3, which gives it another value."""
+    """The e, π or Γ of an equation such as π = 0.3 or Γ(k) = E[xₜxₜ₋ₖ], which gives it another value."""
+    head, *rest = nodes.factors(left)
+    if head.text == r"\Gamma" and len(rest) == 1 and nodes.is_bracket(rest[0], "("):
+        is_usual = any({part.kind, part.text} & _OF_GAMMA for part in right.walk())
+        if not is_usual and nodes.is_name(nodes.bare(rest[0].args[0])):
+            yield head.text
     is_plain = left.text in _DIGITS and all(part.kind in _OF_NUMBER for part in right.walk())
     if is_plain and not right.text.startswith(_DIGITS[left.text]):
         yield left.text

@@ -169,6 +169,8 @@ def _substituted(read: Read, whole: MathAtom, ends: list[Node], depth: int) -> N
         atoms.pop()
     body = read(atoms or [MathAtom("number", "1", mark.start, mark.start)], whole, depth)
     inner = read([bracket], whole, depth)
+    if any(part.kind in ("indicator", "cases") or part.text == "sign" for part in inner.walk()):
+        return None  # its jumps count too
     shared = _letters(inner).keys() & _letters(body if atoms else inner).keys()
     names = shared - {"e", r"\pi", *_letters(ends[0]), *_letters(ends[1])}
     names = {name for name in names if len(name) == 1} or names  # beside a Latin letter, σ is a parameter

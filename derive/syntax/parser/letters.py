@@ -96,7 +96,7 @@ def number(cursor: Cursor, word: str) -> None:
         return cursor.add("dots" if dots > 1 else ".", "", first)
     cursor.at = first + len(match[0].replace(r"\,", ","))
     digits = re.sub(r"[^\d.]", "", match[0])
-    if re.match(r"e-\d", cursor.ahead(3)):
+    if re.match(r"e(-|\+0)?\d", cursor.ahead(4)):
         return cursor.add("error", "this may be a power of ten, or a multiple of e", first)
     if digits in ("0", "1") and cursor.font in ("bold", "mathbb"):
         return cursor.add("symbol", letter_name(digits, cursor.font), first)

@@ -120,6 +120,8 @@ class CounterexampleSearch:
             yield trials.pairwise(self.problem)
         has_matrix = any(UNIT not in symbol.shape for symbol in system.symbols)
         if has_matrix and (self.problem.has_equations or has_op(system.terms, "rank")):
+            if trials.outgrows_patterns(self.problem):
+                self.caveat = "a power of a matrix may vanish only at sizes that were not tried"
             yield trials.patterns(self.problem)
         if self.growth:
             yield trials.large(self.problem, self.growth.sizes)

@@ -9,7 +9,7 @@ from math import factorial, prod
 from random import Random
 from typing import NamedTuple
 
-from derive.terms import Claim, Condition, Distributed, Gaussian, Relation, Term, build
+from derive.terms import Claim, Condition, Distributed, Gaussian, Relation, Term, build, constant_value
 from derive.witness.construct.instance import MAX_WORK, Instance
 from derive.witness.construct.problem import SearchProblem
 from derive.witness.evaluate import moments, truth
@@ -130,6 +130,12 @@ def patterns(problem: SearchProblem) -> Iterator[TrialSetup]:
     for number in range(_PATTERNS):
         if (sizes := sizing.near((rng.choice(orders),))) is not None:
             yield TrialSetup(4 * number, sizes, draws.PATTERN)
+
+
+def outgrows_patterns(problem: SearchProblem) -> bool:
+    """Whether a matrix is raised to a power that tells nilpotent ones apart only past the largest pattern."""
+    powers = (part for part in problem.system.parts if part.op == "power" and not part.is_scalar)
+    return any((constant_value(power.args[1]) or 0) >= _LARGEST_PATTERN for power in powers)
 
 
 def large(problem: SearchProblem, lengths: Sequence[int]) -> Iterator[TrialSetup]:
