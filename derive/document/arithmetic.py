@@ -29,10 +29,12 @@ def has_only_numbers(site: Site) -> bool:
 def custom(outcome: Outcome, site: Site) -> str | None:
     """Why a refuted step may be what its author means."""
     claim = outcome.claim
-    if outcome.cause is Cause.SHAPE_CLASH and any(
-        map(_may_be_an_interval, (site.left.node, site.right.node))
-    ):
-        return "a pair of numbers may be an interval"
+    if outcome.cause is Cause.SHAPE_CLASH:
+        parts = [node for side in (site.left, site.right) for node in side.node.walk()]
+        if any(map(_may_be_an_interval, parts)):
+            return "a pair of numbers may be an interval"
+        if r"\otimes" in site.left.source + site.right.source:
+            return "⊗ may be meant entry by entry"
     if not isinstance(claim, Relation) or claim.sign not in ("=", "≈"):
         return None
     if site.op == "≡":
@@ -86,5 +88,5 @@ def _results(side: Term) -> list[Term]:
     return [side] if side.op == "number" else []
 
 
-def _may_be_an_interval(side: Node) -> bool:
-    return side.kind == "group" and side.args[0].kind == "list" and len(side.args[0].args) == 2
+def _may_be_an_interval(part: Node) -> bool:
+    return part.kind == "group" and part.args[0].kind == "list" and len(part.args[0].args) == 2

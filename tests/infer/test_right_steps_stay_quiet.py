@@ -217,6 +217,11 @@ def test_making_both_sides_the_same_is_no_evidence_of_a_slip(step):
 @pytest.mark.parametrize(
     "page",
     [
+        r"$$ 4 \pm 2 \times 1 = 4 \pm 2 \, [2, 6] $$",
+        r"$$ \begin{pmatrix} 1 \\ 2 \end{pmatrix} \otimes \begin{pmatrix} 3 \\ 4 \end{pmatrix} "
+        r"= \begin{pmatrix} 3 \\ 8 \end{pmatrix} $$",
+        r"The mean is $\bar{x}$ of $n$ values. $$ s = E[\bar{x}] = \frac{1}{n} \sum_i E[x_i] $$",
+        r"$$ T(n) = n T(n - 1) + n $$ and $$ T(n) = n T(n - 1) + 1 $$",
         r"$$ 0.2 \pm 2 \times 0.01 = (0.18, 0.22) $$",
         r"Let $A$ be a $3 \times 1$ vector. $$ A = \begin{pmatrix} 1 & 2 \\ 3 & 4 \end{pmatrix} $$",
         r"If $\mathbf{y}$ is an integer multiple of it, "

@@ -244,6 +244,28 @@ RULES = {
         r"$$ s = (2 \pi)^{-2/2} \, p / (2 \pi)^{-1/2} = (2 \pi)^{-\frac{1}{2}} q $$",
         r"$$ s = p \, (2 \pi u v)^{-\frac{1}{2}} = (2 \pi u v)^{-\frac{1}{4}} q $$",
     ),
+    "a half may stand under a logarithm": (
+        r"$$ s = a \ln \frac{1}{2} (1 - p) + b \ln \frac{1}{2} (1 - q) "
+        r"= a \ln (1 - p) + b \ln (1 - q) - n \ln 2 $$",
+        r"$$ s = \frac{1}{2} a \ln (1 - p) + b \ln (1 - q) + m "
+        r"= a \ln (1 - p) + b \ln (1 - q) - n \ln 2 + k $$",
+    ),
+    "cross terms may vanish": (
+        r"$$ s = G_d[a b c d - u h v - v h u] = G_d[a b c d] $$",
+        r"$$ s = G_d[a b c d - u h v] + p = G_d[a b c d + v h u] + q $$",
+    ),
+    "a letter may have a negative value": (
+        r"$$ s = \frac{1}{k (V_a - V_b)} = \frac{1}{k (-V_c - V_b)} $$",
+        r"$$ s = \frac{1}{k (V_a u w - V_b)} = \frac{1}{k (-V_c - V_b)} $$",
+    ),
+    "a matrix may follow a quotient": (
+        r"$$ s = a (a A^T A + b I)^{-1} = (A^T A + b / a I)^{-1} $$",
+        r"$$ s = a (a A^T A + b I)^{-1} = (A^T A - \frac{b}{a} I)^{-1} $$",
+    ),
+    "an empty range mends nothing": (
+        r"$$ s = -\int_{-1}^1 x (x^2 - (a x + b)) dx = 0 $$",
+        r"$$ s = \int_{-1}^1 x (x^2 + a x + b) dx = \frac{4 a}{3} $$",
+    ),
     "an order may swallow a factor": (
         r"$$ s = (1 + t)^2 + O(t) = 1 + t + t^2 + O(t) $$",
         r"$$ s = (1 + h)^2 + O(h^3) = 1 - 2 h + h^2 + O(h^3) $$",
@@ -399,6 +421,7 @@ def test_a_sign_at_the_end_of_a_line_is_replaced(written, meant):
         (r"m = \sum_{?=1}^n \left( c + \sum_{t=1}^T y_i \right)", "i", "j"),
         (r"m = \sum_{t=1}^? y_n", "n", "T"),
         (r"m = x_? \sum_{t=1}^T y_i", "i", "0"),
+        (r"m = \sum_{k=1}^N E_{?}", "out", "t"),
         (r"m = \sum_x q(x) + \sum_y r(y) - \sum_? p(y)", "y", "x"),
     ],
 )

@@ -38,7 +38,9 @@ _LEAST_OTHERWISE, _LEAST_FOR_A_COPY, _LEAST_FOR_A_LOOKALIKE = 4, 10, 18
 
 
 def _cancels_itself(evidence: SlipEvidence, edit: Proposal) -> bool:
-    """The edit writes m − m, m + m or m/m, or leaves hardly a letter: nobody meant that."""
+    """Nobody meant m − m, m + m, m/m, m · 1, an integral from a to a, or a step with hardly a letter."""
+    if edit.kind is Kind.FACTOR and edit.at.term is build.ONE:
+        return True
     before, after = map(_repeated_terms, (evidence.claim, edit.claim))
     letters, left = (len(symbols_of(claim)) for claim in (evidence.claim, edit.claim))
     return after > before or (left < letters and left <= 1)
@@ -161,6 +163,12 @@ def _narrows_a_sum(evidence: SlipEvidence, edit: Proposal) -> bool:
     return is_inward and any(part.style == "call" for part in subterms(at.parent.term) if part.op == "apply")
 
 
+def _counts_a_guess(evidence: SlipEvidence, edit: Proposal) -> bool:
+    """The edit writes a size that the author never named, such as the length of a sum without limits."""
+    brought = (size for size in edit.new.free if size.op == "size" and size not in edit.at.term.free)
+    return any(size.name not in evidence.setting.named_sizes for size in brought)
+
+
 def _parts_twins(evidence: SlipEvidence, edit: Proposal) -> bool:
     """A bracket that a product has twice, as in (u − v)ᵀ(u − v), was not mistyped just once."""
     at = edit.at
@@ -237,6 +245,7 @@ TWINS: tuple[_Rule, ...] = (_only_repeats, _changes_the_subject)
 DOUBTS: tuple[_Rule, ...] = (
     _drops_a_part,
     _rewrites_the_start,
+    _counts_a_guess,
     _parts_twins,
     _narrows_a_sum,
     _may_be_swallowed,
@@ -277,7 +286,7 @@ def _occurrences(term: Term, letters: set[Term]) -> int:
 
 
 def _repeated_terms(claim: Fact) -> int:
-    """The number of sums and fractions with one part twice, and of numbers beside their reciprocals."""
+    """Counts sums and fractions with one part twice, numbers beside their reciprocals, and empty ranges."""
     parts = list(subterms(*terms_of(claim)))
     undone = sum(
         factor.op == "inverse" and factor.is_scalar and factor.args[0] in term.args
@@ -285,8 +294,13 @@ def _repeated_terms(claim: Fact) -> int:
         if term.op == "mul"
         for factor in term.args
     )
-    return undone + sum(
-        len({part.args[0] if part.op == "neg" else part for part in term.args}) < len(term.args)
-        for term in parts
-        if term.op in ("add", "div")
+    empty = sum(term.op == "integral" and term.args[-1] is term.args[-2] for term in parts)
+    return (
+        undone
+        + empty
+        + sum(
+            len({part.args[0] if part.op == "neg" else part for part in term.args}) < len(term.args)
+            for term in parts
+            if term.op in ("add", "div")
+        )
     )

@@ -24,7 +24,7 @@ def wrong_index(line: Line) -> Outcome | None:
     bound = nodes.Lexicon(chain).bound
     for side in (site.right,) if site.before else (site.left, site.right):
         for product, at, around in _sums(side.node, frozenset()):
-            big, body = product.args[at], nodes.joined(product.args[at + 1 :])
+            big, body = product.args[at], _without_labels(nodes.joined(product.args[at + 1 :]))
             names = {*nodes.symbols(body)}
             indices = (nodes.Lexicon([body]).scripts & _CUSTOMARY) | (names & bound)
             outside = [*conditions, *product.args[: at + 1], *(_without(each, product) for each in chain)]
@@ -101,6 +101,16 @@ def _sums(node: Node, bound: frozenset[str]) -> Iterator[tuple[Node, int, frozen
         is_plain = arg.text in ("sum", "product") and len(letters) == 1 and len(letters[0]) == 1
         if node.kind == "product" and rest and is_plain and is_innermost:
             yield node, at, bound
+
+
+def _without_labels(term: Node) -> Node:
+    """The t of E_{out} is no index."""
+    return nodes.rewritten(
+        term,
+        lambda node: (
+            node.args[0] if node.kind == "sub" and nodes.is_label(nodes.bare(node.args[-1])) else None
+        ),
+    )
 
 
 def _without(side: Node, product: Node) -> Node:

@@ -98,7 +98,9 @@ class _Comparison:
         square = self.likeness.part(made("sup", bracket, TWO))
         parts = (part for side in (self.side, self.other) for part in side.walk())
         has_derivative = any(part.kind == "derivative" or part.text in DERIVATIVES for part in parts)
-        is_lost = self.others[square] > self.own[square]
+        inner = self.likeness.part(bracket)
+        own, others = (traits[inner] - traits[square] for traits in (self.own, self.others))
+        is_lost = self.others[square] > self.own[square] and own > others
         return is_lost and bracket.args[0].kind == "add" and not has_derivative
 
     def _is_carried_over(self, part: Node, fault: str) -> bool:
@@ -124,7 +126,9 @@ class _Comparison:
             is_further = not self._has_lost_a_square(part) and (is_further or differing > 0)
         if not gain or is_further or _cancels(part, self.side, self.likeness):
             return 0
-        if self._is_carried_over(part, fault):
+        more = len(self.likeness.expand(variant)) - len(self.likeness.expand(self.side))
+        changes_what_cancels = fault == SIGN and (more < 0 or (more > 0 and differing > 0))
+        if changes_what_cancels or self._is_carried_over(part, fault):
             return 0
         around = set(self.likeness.traits(self.neighbour) if self.neighbour else ())
         support = weight(new & around) - weight(gone & around)

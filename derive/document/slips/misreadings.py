@@ -5,7 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import pairwise
 
-from derive.elaborate.expressions.nodes import core, has_a_convolution, is_bracket, is_name, letters_with_next
+from derive.elaborate.expressions.nodes import (
+    core,
+    has_a_convolution,
+    is_bracket,
+    is_capital,
+    is_name,
+    letters_with_next,
+)
 from derive.infer.reading import Line
 from derive.syntax import Node, spell
 from derive.terms import subject, subterms, terms_of
@@ -26,11 +33,14 @@ def may_be_misread(line: Line) -> bool:
 
 
 def _has_a_long_divisor(parts: Sequence[Node]) -> bool:
-    """As in a / b · c, where c may stand below the line."""
-    marks = (
-        [arg.text for arg in node.args if arg.kind == "infix"] for node in parts if node.kind == "product"
-    )
-    return any("slash" in each[:-1] and each[-1] != "slash" for each in marks)
+    """As in a / b · c and a / b I, where the last factor may stand above the line or below it."""
+    for factors in (node.args for node in parts if node.kind == "product"):
+        marks = [arg.text for arg in factors if arg.kind == "infix"]
+        if "slash" in marks[:-1] and marks[-1] != "slash":
+            return True
+        if "slash" in marks and factors[-2].kind != "infix" and is_capital(core(factors[-1]).text):
+            return True
+    return False
 
 
 def _has_a_pair(parts: Sequence[Node]) -> bool:

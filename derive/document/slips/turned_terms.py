@@ -46,7 +46,7 @@ def _turned_in(step: ChainStep, left: Node, right: Node, expand: Expander) -> Mi
     if is_permuted or not all(related) or _sign_bearers(old) != _sign_bearers(new):
         return None
     if (
-        length(new) > length(old)
+        length(new) >= length(old)
         and not _letters(old) <= _letters(new)
         and not _turns_back(step, left, right)
     ):
