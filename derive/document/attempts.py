@@ -133,7 +133,9 @@ class Prover:
             trial.rests_on = f"{typeset.text(old.hypothesis.fact)}, which was said of an earlier law"
             return None
         if narrow := overstretched(claim, self.line, used, outcome.uses, self.memory):
-            trial.rests_on = f"{typeset.text(narrow.hypothesis.fact)}, beyond the bounds that this came with"
+            trial.rests_on = (
+                f"{typeset.text(narrow.hypothesis.fact)}, at a point for which that was not given"
+            )
             return None
         trial.used += used
         uses = [hypothesis for hypothesis in outcome.uses if hypothesis not in origins]

@@ -27,6 +27,7 @@ _BEYOND = re.compile(
     r"(?i)\b(negative|otherwise|outside|elsewhere|everywhere|converse(ly)?|(all|any|every) real)\b"
     r"|\b(all|any|every) \\?[a-z]+\s*[,:]?$|\\in ?\\mathbb ?\{?R\}?\s*[,:]?$"
 )
+_BELOW_ZERO = re.compile(r"(<|\\leq?) ?0(?![.\d])")
 _CALLED_NEGATIVE = re.compile(r"(\S+) (?:be|is) negative")
 _DEPENDS_ON_SIGNS = ("sqrt", "abs", "sign", "log", "max", "min")
 
@@ -40,13 +41,7 @@ class Bounds:
     displays, and any other for the next display. A letter that is bounded twice in one place has cases.
     """
 
-    def __init__(self, outer: Bounds | None, lines: Sequence[Line]) -> None:
-        statement = [
-            line for line in lines if line.passage.is_in_statement and line.passage.cue != "condition"
-        ]
-        # With no other conclusion, the last inequality of a theorem is what it claims.
-        has_goal = any(line.passage.is_goal or not line.passage.is_inline for line in statement)
-        self._conclusion = statement[-1].site.first if statement and not has_goal else None
+    def __init__(self, outer: Bounds | None) -> None:
         self._negative: set[str] = set(outer._negative) if outer else set()  # said to be so, anywhere before
         self._shown: list[Line] = []  # the last display
         self._stated: list[Line] = list(outer._stated) if outer else []
@@ -61,8 +56,6 @@ class Bounds:
         """Notes an inline inequality, or gives a step its bounds."""
         site = line.site
         self._negative.update(_put_below_zero(line))
-        if site.first is self._conclusion:
-            return
         if line.passage.is_inline and site.op not in ("=", "~"):
             (self._stated if line.passage.is_in_statement else self._pending).append(line)
             return
@@ -82,7 +75,7 @@ class Bounds:
             x: [] for x in (_by_letter(self._stated) if is_beyond else self._contested)
         }
         self._give(line, {**left, **lasting, **self._said}, self._local)
-        if is_beyond:
+        if is_beyond or _BEYOND.search(site.lead_out) or _BELOW_ZERO.search(site.lead_out):
             line.bounded |= {*nodes.spellings([site.left.node, site.right.node])}
 
     def meet_goal(self, line: Line) -> None:
@@ -99,7 +92,7 @@ class Bounds:
             shown.range += tuple(c for each in apart if each.passage.cue == "condition" for c in each.claims)
         self._shown = []
         self._said = said = {
-            letter: [] if any(not each.passage.cue and each in ended for each in chain) else chain
+            letter: [] if len(chain) == 1 and not chain[0].passage.cue and chain[0] in ended else chain
             for letter, chain in _by_letter(self._local).items()
         }
         spoken_of = {name for each in self._local for name in nodes.spellings(each.site.chain.sides[:1])}

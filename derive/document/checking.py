@@ -17,7 +17,7 @@ from derive.elaborate.conventions import Conventions
 from derive.elaborate.expressions.expr import Letter, NotationError
 from derive.elaborate.expressions.nodes import Lexicon
 from derive.elaborate.places import Mark, Notice
-from derive.elaborate.premises import differentiated, lead_in, redefined, renamed_constants
+from derive.elaborate.premises import differentiated, lead_in, lead_out, redefined, renamed_constants
 from derive.elaborate.scope import Scope
 from derive.elaborate.sites import Declared, Site, Sites, all_nodes, condition_sites, extent
 from derive.elaborate.spoiled import spoil
@@ -116,6 +116,8 @@ class _Walk:
                 self._directive(item)
             elif isinstance(item, syntax.Prose):
                 self.lead_in, self.differentiated = lead_in(item), differentiated(item)
+                for site in self.sites.get(position - 1, ()):
+                    site.lead_out = lead_out(item)
                 relations = (formula for formula in item.formulas if any(c.signs for c in formula.chains))
                 self.inline.update((formula, self.steps.snapshot(formula)) for formula in relations)
                 self.steps.renamed.update(node.text for node, _ in renamed_constants(item))

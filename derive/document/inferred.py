@@ -90,7 +90,7 @@ class Reasoner:
         self.known = Knowledge(
             section, reader, None if section.part.name == "quotation" else outer, reader.opaque
         )
-        self.bounds = Bounds(bounds, list(section.lines))
+        self.bounds = Bounds(bounds)
         self.suspects = Suspects(section, reader, memory)
         self._declared = {line.site for line in section.lines if line.site.outcome is not None}
         self._recalled: dict[Line, Outcome] = {}

@@ -9,10 +9,11 @@ from derive.document.attempts import Prover, Tried
 from derive.elaborate.expressions import binders, nodes
 from derive.infer import Reader
 from derive.syntax import Node, spell
-from derive.terms import Relation, Term, build, relate, symbols_of
+from derive.terms import Relation, Term, build, relate, symbols_of, terms_of, variables_of
 
 # The letters that tend to 0. An O(n²) or an O(x²) may be for large values.
 _ORDER = re.compile(r"(?:O|\\math[a-z]+\{O\}) ?\((h|\\(?:(?:var)?epsilon|delta|eta))(?:\^\{?([23])\}?)?\)")
+_LARGE = re.compile(r"\blarge\b|\\infty")
 _BOUNDED = r"C_{\mathrm{O}}"
 
 
@@ -50,9 +51,18 @@ def to_its_order(prove: Prover, reader: Reader) -> Tried | None:
     tied = {name for given, name in line.letters.survey.made_of if given == order[1]}  # the n of h = 1/n
     if small is None or not tied.isdisjoint(nodes.spellings(sides)):
         return None
+    products = (side for each in prove.known.equations.mentioning(small) for side in terms_of(each.relation))
+    if _LARGE.search(line.site.lead_in) or any(_is_a_length(side, small, claim) for side in products):
+        return None
     trial = prove(_agreements(claim, small, int(order[2] or 1)))
     trial.outcome = trial.outcome and replace(trial.outcome, claim=line.claims[0])
     return trial
+
+
+def _is_a_length(side: Term, small: Term, claim: Relation) -> bool:
+    """Whether this is the n h of T = n h, so that the claim's n grows as h shrinks."""
+    others = [factor for factor in side.args if factor is not small]
+    return side.op == "mul" and len(side.args) == 2 and len(others) == 1 and others[0] in variables_of(claim)
 
 
 def _agreements(claim: Relation, small: Term, order: int) -> list[Relation]:

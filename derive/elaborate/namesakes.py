@@ -73,7 +73,7 @@ def means(claims: Sequence[Claim], renamed: Container[str]) -> Found:
                     yield relate(mean, "=", value), claim
 
 
-def expectations(claims: Sequence[Claim]) -> Found:
+def expectations(claims: Sequence[Claim], renamed: Container[str]) -> Found:
     """Where x − x̄ stands in a moment, a bar is the expectation of each letter that has no index."""
     given, letters = _given(claims), {(s.name, s.shape): s for claim in claims for s in _symbols(claim)}
     parts = list(subterms(*(side for claim in claims for side in terms_of(claim))))
@@ -88,7 +88,7 @@ def expectations(claims: Sequence[Claim]) -> Found:
     inside = set(subterms(*(part for part in parts if part.op == "expect"))) if bars else ()
     if any(build.sub(letter, symbol) in inside for symbol, (letter, _) in bars.items()):
         for symbol, (letter, claim) in bars.items():
-            if symbol not in given:
+            if symbol not in given and symbol.name not in renamed:
                 yield relate(symbol, "=", build.expect(letter)), claim
 
 
@@ -195,12 +195,18 @@ def _count(shapes: Shapes, member: Expr, whole: Expr, level: int) -> bool:
 
 
 def hides_variable(body: Term, variable: Term) -> bool:
-    """Whether the body may have the variable under another name: w for its entry wₖ, or wᵢⱼ for W."""
+    """Whether the body may have the variable under another name: w or w̄ for wₖ, or wᵢⱼ for W."""
     heads = {part.args[0] for part in subterms(body) if part.op == "apply" and part.style != "call"}
+    measured = {part.args[0] for part in subterms(body) if part.op == "norm"}
     for other in (name for name in body.free if name.op == "symbol"):
+        mean = _MEAN.fullmatch(other.name)
+        if mean and "_" in variable.name and stem(mean[2]) == stem(variable.name):
+            return True
         whole, part = (other, variable) if "_" in variable.name else (variable, other)
         is_pair = other is not variable and "_" not in whole.name and ("_" in part.name or part in heads)
-        may_be_inside = variable not in body.free or (part.is_scalar and not whole.is_scalar)
+        may_be_inside = variable not in body.free or (
+            part.is_scalar and (whole in measured or not whole.is_scalar)
+        )
         if is_pair and may_be_inside and stem(whole.name) == stem(part.name):
             return True
     return False

@@ -47,6 +47,10 @@ _OF_CONSTANT = re.compile(
 _OF_FUNCTION = re.compile(r"(?i)\b(normal|gauss|standard|beta|\w*gamma)")
 _OF_MEAN = re.compile(r"(?i)\b(mean|average|cent)")
 _BARRED = re.compile(r"\\(bar|overline) ?\{?[a-zA-Z]\}?")
+_CLAUSE = re.compile(r"\.\s+(?=[A-Z])|\bthen\b")
+_SUPPOSING = re.compile(
+    r"(?i)\b(let|suppose|assume|if|iff|given|for|where|when|whenever|with|consider|any|every|an?)\b"
+)
 _FUNCTIONS = ("B", r"\psi", r"\Phi", r"\phi", r"\varphi", r"\mathrm{erf}")  # special, but with other meanings
 _USUAL_NOUNS = {"e": _OF_CONSTANT, r"\pi": _OF_CONSTANT, **dict.fromkeys(_FUNCTIONS[1:], _OF_FUNCTION)}
 _MAY_LEAVE_DOMAIN = re.compile(r"\b(all|every|any|(?<!non-)(negative|singular))\b")
@@ -230,6 +234,29 @@ def lead_in(prose: Prose) -> str:
     """The last sentence of a paragraph."""
     text = "".join(part if isinstance(part, str) else part.text for part in prose.parts)
     return re.split(r"[.!?]\s+(?=[A-Z])", " ".join(text.split()))[-1]
+
+
+def lead_out(prose: Prose) -> str:
+    """The words with which a paragraph ends the sentence of the display before it."""
+    text = "".join(part if isinstance(part, str) else part.text for part in prose.parts)
+    words = re.split(r"[.!?](?:\s|$)", " ".join(text.split()))[0]
+    return words if words.startswith(("where ", "for ")) else ""
+
+
+def conclusions(prose: Prose) -> list[Formula]:
+    """What the words that end a theorem claim: the formulas of their last clause, if it supposes nothing."""
+    found: list[Formula] = []
+    is_supposed = is_condition = False
+    for part in prose.parts:
+        if isinstance(part, str):
+            *before, clause = _CLAUSE.split(part)
+            if before or (is_condition and part.strip() == ","):  # as in "if a > 0, b < 1"
+                found, is_supposed, is_condition = [], False, False
+            is_condition |= "if" in clause.lower().split()
+            is_supposed |= bool(_SUPPOSING.search(clause))
+        elif not is_supposed:
+            found.append(part)
+    return found
 
 
 def differentiated(prose: Prose) -> tuple[str, ...]:

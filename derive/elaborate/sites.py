@@ -59,6 +59,7 @@ class Site:
     supplies: tuple[Hypothesis, ...] = ()  # what it says, as a premise of its display
     carried_from: Site | None = None  # the flagged step whose slip is its only fault
     lead_in: str = ""  # the sentence before its display
+    lead_out: str = ""  # and a "where" or a "for" that ends its sentence
     differentiated: tuple[str, ...] = ()  # the letters of a derivative that this sentence speaks of
     first: Site = field(init=False)
     statement: list[Site] = field(default_factory=list)  # its chain, and those listed with it

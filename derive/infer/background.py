@@ -201,12 +201,10 @@ def customary(section: Section) -> Iterator[tuple[Fact, Line, bool]]:
     """What the notation says of a letter that the text never defines, and whether that is a mere guess."""
     lines = {claim: line for line in reversed([*section.lines]) for claim in line.claims}
     claims = [claim for line in section.lines for claim in line.claims]
-    means = namesakes.means(claims, renamed=section.letters.survey.ordinary)
-    yield from ((fact, lines[claim], False) for fact, claim in means)
-    guesses = (
-        *namesakes.parts(claims, may_be_rows=section.part.speaks_of_rows),
-        *namesakes.expectations(claims),
-    )
+    renamed, topics = section.letters.survey.ordinary, section.part.topics
+    yield from ((fact, lines[claim], False) for fact, claim in namesakes.means(claims, renamed))
+    bars = () if "sample" in topics else namesakes.expectations(claims, renamed)
+    guesses = (*namesakes.parts(claims, may_be_rows="row" in topics), *bars)
     for found, is_guess in ((namesakes.twins(claims), False), (guesses, True)):
         yield from (
             (fact, lines[claim], is_guess) for fact, claim in found if not lines[claim].passage.declared

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from derive.elaborate.expressions.nodes import ZEROS, bare
 from derive.elaborate.places import Notice
+from derive.elaborate.premises import conclusions
 from derive.elaborate.sites import Declared, Side, Site, Sites, all_nodes, gives_names_to
 from derive.infer import caveats
 from derive.infer.faults import contained
@@ -24,7 +25,7 @@ _TITLE = re.compile(r"\s*(Ex|Exercise|Problem|Question)\.? ?\d+(\.\d+)*\s*([.:]|
 _CASE = re.compile(r"[\s*_]*Case (\d+|[IVX]+|\(?[a-z]\)?)\s*([.:(]|$)")
 _DESCRIBES = re.compile(r"\s*(is|are|forms?)\s(?!\s*(true|valid|correct|right|false|satisfied|the|given))")
 _OF_FACTORS = ("diagonal", "orthonormal columns")
-_ROWS = re.compile(r"\brows?\b")
+_TOPICS = re.compile(r"\b(row|sample(?= mean| average))s?\b")
 _ANSWERS = ("proof", "solution")
 
 
@@ -81,14 +82,14 @@ class Part:
     name: str = "section"
     level: int = -100
     entries: list[Passage | Said | Part] = field(default_factory=list)
-    speaks_of_rows: bool = False
+    topics: frozenset[str] = frozenset()  # those of `_TOPICS` that its words have
 
     @property
     def passages(self) -> Iterator[Passage]:
         return (entry for entry in self.entries if isinstance(entry, Passage))
 
     def child(self, name: str, level: int = 0) -> Part:
-        part = Part(self, name, level, speaks_of_rows=self.speaks_of_rows)
+        part = Part(self, name, level, topics=self.topics)
         self.entries.append(part)
         return part
 
@@ -114,7 +115,7 @@ class _Outline:
         if isinstance(item, Boundary):
             self._boundary(item, following)
         elif isinstance(item, Prose):
-            self._prose(item)
+            self._prose(item, is_last=isinstance(following, Boundary))
         elif isinstance(item, DisplayMath):
             sites = self.sites[position]
             declared = next((site.declared for site in sites if site.declared), None)
@@ -173,7 +174,7 @@ class _Outline:
     def _has_premise(self) -> bool:
         return any(passage.cue == "premise" for passage in self.part.passages)
 
-    def _prose(self, prose: Prose) -> None:
+    def _prose(self, prose: Prose, *, is_last: bool) -> None:
         if isinstance(prose.parts[0], str) and _TITLE.match(prose.parts[0]):
             self._boundary(Boundary("begin", "exercise", prose.place), None)
         elif isinstance(prose.parts[0], str) and _CASE.match(prose.parts[0]):
@@ -183,7 +184,9 @@ class _Outline:
             self.shown.is_goal, self.shown.cue = False, "definition"  # "show that u = … is a unit vector"
         if self.shown is not None and caveats.disclaims_last(prose):
             self.shown.is_disclaimed = True
-        self.part.speaks_of_rows |= any(isinstance(part, str) and _ROWS.search(part) for part in prose.parts)
+        self.part.topics |= {
+            word for part in prose.parts if isinstance(part, str) for word in _TOPICS.findall(part)
+        }
         self.is_bridged = self.shown is not None and caveats.is_brief(prose)
         reading = read_prose(prose)
         leads_on = reading.looks_back and not _ends_sentence(prose) and self.last_display is not None
@@ -192,13 +195,16 @@ class _Outline:
         turns, self.turns = caveats.turns(prose, self.turns)
         early: list[Passage | Said | Part] = []
         late: list[Passage | Said | Part] = []
-        for hint in reading.hints:
+        is_open = self.is_announcing and not any(p.is_goal or not p.is_inline for p in self.part.passages)
+        claimed = conclusions(prose) if is_open and is_last else ()
+        for hint in (each for each in reading.hints if each.values or each.formula not in claimed):
             # A shape that comes later may belong to a new use of the letter.
             is_early = reading.looks_back or not hint.values
             (early if is_early else late).append(Said(hint, self.inline.get(hint.formula)))
         for formula, cue in reading.relations:
             passage = Passage(formula, Sites().of(formula, -1), cue, self.inline.get(formula), True)
             passage.is_goal = (cue in ("goal", "consequence") or self.has_conclusion) and self._is_goal(cue)
+            passage.is_goal |= formula in claimed
             passage.is_in_statement = self.is_announcing
             passage.is_supposed, passage.turns = formula in reading.supposed, turns[formula]
             passage.factors = [

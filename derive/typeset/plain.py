@@ -19,8 +19,8 @@ _SIGNS = {
     r"\otimes": "⊗", r"\odot": "⊙", r"\to": "→", r"\in": "∈", r"\pm": "±", r"\cdot": "·",
     r"\neq": "≠", r"\leq": "≤", r"\geq": "≥", r"\cap": "∩", r"\cup": "∪", r"\mapsto": "↦",
 }  # fmt: skip
-_OPEN = {"(": "(", "[": "[", r"\lVert": "‖", r"\lvert": "|", r"\{": "{"}
-_CLOSE = {")": ")", "]": "]", r"\rVert": "‖", r"\rvert": "|", r"\}": "}"}
+_OPEN = {r"\langle": "⟨", "(": "(", "[": "[", r"\lVert": "‖", r"\lvert": "|", r"\{": "{"}
+_CLOSE = {r"\rangle": "⟩", ")": ")", "]": "]", r"\rVert": "‖", r"\rvert": "|", r"\}": "}"}
 _MARKS = {
     **LETTERS, "epsilon": "ε", "infty": "∞", "partial": "∂", "nabla": "∇", "top": "T", "times": "×",
     "sum": "∑", "prod": "∏", "cdots": "…", "dots": "…", "vdots": "⋮", "ddots": "⋱", "ast": "*", "star": "*",

@@ -31,6 +31,7 @@ PAGES = {
     "any point": (LAW + r"Then for ?, " + CDF, "$u > 0$", "any $u$"),
     "a bound in a finished sentence": (r"? $u > 0$. Its value is " + ABS, "Suppose", "It grows for"),
     "a bound that is only mentioned": (r"? $u > 0$. Thus " + ABS, "Let", "Half of the time"),
+    "a range in a finished sentence": (r"It decays, and $?$. Thus " + ABS, "0 < u < 1", "-1 < u < 1"),
     "a bound before a new value": (r"Let $u > 0$. Set $$ ? = -v^2 $$ So " + ABS, "w", "u"),
     "a bound before a new range": (r"Let $u > 0$. $$ v = 2 u $$ For $? \in [-1, 1]$, " + ABS, "w", "u"),
     "a theorem that is one inequality": (
@@ -77,6 +78,43 @@ PAGES = {
         "normal",
         "empirical",
     ),
+    "a bar that is no expectation": (
+        r"Let $\bar{u}$ be the ? mean. $$ s = E[u - \bar{u}] = 0 $$",
+        "true",
+        "sample",
+    ),
+    "a bar that varies with an entry": (
+        r"$$ s = \frac{\partial}{\partial u_k} (u_k - \bar{?})^2 = 2 (u_k - \bar{?}) $$",
+        "v",
+        "u",
+    ),
+    "a norm that varies with an entry": (
+        r"$$ s = \frac{\partial}{\partial u_k} u_k \|?\| = \|?\| $$",
+        "v",
+        "u",
+    ),
+    "a letter that gives the variable": (r"Let $? = v / 2$. $$ s = \frac{d}{du} (v u) = v $$", "w", "u"),
+    "a dependence after the display": (
+        r"$$ s = \frac{d}{du} (u v) = v $$ where $v$ is a function of $?$.",
+        "w",
+        "u",
+    ),
+    "a complex letter after the display": (r"$$ s = |z|^2 = z^2 $$ for ? $z$.", "real", "complex"),
+    "a bound after the display": (LAW + CDF + " for $u ? 0$.", ">", "<"),
+    "an equation that picks out a point": (r"? $$ g(u) = u $$ Then $$ s = g(2) = 2 $$", "Define", "We solve"),
+    "the density of another letter": (r"Let $$ p(u) = 2 u $$ So $$ s = p(?) = 2 ? $$", "u_0", "v"),
+    "what a theorem claims in words": (
+        "**Theorem:** ?\n\n**Proof:** $$ s = A - A^T = 0 $$",
+        "Let $A$ be symmetric. Then it has real eigenvalues.",
+        "Let $A$ be square. Then $A$ is symmetric.",
+    ),
+    "what a theorem claims without a then": (
+        "**Theorem:** ? $E[U] = 0$.\n\n**Proof:** $$ s = E[U^2] = \\mathrm{Var}(U) $$",
+        "Suppose",
+        "The mean is",
+    ),
+    "a step that is not small": (r"For ? $h$, $$ s = 1 + h^3 = 1 + O(h^2) $$", "small", "large"),
+    "a count of small steps": (r"Let $T = ? h$. $$ s = 1 + n h^2 = 1 + O(h^2) $$", "m", "n"),
     "a bar that is no mean": (
         r"Let $\bar{u}$ be the ?. $$ s = \sum_{i=1}^n (u_i - \bar{u}) = 0 $$",
         "mean",

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
+from derive.elaborate.expressions.nodes import stem
 from derive.infer.background import has_moment
 from derive.infer.equations import Equation
 from derive.infer.knowledge import Knowledge
@@ -11,6 +13,7 @@ from derive.infer.reading import Line
 from derive.infer.roles import Law
 from derive.prove import QUICK
 from derive.terms import (
+    VARYING,
     Claim,
     Fact,
     Hypothesis,
@@ -27,6 +30,10 @@ from derive.terms import (
     variables_of,
 )
 from derive.verify import Memory
+
+_AT_A_POINT = re.compile(
+    r"(?i)\b(solve|(cross|intersect) whe(n|re)|at (a|the) (fixed point|mode|optimum|minimum|maximum))\b"
+)
 
 
 def is_outdated(equation: Equation, known: Knowledge) -> bool:
@@ -51,6 +58,8 @@ def overstretched(
     """An equation that the step uses at a point which may lie beyond the bounds that it came with."""
     parts = list(subterms(*terms_of(claim), *(equation.relation.rhs for equation in used)))
     for equation in used:
+        if _is_of_one_point(equation, parts):
+            return equation
         bounds = _bounds(equation)
         side = terms_of(equation.hypothesis.fact)[0]
         own = set(side.args[1:] if side.style == "call" else ()).difference(variables_of(claim))
@@ -69,6 +78,23 @@ def overstretched(
             if any(_may_fail(need, given, memory) for need in needs):
                 return equation
     return None
+
+
+def _is_of_one_point(equation: Equation, parts: Sequence[Term]) -> bool:
+    """Whether an f(x) = … that picks out an x is used elsewhere, or the density p(x) for that of a y."""
+    side = terms_of(equation.hypothesis.fact)[0]
+    if side.style != "call" or len(side.args) != 2 or side.args[1].op != "symbol" or not equation.source:
+        return False
+    (head, letter), words = side.args, equation.source[0].site.lead_in
+    points = {p.args[1] for p in parts if p.style == "call" and p.args[0] is head}
+    if not equation.is_proved and _AT_A_POINT.search(words) and not equation.source[0].passage.is_inline:
+        return points != {letter} or any(p.op in VARYING and head in p.free for p in parts)
+    others = (
+        point
+        for point in points
+        if point.op == "symbol" and stem(point.name.rstrip("'")) != stem(letter.name)
+    )
+    return head.name == "p" and "polynomial" not in words and any(others)
 
 
 def _is_a_sign(fact: Fact) -> bool:

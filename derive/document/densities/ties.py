@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from derive.elaborate.namesakes import hides_variable
 from derive.infer.equations import Equations, is_data
-from derive.terms import Term, subterms
+from derive.terms import Term, exposed, subterms
 
 DENSITIES = ("p", "q", "f", r"\pi", r"\mathrm{p}")
 
@@ -19,7 +19,8 @@ def is_tied(
     letters = [letter for letter in term.free if not varies(letter)]
     for letter in letters:
         for rule in equations.rules(letter):
-            sources = rule.definition.body.free
+            value = rule.definition.body
+            sources = [source for source in exposed(value) if source in value.free]
             if not any(varies(source) and is_data(rule, inside | {source}, source) for source in sources):
                 if any(map(varies, sources)):
                     return True

@@ -24,9 +24,12 @@ from derive.verify import Outcome
 def in_own_letters(outcome: Outcome) -> Outcome:
     """The outcome with words for each definition by such letters, and without what is said of them alone."""
     made = [used.fact for used in outcome.uses if isinstance(used.fact, Definition) and _words(used.fact)]
-    if not made:
-        return outcome
     hidden = {letter for fact in made for letter in fact.body.free if _is_ours(letter)}
+    hidden.update(
+        v for used in outcome.uses for v in symbols_of(used.fact) if _is_ours(v) and v.name.startswith("K_")
+    )
+    if not hidden:
+        return outcome
     functions = {fact.body.args[0]: fact.term for fact in made if fact.body.op == "density"}
 
     def as_written(term: Term) -> Term:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from derive import typeset
 from derive.elaborate.expressions import nodes
@@ -13,6 +14,7 @@ from derive.terms import Origin, Relation, is_length, subterms, terms_of
 from derive.verify import Cause, Outcome, unknown
 
 _DEPENDS = re.compile(r"(\S+) (?:depends on|(?:is|be|as) (?:an? )?(?:\w+ )?function of) ([^\s.,:;]+)")
+_COMPLEX = re.compile(r"\bcomplex (?:numbers? )?([^\s.,:;]+)")
 
 
 def no_real_constant(line: Line, section: Section) -> Outcome | None:
@@ -22,7 +24,7 @@ def no_real_constant(line: Line, section: Section) -> Outcome | None:
 
 
 def _varying(line: Line, section: Section) -> Iterator[str]:
-    """Each y that is held fixed under d/dx, though dy/dx is written, or the words before say it depends."""
+    """Each y that is held fixed under d/dx, though dy/dx is written, or x = y/2, or words say it depends."""
     parts = subterms(*(side for claim in line.claims for side in terms_of(claim)))
     held = [(y, part.args[1]) for part in parts if part.op == "derivative" for y in part.args[0].free]
     if not held:
@@ -30,11 +32,21 @@ def _varying(line: Line, section: Section) -> Iterator[str]:
     sides = (side.node for other in section.lines for side in (other.site.left, other.site.right))
     slopes = (part.args for side in sides for part in side.walk() if part[:2] == ("derivative", "d"))
     said = {(spell(args[0]), spell(args[-1])) for args in slopes if nodes.is_name(args[0])}
-    said.update(_DEPENDS.findall(line.site.lead_in))
+    said.update(_DEPENDS.findall(f"{line.site.lead_in} {line.site.lead_out}"))
+    said.update(_substitutions(line, section))
     for y, x in held:
         is_open = y.origin is Origin.INFERRED and y is not x and y.name not in line.letters.survey.given
         if is_open and (y.name, x.name) in said:
             yield f"it holds if {typeset.text(y)} is constant, but that depends on {typeset.text(x)}"
+
+
+def _substitutions(line: Line, section: Section) -> Iterator[tuple[str, str]]:
+    """The y and the x of each earlier x = g(y). An x = y may only name a point."""
+    for other in takewhile(lambda each: each is not line, section.lines):
+        left, right = other.site.left.node, other.site.right.node
+        if other.site.op == "=" and nodes.is_name(left) and not nodes.is_name(right):
+            names = set(nodes.symbols(right))
+            yield from ((name, spell(left)) for name in names if len(names) == 1)
 
 
 def _complex(line: Line, section: Section) -> Iterator[str]:
@@ -45,6 +57,6 @@ def _complex(line: Line, section: Section) -> Iterator[str]:
         return
     sites = (other.site for other in section.lines if other.site.sign.op == "in")
     members = (site.first.left.node for site in sites if nodes.core(site.right.node).text == r"\mathbb{C}")
-    names = nodes.spellings(members)
+    names = {*nodes.spellings(members), *_COMPLEX.findall(f"{line.site.lead_in} {line.site.lead_out}")}
     for letter in (part for part in parts if part.op == "symbol" and part.name in names):
         yield f"{typeset.text(letter)} is complex, which is out of scope"
