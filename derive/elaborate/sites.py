@@ -199,7 +199,10 @@ class Sites:
         sites: list[Site] = []
         sides = [Side(node, formula) for node in chain.sides]
         before, left = None, sides[0]
-        if left.node.kind == "missing" and self._side is not None:
+        if left.node.kind == "missing" and chain.link == "first" and chain.words:
+            # The words that open a display may be its left side, on a row of their own.
+            left = Side(left.node._replace(kind="words", text=chain.words), formula)
+        elif left.node.kind == "missing" and self._side is not None:
             left = self._side
             before = self._last if self._last is not None and self._last.right is left else None
         for at, (sign, right) in enumerate(zip(chain.signs, sides[1:], strict=True)):

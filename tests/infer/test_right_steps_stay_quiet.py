@@ -262,3 +262,9 @@ def test_arithmetic_in_a_finite_field_is_not_refuted():
         check_text(f"In {field}, $$ 1 + 1 = 0 $$", "a.md").steps[0].verdict for field in ("GF(2)", "sum")
     ]
     assert found == ["unknown", "refuted"]
+
+
+def test_words_on_a_row_of_their_own_are_a_left_side():
+    page = r"$$ a = 3 $$ Then $$ \begin{aligned} ? & = 2 + 2 \end{aligned} $$"
+    assert verdicts(page.replace("?", r"\text{the error} \\"))[-1] != "refuted"
+    assert verdicts(page.replace("?", ""))[-1] == "refuted"

@@ -266,6 +266,10 @@ RULES = {
         r"$$ s = -\int_{-1}^1 x (x^2 - (a x + b)) dx = 0 $$",
         r"$$ s = \int_{-1}^1 x (x^2 + a x + b) dx = \frac{4 a}{3} $$",
     ),
+    "a superscript 0 may be a label": (
+        r"$$ s = c Y + w = w + c D Y^1 + c (1 - D) Y^0 $$",
+        r"$$ s = c Y + w = w + c D Y + c (1 - D) Y^2 $$",
+    ),
     "an order may swallow a factor": (
         r"$$ s = (1 + t)^2 + O(t) = 1 + t + t^2 + O(t) $$",
         r"$$ s = (1 + h)^2 + O(h^3) = 1 - 2 h + h^2 + O(h^3) $$",

@@ -27,6 +27,7 @@ def may_be_misread(line: Line) -> bool:
         has_other_algebra(line)
         or _has_a_long_divisor(parts)
         or _has_a_pair(parts)
+        or _has_a_numbered_letter(parts)
         or _has_an_operator_letter(parts)
         or _has_a_call_read_as_a_product(parts, line)
     )
@@ -41,6 +42,11 @@ def _has_a_long_divisor(parts: Sequence[Node]) -> bool:
         if "slash" in marks and factors[-2].kind != "infix" and is_capital(core(factors[-1]).text):
             return True
     return False
+
+
+def _has_a_numbered_letter(parts: Sequence[Node]) -> bool:
+    """The 0 of Y⁰ is likelier a label than a power."""
+    return any(node.kind == "sup" and is_name(node.args[0]) and spell(node.args[1]) == "0" for node in parts)
 
 
 def _has_a_pair(parts: Sequence[Node]) -> bool:
