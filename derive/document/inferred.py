@@ -13,6 +13,7 @@ from derive.document.attempts import Prover, Tried
 from derive.document.bounds import Bounds, under_inequalities
 from derive.document.comparing import by_comparison
 from derive.document.densities import draws, likelihoods, rereading, wording
+from derive.document.jacobians import by_columns
 from derive.document.orders import to_its_order
 from derive.document.scouting import Gate, scouted
 from derive.document.slips.constants import no_real_constant
@@ -209,7 +210,9 @@ class Reasoner:
         trials = [trial, *(tried(reading.claims) for reading in readings)]
         if line.passage.is_inline:
             return _premise(line), ()
-        other = to_its_order(prove, self.reader) if line.is_loose else by_comparison(prove)
+        other = (
+            to_its_order(prove, self.reader) if line.is_loose else by_comparison(prove) or by_columns(prove)
+        )
         if other and other.outcome:
             return other.outcome, other.used
         if shown := self._shown_by_analysis(prove) or self._shown_by_inequalities(prove):

@@ -73,7 +73,7 @@ def _key(name: Node) -> str:
 
 def _is_named(node: Node) -> bool:
     """Whether this is a name, its square, or a block such as J¹¹."""
-    script = node.args[1].text if node.kind == "sup" else ""
+    script = nodes.split_indices(node.args[1:])[0].text if node.kind == "sup" else ""
     return nodes.is_name(node.args[0] if script == "2" or (script.isdigit() and len(script) > 1) else node)
 
 

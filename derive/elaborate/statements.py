@@ -44,6 +44,7 @@ SIGNS: dict[str, Sign] = {
     "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥", "⪯": "⪯", "⪰": "⪰", "≺": "≺", "≻": "≻", "≈": "≈",
 }  # fmt: skip
 _MOST_DOUBTS = 3
+_MOST_DEPTH = 100
 
 AsFunctionOf = Callable[[Term, Term], Term]  # a term with all written out that varies with a variable
 Said = TypeVar("Said", bound=Fact)
@@ -367,3 +368,12 @@ def guarded(claim: Claim, conditions: Iterable[Claim]) -> Claim:
     """The claim for those indices only that meet the conditions on indices and sizes."""
     where = tuple(c for c in conditions if isinstance(c, Relation) and is_restriction(c))
     return replace(claim, where=(*claim.where, *where)) if where else claim
+
+
+def shallow(stated: Statement) -> Statement:
+    level = list(stated.parts)
+    for _ in range(_MOST_DEPTH):
+        level = list({id(arg): arg for expr in level for arg in expr.args}.values())
+        if not level:
+            return stated
+    raise NotationError(f"operations are nested past the limit of {_MOST_DEPTH}")

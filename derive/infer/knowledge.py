@@ -117,9 +117,16 @@ class Knowledge:
         subjects = subjects[0].args[:1] if subjects[0].op in ("expect", "var") else subjects
         for symbol in (variable for term in subjects for variable in term.free if variable.op == "symbol"):
             about = self._facts.setdefault(symbol, list(self.about(symbol)))
-            about[:] = [hypothesis for hypothesis in about if not _replaces(fact, hypothesis.fact)]
+            for old in [hypothesis for hypothesis in about if _replaces(fact, hypothesis.fact)]:
+                about.remove(old)
+                self._end_consequences(old.fact)
             if all(hypothesis.fact != fact for hypothesis in about):
                 about.append(inferred(fact, place))
+
+    def _end_consequences(self, *facts: Fact) -> None:
+        for equation in self.equations.added:
+            if any(hypothesis.fact in facts for hypothesis in equation.basis):
+                equation.expires = -1
 
     def meet(self, line: Line) -> None:
         """Notes where each letter is first seen, or was last given a shape in words."""
@@ -127,11 +134,8 @@ class Knowledge:
         for fact, (link, turns) in self._passing.items():
             is_over = line.passage.turns > turns or any(renews(claim, link.relation) for claim in line.claims)
             if is_over and link.expires is None:
-                resting = (
-                    e for e in self.equations.added if {fact, link.relation} & {h.fact for h in e.basis}
-                )
-                for equation in (link, *resting):
-                    equation.expires = -1
+                link.expires = -1
+                self._end_consequences(fact, link.relation)
         while self._shapes_said and self._shapes_said[0].place <= here:
             hint = self._shapes_said.popleft()
             self._first_places.update((spell(node), hint.place) for node in hint.subjects)

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 from derive.elaborate.expressions import binders, calculus, customs, nodes
 from derive.elaborate.expressions.analysis import laws, summaries, variables
+from derive.elaborate.expressions.analysis.variables import letter_of
 from derive.elaborate.expressions.expr import Expr, Letter, NotationError, fixed, named
 from derive.elaborate.expressions.nodes import are_arguments, bare, family_key, is_bold, is_capital
 from derive.elaborate.expressions.resolver import Resolver
@@ -127,12 +128,14 @@ class Letters(Resolver):
 
     def renew(self, expr: Expr, shape: Shape) -> None:
         """Makes a letter or a family a new one with this shape, since the text uses it again."""
-        old, letters = _letter_of(expr), self
+        old, letters = letter_of(expr), self
         while old not in letters.table.values() and letters.parent is not None:
             letters = letters.parent
         for key, letter in list(letters.table.items()):
             if letter is old:
                 self.introduce(key, letter.name, shape).parameters = letter.parameters
+            elif letters is self and old in letter.parameters:  # a function of the old letter ends with it
+                del self.table[key]
 
     def likely_shape(self, name: str, *, is_entry: bool = False, spelling: str = "") -> Shape:
         """A capital may be any matrix. A small letter is a scalar, unless something makes it a column."""
@@ -208,6 +211,9 @@ class Letters(Resolver):
 
     def equations(self) -> Collection[tuple[str, str]]:
         return self.survey.made_of
+
+    def is_parameter(self, name: str) -> bool:
+        return name in self.survey.parameters
 
     def may_be_member(self, node: Node) -> bool:
         node = bare(node)
@@ -292,7 +298,7 @@ class Letters(Resolver):
         if (
             nodes.is_transposed(head)
             or "§" in name
-            or not (are_arguments(bracket) or self._is_function(name, bracket))
+            or not (are_arguments(bracket) or self._is_function(name.rstrip("'"), bracket))
         ):
             return None
         if head.kind == "prime" and self.is_transposing_prime(head.args[0]):
@@ -301,6 +307,10 @@ class Letters(Resolver):
             self(call)  # a derivative may be used before its function is given
             if slope := calculus.primed(self, head, bracket):
                 return slope
+        is_slope = head.kind == "prime" and self.survey.called.get(name[:-1]) == {1} and name[0].islower()
+        is_slope &= name not in self.survey.defined and not self.survey.has_matrix(bracket)
+        if is_slope and (slope := calculus.unknown_slope(self, head.args[0], bracket)):
+            return slope
         whole = nodes.joined([head, bracket])
         if self._runs_within(head) or binders.is_unspecified(whole):
             return self.out_of_scope(whole, "")
@@ -427,16 +437,16 @@ class Letters(Resolver):
 
     def derivative(self, body: Expr, variable: Expr, point: Expr, node: Node) -> Expr:
         parts = list(body.walk())
-        if variable.data.is_count or any(_letter_of(part) in self.opaque for part in parts):
+        if variable.data.is_count or any(letter_of(part) in self.opaque for part in parts):
             return self.out_of_scope(node, "a derivative")
-        if self._is_unexplained(body) and all(_letter_of(part) is not variable.data for part in parts):
+        if self._is_unexplained(body) and all(letter_of(part) is not variable.data for part in parts):
             return self.out_of_scope(node, "a derivative")  # it is not known to be 0
         is_gradient = any(part.text == "nabla" for part in node.walk())
         return Expr("derivative", body, variable, point, data=None if is_gradient else "either layout")
 
     def _is_unexplained(self, body: Expr) -> bool:
         """Whether this is a lone letter or a function that no equation gives."""
-        letter = _letter_of(body)
+        letter = letter_of(body)
         if letter is None or letter.origin is not Origin.INFERRED:
             return False
         return (
@@ -480,12 +490,8 @@ def _blank(node: Node) -> Node | None:
     return None if node.kind in nodes.SEPARATORS else nodes.made("symbol", text="§")
 
 
-def _letter_of(expr: Expr) -> Letter | None:
-    return expr.data if expr.op == "letter" else expr.data[0] if expr.op == "member" else None
-
-
 def _declared_matrices(expr: Expr) -> list[Letter]:
-    letters = filter(None, map(_letter_of, expr.walk()))
+    letters = filter(None, map(letter_of, expr.walk()))
     return [
         letter
         for letter in letters

@@ -44,7 +44,6 @@ from derive.verify import Outcome
 
 UNREADABLE = (NotationError, UnsupportedError, RecursionError)
 _SERIALS = count()  # one for each reading of a document
-_MOST_DEPTH = 100
 _MOST_REPLACED = 3
 _SQUARE = (*OF_SQUARES, "square", "skew", "identity")
 
@@ -247,7 +246,7 @@ class Reader:
                     letters.shapes.visit(expr)
         try:
             with letters.analysing() if line.law and line.law[0] != "normal" else nullcontext():
-                line.stated = _shallow(site.elaborated(letters))
+                line.stated = statements.shallow(site.elaborated(letters))
         except (*UNREADABLE, ShapeError) as error:
             line.failure = unread(error)
             return
@@ -427,17 +426,13 @@ def _require_oblong(claims: Sequence[Claim], said: Sequence[Hint]) -> None:
 
 def _made_square(hint: Hint, said: Sequence[Hint]) -> list[Hint]:
     """The new shape of an m × n matrix that is called symmetric or the like. "Square" changes each."""
-    name, latest = (
-        spell(hint.subjects[0]),
-        {spell(other.subjects[0]): other for other in said if other.values},
-    )
-    sizes = [*map(spell, latest[name].values)] if name in latest and hint.word != "diagonal" else []
-    alike = (other for other in latest.values() if [*map(spell, other.values)] == sizes and len({*sizes}) > 1)
-    return [
-        other._replace(values=(other.values[0],) * 2)
-        for other in alike
-        if other is latest[name] or hint.word == "square"
-    ]
+    latest = {spell(other.subjects[0]): other for other in said if other.values}
+    own = latest.get(spell(hint.subjects[0]))
+    if own is None or hint.word == "diagonal" or len({*map(spell, own.values)}) < 2:
+        return []
+    sizes, changed = {*map(spell, own.values)}, latest.values() if hint.word == "square" else [own]
+    alike = (other for other in changed if sizes.issuperset(map(spell, other.values)))
+    return [other._replace(values=own.values[:1] * len(other.values)) for other in alike]
 
 
 def _heed_nouns(survey: Survey, hints: Sequence[Hint]) -> None:
@@ -451,15 +446,6 @@ def _heed_nouns(survey: Survey, hints: Sequence[Hint]) -> None:
             hint.word in ("scalar", "vector") and subject.text in nodes.IDENTITY
         ):
             survey.ordinary.add(subject.text)
-
-
-def _shallow(stated: Statement) -> Statement:
-    level = list(stated.parts)
-    for _ in range(_MOST_DEPTH):
-        level = list({id(arg): arg for expr in level for arg in expr.args}.values())
-        if not level:
-            return stated
-    raise NotationError(f"operations are nested past the limit of {_MOST_DEPTH}")
 
 
 def _as_it_is(variable: Term, term: Term) -> Term:

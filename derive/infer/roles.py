@@ -117,7 +117,7 @@ class Role:
             and (not self.above.is_trusted or self.above.expires == -1)
         ):
             self.above = None
-        self.atoms, self._results = self._atoms(), results
+        self.atoms = self._atoms()
         if (
             cue == "condition"
             and self.atoms
@@ -210,8 +210,10 @@ class Role:
             return is_set_to_zero or self.names_something
         if self.follows_on:
             return False
-        if gives_a_moment(claim) and cue != "consequence" and site.chain.link == "list":
-            return self._is_noise(subject(terms_of(claim)[0].args[0]))
+        if gives_a_moment(claim) and cue != "consequence" and site.chain.link in ("list", "first"):
+            is_noise = self._is_noise(subject(terms_of(claim)[0].args[0]))
+            if is_noise or site.chain.link == "list":
+                return is_noise
         if isinstance(claim, Law):  # what a sum or a product is distributed as can be worked out
             return cue != "consequence" and (cue == "premise" or subject(claim.term).op == "symbol")
         if cue == "definition" and not self.atoms and (is_balanced(claim) or has_loose_index(claim)):
@@ -223,11 +225,12 @@ class Role:
         )
 
     def _is_noise(self, letter: Term) -> bool:
-        """Whether the equation that this display lists first has the letter as a term, as y = Xβ + ε has."""
-        model = self._results.get(self.line.site.statement[0])
-        return bool(
-            model and model.relation.rhs.op == "add" and letter in map(subject, model.relation.rhs.args)
+        """Whether this display or the last has the letter as a term of a model, as y = Xβ + ε has."""
+        recent = (
+            e.relation for e in self.known.mentioning(letter) if e.display >= self.line.site.display - 1
         )
+        sums = (model.rhs for model in recent if model.rhs.op == "add" and atom_head(model.lhs))
+        return not self.known.rules(letter) and any(letter in map(subject, each.args) for each in sums)
 
     @property
     def may_define(self) -> bool:

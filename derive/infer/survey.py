@@ -14,16 +14,6 @@ _VARIANCE = ("operator", "var")
 _CUSTOMARY_INDICES = ("i", "j")
 
 
-def _operands(node: Node) -> Sequence[Node]:
-    """The label under a brace is none."""
-    return node.args[:1] if node.kind == "brace" else node.args
-
-
-def _is_even(script: Node) -> bool:
-    digits = script.args[0] if script.kind == "neg" else script
-    return digits.kind == "number" and digits.text.isdigit() and int(digits.text[-1]) % 2 == 0
-
-
 class Survey:
     def __init__(
         self, chains: Iterable[RelationChain], sizes: Iterable[Node] = (), parent: Survey | None = None
@@ -187,7 +177,7 @@ class Survey:
             self._transposed(node.args[0])
             self._visit(node.args[0])
         elif node.kind == "sup":
-            self._visit(node.args[0], _is_even(bare(node.args[1])))
+            self._visit(node.args[0], nodes.is_even(bare(node.args[1])))
             self._visit(node.args[1])
         elif node.kind == "derivative":
             body, *variables = node.args
@@ -198,7 +188,7 @@ class Survey:
         elif node.kind not in ("big", "optimum", "opaque"):
             if node.kind == "prime":
                 self.marks.add("'")
-            for arg in _operands(node):
+            for arg in nodes.operands(node):
                 self._visit(arg)
 
     def _name(self, node: Node, is_squared: bool) -> None:
@@ -218,7 +208,7 @@ class Survey:
         elif node.kind == "product" and nodes.is_name(node.args[0]):
             self.leading.add(spell(bare(node.args[0])))
         elif node.kind in ("group", "add", "neg", "brace"):
-            for arg in _operands(node):
+            for arg in nodes.operands(node):
                 self._transposed(arg)
 
     def _primed(self, operand: Node, rest: Sequence[Node]) -> None:
@@ -241,6 +231,9 @@ class Survey:
             head = core(factor)
             if head.text.endswith("{E}") or head.text == "E" or head.text in ("var", "cov"):
                 self.averaged.update(spell(script) for script in factor.args[1:] if factor.kind == "sub")
+            if customs.is_slope(factor, following):
+                self.called.setdefault(factor.args[0].text, set()).add(len(items(following.args[0])))
+                continue
             if factor.kind == "prime" and following is not factor:
                 self._primed(factor.args[0], factors[at + 1 :])
             elif (

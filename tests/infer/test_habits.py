@@ -4,7 +4,19 @@ import pytest
 
 from derive.document import check_text
 
+STATE = (
+    r"Let $\mathbf{x} = \begin{bmatrix} y & s \end{bmatrix}^T$."
+    r" $$ f(\mathbf{x}) = \begin{bmatrix} v \cos s \\ y \end{bmatrix} $$ Then "
+)
+JACOBIAN = r"\begin{bmatrix} 0 & ? \sin s \\ 1 & 0 \end{bmatrix} $$"
 NOTATION = [
+    # The slope of a function that is never given, and a gradient that does not name its variable.
+    (r"Let $h(x) = f(2 x)$. Then $$ h'(x) = ? f'(2 x) $$", "2", ""),
+    (r"$$ \frac{d}{dx} f(x^2) = 2 x f'(?) $$", "x^2", "x"),
+    (r"Let $h(x) = f(g(x))$. Then $$ h'(x) = f'(?) g'(x) $$", "g(x)", "x"),
+    (r"Let $J(\mathbf{w}) = c$. $$ 2 \nabla (\mathbf{w}^T \mathbf{a}) = 2 \mathbf{?} $$", "a", "w"),
+    # A script on the left is part of the name.
+    (r"$$ 2 \prescript{G}{}{x} = \prescript{G}{}{x} + \prescript{?}{}{x} $$", "G", "R"),
     # Unit vectors, with dot and cross products.
     (r"$$ \hat{i} \times \hat{j} = ? \hat{k} $$", "", "-"),
     (r"$$ \hat{k} \times (\hat{\imath} + b \hat{\jmath}) = \hat{\jmath} ? b \hat{\imath} $$", "-", "+"),
@@ -119,6 +131,22 @@ CONTEXT = [
         "J(W)",
         "J",
     ),
+    # "Square" changes the vectors too, and a function of the old matrix is over.
+    (
+        r"Let $W, H \in \mathbb{R}^{n \times m}$, $v \in \mathbb{R}^m$ and $J(W) = u^T W v$."
+        r" Take $J(W) = u^T W^{-1} v$. Then $$ J(W + H) = u^T (W + H)^{?} v $$",
+        "-1",
+        "1",
+    ),
+    # A Jacobian in a vector of letters.
+    (STATE + r"$$ \frac{\partial f(\mathbf{x})}{\partial \mathbf{x}} = " + JACOBIAN, "-v", "v"),
+    ("? " + STATE + r"$$ \frac{\partial f(\mathbf{x})}{\partial \mathbf{x}} = " + JACOBIAN.replace("?", "-v"),
+     "", "Let $v = 2 s$."),
+    # The moments of the noise, in the display after its model.
+    (r"$$ y = a + ? $$ $$ E[e] = 0, \quad Var(e) = c $$ Then $$ E[e^2] = c $$", "e", "u"),
+    # What was worked out from a law ends with it.
+    (r"Let $X \sim N(c, 1)$. Then $$ E[X^2] = c^2 + 1 $$ ? $$ 2 E[X^2] = 2 c^2 + 2 $$",
+     "", r"Now let $X \sim N(0, 1)$."),
     # Definitions from an earlier section.
     (r"\section{A} Let $b_{ij} = z_i z_j$. \section{B} $$ 2 b_{ii} = ? z_i^2 $$", "2", "3"),
     (r"\section{A} $$ s = (a + b)^2 - b^2 = a^2 + 2 a b $$ \section{B} $$ s = a (a + ? b) $$", "2", "3"),

@@ -10,7 +10,7 @@ from derive.elaborate.expressions.analysis import variables
 from derive.elaborate.expressions.expr import Expr, Letter, NotationError, named, number
 from derive.elaborate.expressions.nodes import bare, core, family_key, joined
 from derive.syntax import Node, spell
-from derive.terms import SCALAR, FunctionOf, Term, UnsupportedError
+from derive.terms import SCALAR, FunctionOf, Origin, Term, UnsupportedError
 
 if TYPE_CHECKING:
     from derive.elaborate.expressions.resolver import Resolver
@@ -146,6 +146,8 @@ def _once(read: Resolver, body: Expr, variable: Node | None, node: Node) -> Expr
         return _at_argument(read, body, position, node)
     if variable is None:
         letters = {part.data: None for part in body.walk() if part.op == "letter" and not part.data.is_count}
+        if len(letters) > 1:
+            letters = {letter: None for letter in letters if read.is_parameter(letter.name)}
         if len(letters) != 1:
             return read.out_of_scope(node, "a gradient that does not name its variable")
         letter = named(next(iter(letters)))
@@ -187,6 +189,8 @@ def _in_undeclared_part(read: Resolver, body: Expr, target: Expr, node: Node) ->
         return Expr("partial", body, target) if namesakes == {family} and not has_calls else None
     if whole is None or not nodes.is_bold(whole.name) or len(target.args) != 1 + nodes.is_capital(whole.name):
         return None
+    if (letter := variables.letter_of(body)) and nodes.is_bold(letter.name):
+        return None  # a vector has no gradient
     gradient = read.derivative(body, named(whole), named(whole), node)
     if gradient.op != "derivative":
         return None
@@ -256,6 +260,15 @@ def primed(read: Resolver, head: Node, bracket: Node) -> Expr | None:
         return None
     call = Expr("member", read(bracket.args[0]), data=(function, "call", None))
     return _at_argument(read, call, 0, joined([head, bracket]), order)
+
+
+def unknown_slope(read: Resolver, name: Node, bracket: Node) -> Expr | None:
+    """f′(x), for a function of one number that the text uses but never gives."""
+    call = read.unknown_call(name, bracket)
+    if call is None or call.op != "member" or len(call.args) != 1:
+        return None
+    variable = named(Letter("t", SCALAR, origin=Origin.STAND_IN))
+    return read.derivative(Expr("member", variable, data=call.data), variable, call.args[0], bracket)
 
 
 def evaluated(read: Resolver, node: Node) -> Expr:

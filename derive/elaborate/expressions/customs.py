@@ -117,6 +117,11 @@ def is_function_name(factors: Sequence[Node]) -> bool:
     return len(factors) == 1 or (is_transposed(factors[0]) and is_capital(core(factors[0]).text))
 
 
+def is_slope(factor: Node, following: Node) -> bool:
+    """Whether these are as in f′(2x), which shows that f is a function."""
+    return factor.kind == "prime" and spell(factor.args[0]) in ("f", "g") and nodes.is_bracket(following, "(")
+
+
 def varied(node: Node) -> Iterator[str]:
     """The letters in which this node takes a derivative or a limit."""
     if node.kind == "derivative" or (node.kind == "sub" and node.args[0].text in ("nabla", "partial")):

@@ -354,3 +354,13 @@ def names_in_size(node: Node) -> Iterator[tuple[str, Node]]:
             yield from names_in_size(arg)
     elif is_name(node) and node.text != r"\infty":
         yield spell(node), node
+
+
+def operands(node: Node) -> Sequence[Node]:
+    """The label under a brace is none."""
+    return node.args[:1] if node.kind == "brace" else node.args
+
+
+def is_even(script: Node) -> bool:
+    digits = script.args[0] if script.kind == "neg" else script
+    return digits.kind == "number" and digits.text.isdigit() and int(digits.text[-1]) % 2 == 0

@@ -172,6 +172,10 @@ class Resolver:
     def ones(self, name: str) -> Expr:
         return Expr("ones", shape=Shape(self.fresh(proper=True), UNIT))
 
+    def is_parameter(self, name: str) -> bool:
+        """Whether an undeclared letter is a variable of a function that the text gives."""
+        return False
+
     def equations(self) -> Collection[tuple[str, str]]:
         """Each left side of the text, with each name that stands on its right."""
         return ()

@@ -135,6 +135,13 @@ def accent(cursor: Cursor, word: str) -> None:
     cursor.add("accent", v.ACCENTS[word], first, (cursor.argument(),))
 
 
+def prescript(cursor: Cursor, word: str) -> None:
+    """Scripts on the left, which name a frame or the like, are part of the name."""
+    first = cursor.at - 1
+    above, below = cursor.raw_argument(), cursor.raw_argument()
+    cursor.add("accent", f"{word}{{{above}}}{{{below}}}", first, (cursor.argument(),))
+
+
 def stacked(cursor: Cursor, word: str) -> None:
     r"""`\overset` and its kin: a note on a sign, limits on an operator, or a remark on an expression."""
     first = cursor.at - 1
@@ -249,6 +256,7 @@ _HANDLERS: dict[str, Handler] = {
         (fraction, v.FRACTIONS),
         (root, [r"\sqrt"]),
         (accent, v.ACCENTS),
+        (prescript, [r"\prescript"]),
         (letters.styled, v.FONTS),
         (letters.switch, v.FONT_SWITCHES),
         (letters.text, v.TEXTS),
