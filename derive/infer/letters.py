@@ -140,6 +140,8 @@ class Letters(Resolver):
     def likely_shape(self, name: str, *, is_entry: bool = False, spelling: str = "") -> Shape:
         """A capital may be any matrix. A small letter is a scalar, unless something makes it a column."""
         is_proper = (spelling or name) in self.survey.transposed
+        if name in self.survey.costs and not (is_proper or name in self.survey.matrices):
+            return SCALAR
         if is_bold(name) and not is_entry:
             is_proper |= self.is_guessing or not is_capital(name)
         is_proper |= is_capital(name) and not is_entry and name in self.survey.leading

@@ -37,6 +37,7 @@ class Survey:
         self.primed_matrices: set[str] = set()  # what shows that a prime is no derivative
         self.labels: set[str] = set()  # the superscripts of vectors, which are no powers
         self.ordinary: set[str] = set()  # the names such as I that do not have their customary meaning
+        self.costs: set[str] = set()  # the names of quadratic forms, which are numbers even in bold
         self.matrices: set[str] = set()  # the names that the text calls matrices
         self.differentials: set[str] = {r"\mathrm{d}"}  # and the d of dy = 2x dx
         self.marks: set[str] = set()  # the spellings of a transpose
@@ -117,6 +118,8 @@ class Survey:
                 return
             if sign.op == "=":
                 self._left_side(bare(left))
+                if left.kind == "symbol" and customs.is_quadratic_form(right):
+                    self.costs.add(left.text)
                 self.made_of.update((spell(left), name) for name in nodes.spellings([right]))
                 self.ordinary.update(
                     customs.function_like_a_moment(bare(left), right), customs.renumbered(left, right)

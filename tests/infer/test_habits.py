@@ -15,6 +15,9 @@ NOTATION = [
     (r"$$ \frac{d}{dx} f(x^2) = 2 x f'(?) $$", "x^2", "x"),
     (r"Let $h(x) = f(g(x))$. Then $$ h'(x) = f'(?) g'(x) $$", "g(x)", "x"),
     (r"Let $J(\mathbf{w}) = c$. $$ 2 \nabla (\mathbf{w}^T \mathbf{a}) = 2 \mathbf{?} $$", "a", "w"),
+    # A quadratic form is a number, whatever its name looks like.
+    (r"$$ \mathbf{J} = \mathbf{u}^T \mathbf{u} $$ Thus"
+     r" $$ \frac{\partial \mathbf{J}}{\partial \mathbf{u}} = ? \mathbf{u} $$", "2", "3"),
     # A script on the left is part of the name.
     (r"$$ 2 \prescript{G}{}{x} = \prescript{G}{}{x} + \prescript{?}{}{x} $$", "G", "R"),
     # Unit vectors, with dot and cross products.

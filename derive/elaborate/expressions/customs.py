@@ -117,6 +117,13 @@ def is_function_name(factors: Sequence[Node]) -> bool:
     return len(factors) == 1 or (is_transposed(factors[0]) and is_capital(core(factors[0]).text))
 
 
+def is_quadratic_form(side: Node) -> bool:
+    """Whether the side begins with eᵀe or eᵀQe, where e has a small bold letter."""
+    first, *rest = nodes.factors(side.args[0] if side.kind == "add" else side)
+    is_form = bool(rest) and is_transposed(first) and spell(first.args[0]) == spell(rest[-1])
+    return is_form and any(nodes.is_bold(name) and not is_capital(name) for name in nodes.symbols(first))
+
+
 def is_slope(factor: Node, following: Node) -> bool:
     """Whether these are as in f′(2x), which shows that f is a function."""
     return factor.kind == "prime" and spell(factor.args[0]) in ("f", "g") and nodes.is_bracket(following, "(")
