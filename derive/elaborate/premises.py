@@ -279,6 +279,8 @@ def renamed_constants(prose: Prose) -> Iterator[tuple[Node, Formula]]:
             continue
         name = formula.text.strip()
         usual = _OF_MEAN if _BARRED.fullmatch(name) else _USUAL_NOUNS.get(name)
+        if usual is _OF_MEAN and words.lstrip().startswith("is a constant"):
+            continue  # within a sum
         if usual and (naming := _NAMING.match(words)) and not usual.search(naming["noun"]):
             yield formula.chains[0].sides[0], formula
 

@@ -80,6 +80,7 @@ ADJECTIVES = _table(
         ("square",): "square",
         ("oblong",): "rectangular, non square, nonsquare, not square, tall, wide",
         ("involutory",): "involutory, involutive, self inverse, its own inverse",
+        ("square", "orthogonal"): "orthonormal basis of eigenvectors",
         ("orthonormal columns",): "orthonormal columns",
         ("orthonormal rows",): "orthonormal rows",
         ("unit",): "unit length, unit norm, of unit length, of unit norm, norm one, length one",

@@ -18,6 +18,9 @@ NOTATION = [
     # A quadratic form is a number, whatever its name looks like.
     (r"$$ \mathbf{J} = \mathbf{u}^T \mathbf{u} $$ Thus"
      r" $$ \frac{\partial \mathbf{J}}{\partial \mathbf{u}} = ? \mathbf{u} $$", "2", "3"),
+    # A remark after a bar, and a basis of eigenvectors.
+    (r"$$ (a + b)^2 = a^2 + ? a b + b^2 \quad \big| \; \text{expand} $$", "2", "3"),
+    (r"Here $Q$ is ?. $$ Q Q^T + A = I + A $$", "an orthonormal basis of eigenvectors", "a basis"),
     # A script on the left is part of the name.
     (r"$$ 2 \prescript{G}{}{x} = \prescript{G}{}{x} + \prescript{?}{}{x} $$", "G", "R"),
     # Unit vectors, with dot and cross products.
@@ -147,6 +150,10 @@ CONTEXT = [
      "", "Let $v = 2 s$."),
     # The moments of the noise, in the display after its model.
     (r"$$ y = a + ? $$ $$ E[e] = 0, \quad Var(e) = c $$ Then $$ E[e^2] = c $$", "e", "u"),
+    # A bar stays a mean when it is called a constant, and a mean does not vary.
+    (r"$$ s = \sum_{i=1}^n x_i $$ Since $\bar{x}$ is ?, $$ 2 s = 2 n \bar{x} $$", "a constant", "the limit"),
+    (r"$$ m = ? = \int_{-\infty}^\infty x p(x) dx $$ Then"
+     r" $$ E[x - m] = \int_{-\infty}^\infty (x - m) p(x) dx $$", "E[x]", "2 x"),
     # What was worked out from a law ends with it.
     (r"Let $X \sim N(c, 1)$. Then $$ E[X^2] = c^2 + 1 $$ ? $$ 2 E[X^2] = 2 c^2 + 2 $$",
      "", r"Now let $X \sim N(0, 1)$."),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from derive.syntax.parser.atoms import CONNECTIVES, OPERAND_ENDS, MathAtom, spli
 from derive.syntax.parser.names import CONDITION, JOINING
 
 _PUNCTUATION = frozenset((",", ".", ";", "gap"))
+_ORDER = re.compile(r"\\mathrm\{(apply|expand|use|simplify|substitute|insert|factor|rearrange)\}")
 
 
 class JoinedRow(NamedTuple):
@@ -155,7 +157,7 @@ def _wrapped(line: JoinedRow, row: list[MathAtom], signed: bool, aligned: bool) 
 def clauses(column: list[MathAtom]) -> list[Clause]:
     """The relations of one column, and the signless remarks between them."""
     found = [Clause([], [])]
-    for index, atom in enumerate(column):
+    for index, atom in enumerate(column := _without_bar_of_remark(column)):
         before, atoms = found[-1]
         if not _separates(column, index, atoms):
             if atom.kind != "gap":
@@ -165,6 +167,20 @@ def clauses(column: list[MathAtom]) -> list[Clause]:
         else:
             before.append(atom)
     return _rejoin(found)
+
+
+def _without_bar_of_remark(column: list[MathAtom]) -> list[MathAtom]:
+    """The lone bar of `a = b | expand` is a wide space."""
+    bars = [index for index, atom in enumerate(column) if atom.kind == "bar"]
+    if len(bars) != 1 or not has_sign(column[: bars[0]]):
+        return column
+    at = bars[0]
+    word = next((index for index in range(at + 1, len(column)) if column[index].kind != "gap"), at)
+    order = _ORDER.fullmatch(column[word].text)
+    if not order and column[word].kind != "words":
+        return column
+    words = MathAtom("words", order[1] if order else column[word].text, column[word].start, column[word].end)
+    return [*column[:at], MathAtom("gap", "", column[at].start, column[at].end), words, *column[word + 1 :]]
 
 
 def _separates(column: list[MathAtom], index: int, clause: list[MathAtom]) -> bool:
