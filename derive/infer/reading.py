@@ -45,6 +45,7 @@ from derive.verify import Outcome
 UNREADABLE = (NotationError, UnsupportedError, RecursionError)
 _SERIALS = count()  # one for each reading of a document
 _MOST_REPLACED = 3
+_GIVING = ("", "definition", "premise")
 _SQUARE = (*OF_SQUARES, "square", "skew", "identity")
 
 Sides = tuple[Node, Node]
@@ -223,6 +224,10 @@ class Reader:
                 customs.inverted_parameters(site.left.node, site.right.node) if passage.is_inline else ()
             ):
                 yield from self._remarks(letters, Hint("square", (name,), (), site.formula))
+            is_given = passage.is_inline and passage.cue in _GIVING and not passage.is_supposed
+            moments = customs.stated_moments(site.right.node) if site.op == "~" and is_given else ()
+            for word, value in moments if nodes.is_name(site.left.node) and not passage.is_goal else ():
+                yield from self._remarks(letters, Hint(word, (site.left.node,), (value,), site.formula))
             line = Line(site, passage, letters, is_qualified=passage.is_disclaimed)
             line.shapes_said = tuple(self._shapes_said[letters])
             if site.outcome is None and site.sign.op == "in" and not passage.is_inline:

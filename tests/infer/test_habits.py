@@ -154,6 +154,10 @@ CONTEXT = [
     (r"$$ s = \sum_{i=1}^n x_i $$ Since $\bar{x}$ is ?, $$ 2 s = 2 n \bar{x} $$", "a constant", "the limit"),
     (r"$$ m = ? = \int_{-\infty}^\infty x p(x) dx $$ Then"
      r" $$ E[x - m] = \int_{-\infty}^\infty (x - m) p(x) dx $$", "E[x]", "2 x"),
+    # Two moments with no name of a law.
+    (r"Let $e \sim (m, c)$. Then $$ E[e^2] = c + ? $$", "m^2", "m"),
+    (r"Let $e \sim (0, c)$. ? Then $$ E[e^2] = c $$", "", r"Now let $e \sim (1, c)$."),
+    (r"Let $e \sim (0, c)$. ? Then $$ E[2 e^2] = 2 c $$", "", r"Now let $e \sim N(1, c)$."),
     # What was worked out from a law ends with it.
     (r"Let $X \sim N(c, 1)$. Then $$ E[X^2] = c^2 + 1 $$ ? $$ 2 E[X^2] = 2 c^2 + 2 $$",
      "", r"Now let $X \sim N(0, 1)$."),

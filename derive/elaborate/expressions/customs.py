@@ -124,6 +124,12 @@ def is_quadratic_form(side: Node) -> bool:
     return is_form and any(nodes.is_bold(name) and not is_capital(name) for name in nodes.symbols(first))
 
 
+def stated_moments(law: Node) -> Iterator[tuple[str, Node]]:
+    """The mean and the variance that ε ∼ (0, σ²) gives, with no name of a law."""
+    if nodes.is_bracket(law, "(") and len(values := nodes.items(law.args[0])) == 2:
+        yield from zip(("mean", "variance"), values, strict=True)
+
+
 def is_slope(factor: Node, following: Node) -> bool:
     """Whether these are as in f′(2x), which shows that f is a function."""
     return factor.kind == "prime" and spell(factor.args[0]) in ("f", "g") and nodes.is_bracket(following, "(")
