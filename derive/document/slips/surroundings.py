@@ -94,7 +94,7 @@ def _applied_to_a_sum(side: Node) -> str:
 
 
 def _letters_in_sums(side: Node) -> set[str]:
-    found, pending = set(), [side]
+    found, pending = set[str](), [side]
     while pending:
         part = pending.pop()
         if part.kind == "add":
