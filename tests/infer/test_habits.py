@@ -21,6 +21,8 @@ NOTATION = [
     # A remark after a bar, and a basis of eigenvectors.
     (r"$$ (a + b)^2 = a^2 + ? a b + b^2 \quad \big| \; \text{expand} $$", "2", "3"),
     (r"Here $Q$ is ?. $$ Q Q^T + A = I + A $$", "an orthonormal basis of eigenvectors", "a basis"),
+    # A derivative with a slash.
+    (r"$$ \partial (\mathbf{x}^T A \mathbf{x}) / \partial \mathbf{x} = (A + ?) \mathbf{x} $$", "A^T", "A"),
     # A script on the left is part of the name.
     (r"$$ 2 \prescript{G}{}{x} = \prescript{G}{}{x} + \prescript{?}{}{x} $$", "G", "R"),
     # Unit vectors, with dot and cross products.

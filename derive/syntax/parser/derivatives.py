@@ -36,3 +36,24 @@ def _repeated(variable: Node) -> list[Node]:
     """x, x for x²."""
     power = variable.args[1].text if variable.kind == "sup" else ""
     return [variable.args[0]] * int(power) if power in tuple("23456789") else [variable]
+
+
+def product_of(factors: list[Node]) -> Node:
+    return factors[0] if len(factors) == 1 else node("product", "", tuple(factors), factors[0], factors[-1])
+
+
+def with_slash(factors: list[Node]) -> Node | None:
+    """The derivative, if the factors are ∂f/∂x and no more."""
+    marks = [at for at, factor in enumerate(factors) if factor[:2] == ("operator", "partial")]
+    slashes = [at for at, factor in enumerate(factors) if factor[:2] == ("infix", "slash")]
+    last = len(factors) - 1
+    if (
+        last < 4
+        or marks != [0, last - 1]
+        or slashes != [last - 2]
+        or factors[last].kind not in ("symbol", "sub")
+    ):
+        return None
+    return node(
+        "derivative", "partial", (product_of(factors[1:-3]), factors[last]), factors[0], factors[last]
+    )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from derive.syntax import limits
 from derive.syntax.parser import conditions, integrals
 from derive.syntax.parser.atoms import CONNECTIVES, MathAtom, UnreadableError, missing, node, split
-from derive.syntax.parser.derivatives import DIFFERENTIALS, derivative
+from derive.syntax.parser.derivatives import DIFFERENTIALS, derivative, product_of, with_slash
 from derive.syntax.parser.fences import CLOSING, OPENING, enclose
 from derive.syntax.parser.opaque import normalised, opaque, or_opaque
 from derive.syntax.parser.optima import optimum, optimum_end, with_sets_as_scripts
@@ -270,7 +270,7 @@ def _joined(factors: list[Node]) -> Node:
             raise UnreadableError("this sign of multiplication or division lacks an operand", left)
         if left and right and left.kind == right.kind == "number":
             raise UnreadableError("two numbers stand side by side", left, right)
-    return factors[0] if len(factors) == 1 else node("product", "", tuple(factors), factors[0], factors[-1])
+    return with_slash(factors) or product_of(factors)
 
 
 def _unbraced(atoms: list[MathAtom], index: int, factors: list[Node], depth: int) -> Node:
