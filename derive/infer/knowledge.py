@@ -95,6 +95,7 @@ class Knowledge:
         )
         self._passing: dict[Fact, tuple[Equation, int]] = dict(parent._passing) if parent else {}
         self._cases: dict[Hypothesis, int] = {}  # what is only supposed, with the display that it follows
+        self._drawn: dict[Fact, int | None] = {}  # laws and independence last until the text turns away
         self.overloaded = overloaded
         self._facts: dict[Term, list[Hypothesis]] = {}
         self.reread: dict[object, Line | None] = {}  # its equations in further readings
@@ -106,6 +107,8 @@ class Knowledge:
         self.reread.clear()
         if isinstance(fact, Relation | Independent):
             self.remarked.add(fact)
+        if isinstance(fact, Law | Independent) and not self._is_statement:
+            self._drawn[fact] = None
         if isinstance(fact, Relation):
             self._add(Equation(inferred(fact, place), fact, is_weak=is_guess))
         if not isinstance(fact, Relation) or background.has_moment(fact.lhs) or _is_orthonormality(fact):
@@ -130,12 +133,16 @@ class Knowledge:
 
     def meet(self, line: Line) -> None:
         """Notes where each letter is first seen, or was last given a shape in words."""
-        here = line.site.place
+        here, now = line.site.place, line.passage.turns
         for fact, (link, turns) in self._passing.items():
-            is_over = line.passage.turns > turns or any(renews(claim, link.relation) for claim in line.claims)
+            is_over = now > turns or any(renews(claim, link.relation) for claim in line.claims)
             if is_over and link.expires is None:
                 link.expires = -1
                 self._end_consequences(fact, link.relation)
+        for fact in [fact for fact, turns in self._drawn.items() if turns is not None and now > turns]:
+            self._facts.update({v: [h for h in self.about(v) if h.fact != fact] for v in variables_of(fact)})
+            self._end_consequences(fact)
+        self._drawn = {fact: now for fact, turns in self._drawn.items() if turns in (None, now)}
         while self._shapes_said and self._shapes_said[0].place <= here:
             hint = self._shapes_said.popleft()
             self._first_places.update((spell(node), hint.place) for node in hint.subjects)
@@ -149,7 +156,11 @@ class Knowledge:
         return tuple((letter, self._first_places.get(letter.name, line.site.place)) for letter in inferred)
 
     def about(self, symbol: Term) -> list[Hypothesis]:
-        known = self._facts.get(symbol) or (self.parent.about(symbol) if self.parent else [])
+        known = (
+            self.parent.about(symbol)
+            if self.parent and symbol not in self._facts
+            else self._facts.get(symbol, [])
+        )
         return [h for h in known if h.fact not in self._passing or self._passing[h.fact][0].expires is None]
 
     def are_parameters(self, letters: Iterable[Term]) -> bool:

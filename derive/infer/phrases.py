@@ -224,6 +224,8 @@ VARIATIONS = _words(
     "drop ignore absorb omit rescale normalise normalize flip negate swap reverse "
     "dropping ignoring absorbing omitting rescaling normalising normalizing halving doubling negating"
 )
-RETRACTIONS = _words("general arbitrary otherwise alternative instead drop dropping relax relaxing longer")
+RETRACTIONS = _words(
+    "general arbitrary otherwise alternative instead drop dropping relax relaxing longer dependent"
+)
 POINTERS = _words("follows following below next")
 BACK_REFERENCES = _words(", which but this that is a an contradiction absurd wrong false")

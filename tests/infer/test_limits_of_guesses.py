@@ -21,6 +21,16 @@ PAGES = {
         "$u > 1$",
         "$u < 1$",
     ),
+    "a law once the text turns away": (
+        LAW + r"$$ E[U] = 1/c $$ ?, $$ s = E[U^2] = 2/c^2 $$",
+        "Next",
+        "In general",
+    ),
+    "independence once the text turns away": (
+        r"Let $U$ and $V$ be independent. $$ E[U V] = E[U] E[V] $$ For ? variables, $$ s = Cov(U, V) = 0 $$",
+        "these",
+        "dependent",
+    ),
     "a result of an earlier law": (
         LAW + r"Then $$ E[U] = 1/c $$ Let $? \sim N(0, 1)$. $$ s = 2 E[U] = 2/c $$",
         "V",
