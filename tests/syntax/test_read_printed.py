@@ -37,6 +37,7 @@ def read(tmp_path):
         (r"\newif\ifa {\atrue} \ifa @1 \fi {\global\atrue} \ifa @2 \fi", "2"),
         (r"\newboolean{s} \setboolean{s}{true} \ifthenelse{\not\boolean{s}}{@1}{@2} \ifs @3 \fi", "2 3"),
         (r"\def\w{x} \ifthenelse{\equal{\w}{x}}{@1}{@2} \ifthenelse{2>3}{@3}{@4}", "1 4"),
+        (r"\usepackage[long]{optional} \opt{short}{@1} \opt{short, long}{@2} @3", "2 3"),
         (r"\newbool{b} \ifbool{b}{@1}{@2} \booltrue{b} \notbool{b}{@3}{@4}", "2 4"),
         (r"\newtoggle{t} \begin{center} \toggletrue{t} \end{center} \iftoggle{t}{@1}{@2}", "2"),
         (

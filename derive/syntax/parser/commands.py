@@ -99,6 +99,9 @@ def braces(cursor: Cursor, word: str) -> None:
     first = cursor.at - 1
     if cursor.partners.get(first, cursor.stop) >= cursor.stop:
         return cursor.add("error", "this `{` is never closed", first)
+    if _wraps_rows(cursor, first):
+        cursor.words[cursor.partners[first]] = " "
+        return None
     cursor.at = first
     atoms = cursor.argument()
     kinds = [atom.kind for atom in atoms]
@@ -108,6 +111,15 @@ def braces(cursor: Cursor, word: str) -> None:
     if "over" in kinds or is_signed or not is_loose:
         return cursor.add("braces", "", first, (atoms,))
     return cursor.splice(atoms, first)
+
+
+def _wraps_rows(cursor: Cursor, opening: int) -> bool:
+    r"""As in `\left\{ {\begin{array} … \end{array}} \right.`, which equation editors write."""
+    if cursor.peek() != r"\begin" or not cursor.out or cursor.out[-1].kind not in ("open", "bar"):
+        return False
+    end = cursor.partners.get(cursor.words.index(r"\begin", opening), cursor.stop)
+    closing = cursor.partners[opening]
+    return end < closing and "".join(cursor.words[end:closing]).strip().count("}") == 1
 
 
 def script(cursor: Cursor, word: str) -> None:

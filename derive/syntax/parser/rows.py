@@ -133,6 +133,9 @@ def _wrapped(line: JoinedRow, row: list[MathAtom], signed: bool, aligned: bool) 
         column.pop()
     lead = next(index for index, atom in enumerate(row) if atom.kind not in ("&", "gap"))
     first, last = row[lead], column[-1] if column else row[lead]
+    if first.kind == last.kind == "sign" and first.text == last.text and first is not last:
+        column.pop()  # it is repeated after the break
+        return column
     if first.kind in ("sign", "arrow", "words") or last.kind in _PUNCTUATION or last.kind in ("words", ":"):
         return None
     if last.kind in CONNECTIVES:

@@ -101,6 +101,11 @@ def _builtin(scanner: TexScanner, match: re.Match[str], name: str) -> None:
         for span in scanner.groups.in_a_row(scanner.at, 1):
             scanner.choose([span] if is_shown else [], "")
             scanner.at = span[1] + 1
+    elif name == "opt" and project.chosen_texts:
+        is_shown = not set(project.chosen_texts).isdisjoint(scanner.inputs.names(scanner.argument()))
+        span, end = scanner.groups.span(scanner.at)
+        scanner.choose([span] if is_shown else [], "")
+        scanner.at = end
     elif name in ("AtBeginDocument", "AtEndDocument") and (project.in_preamble or "End" in name):
         span, scanner.at = scanner.groups.span(scanner.at)
         code = Spliced(scanner.source.file, [scanner.source.piece(*span)])

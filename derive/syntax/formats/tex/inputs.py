@@ -136,6 +136,8 @@ class Inputs:
                 collector.include([local], self.source.place(command.start()), read)
             elif name in PACKAGES:
                 read(Source(self.source.file, PACKAGES[name]))
+            if name == "optional":
+                project.chosen_texts = options
             if name == "physics":
                 for defined, macro in PHYSICS.items():
                     collector.scopes.define(defined, macro)

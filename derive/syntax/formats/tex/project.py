@@ -63,6 +63,7 @@ class Project:
         self.is_global = False  # a \global waits for its definition
         self.theorems: dict[str, str] = {}
         self.class_options: list[str] = []
+        self.chosen_texts: list[str] = []  # the options of the package `optional`
         self.only: list[str] | None = None  # of \includeonly
         self.own_names: set[str] = set()  # that the files define, if only in a comment
         self.hooks: dict[str, list[tuple[Source, str]]] = {}  # the code of \AtBeginDocument, with its doubt
