@@ -74,7 +74,8 @@ def general_instances(
 
 
 def check_once(claim: Claim, context: Context) -> bool | None:
-    """Whether the claim holds on the first instance found, or None if none is. This is never a verdict."""
+    """Whether the claim holds on the first general instance, or None if none is found. This is no verdict."""
+    holds = None
     with suppress(NoValueError, UnsupportedError, ShapeError), scalars.precision():
         problem, _ = partition(context).split([claim])
         work = 0
@@ -83,11 +84,13 @@ def check_once(claim: Claim, context: Context) -> bool | None:
                 break
             result = trials.run(problem, TrialSetup(number, sizes, flavour, budget=_SINGLE_BUDGET))
             if result.error is None:
-                return result.failure is None
+                holds = result.failure is None
+                if not holds or not result.instance.is_degenerate:
+                    break
             work += result.instance.work
             if isinstance(result.error, BeyondError) or work > _MOST_WASTED:
                 break
-    return None
+    return holds
 
 
 def screen(

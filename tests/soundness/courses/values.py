@@ -189,7 +189,7 @@ class Formulas:
             value, points = analysis.least(lambda x: side * objective(x), is_allowed, marks)
         if not called(node).startswith("Arg"):
             return side * value
-        if np.ptp(points, axis=0).max() > 1e-4:
+        if not len(points) or np.ptp(points, axis=0).max() > 1e-4:
             raise UnsureError
         return points[0]
 
