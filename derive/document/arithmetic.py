@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from itertools import islice
 
+from derive import witness
 from derive.elaborate.expressions.nodes import has_a_convolution, letters_with_next
 from derive.elaborate.sites import Site
 from derive.syntax import Node
-from derive.terms import Relation, Term, constant_value, subterms
+from derive.terms import Context, Relation, Term, build, constant_value, rebuild, subterms
 from derive.verify import Cause, Outcome
 
 _LEAST_DEGREES = 10
+_MOST_ROUNDED = 100  # operands
+_CARRIED = 3  # units of the last place, by which rounding on the way may move a result
 
 
 def has_only_numbers(site: Site) -> bool:
@@ -33,6 +37,8 @@ def custom(outcome: Outcome, site: Site) -> str | None:
         parts = [node for side in (site.left, site.right) for node in side.node.walk()]
         if any(map(_may_be_an_interval, parts)):
             return "a pair of numbers may be an interval"
+        if any(node.kind == "matrix" and [len(row.args) for row in node.args] == [1, 1] for node in parts):
+            return "two numbers in a column may be a binomial coefficient"
         if r"\otimes" in site.left.source + site.right.source:
             return "⊗ may be meant entry by entry"
     if not isinstance(claim, Relation) or claim.sign not in ("=", "≈"):
@@ -64,21 +70,43 @@ def _last_place(number: Term) -> Fraction:
 
 def _is_rounded(claim: Relation, outcome: Outcome) -> bool:
     """Whether the sides agree to the last digit of a result, or as far as the digits of the operands go."""
-    if outcome.counterexample is None or len(outcome.counterexample.sides) != 2:
+    if not (gaps := _gaps(outcome.counterexample)):
         return False
-    left, right = ([float(entry) for row in side for entry in row] for side in outcome.counterexample.sides)
     results = [number for side in (claim.lhs, claim.rhs) for number in _results(side)]
     decimals = [part for part in subterms(claim.lhs, claim.rhs) if part.op == "number" and part.places > 0]
-    relative = sum(
-        _last_place(number) / abs(number.data) / 2
-        for number in decimals
-        if number not in results and abs(number.data) >= 10 * _last_place(number)
-    )
     cut = min((_last_place(number) for number in results if number in decimals), default=0)
     if claim.rhs.op == "number" and claim.rhs not in decimals and claim.rhs.data >= 10:
         cut = Fraction(1, 2)
+    if claim.rhs in decimals and claim.rhs.data >= 100 * cut and _count_operations(claim.lhs) > 2:
+        cut *= _CARRIED
     # The margin keeps an error of one whole unit from passing for a truncation.
-    return all(abs(a - b) <= 0.999 * cut + relative * abs(a) for a, b in zip(left, right, strict=False))
+    slack = [0.999 * cut] * len(gaps)
+    operands = (n for n in decimals if n not in results and abs(n.data) >= 10 * _last_place(n))
+    for number in islice(operands, _MOST_ROUNDED):
+        sides = (_nudged(side, number) for side in (claim.lhs, claim.rhs))
+        found = witness.spot_check(Relation(next(sides), "=", next(sides)), Context(()))
+        moved = _gaps(found.counterexample) or [0.0] * len(gaps)
+        slack = [room + abs(new - old) for room, new, old in zip(slack, moved, gaps, strict=False)]
+    return all(abs(gap) <= room for gap, room in zip(gaps, slack, strict=True))
+
+
+def _count_operations(side: Term) -> int:
+    return sum(part.op in ("mul", "div", "power", "function") for part in subterms(side))
+
+
+def _gaps(failure: witness.FailingInstance | None) -> list[float]:
+    """The left side less the right, entry by entry."""
+    if failure is None or len(failure.sides) != 2:
+        return []
+    left, right = ([float(entry) for row in side for entry in row] for side in failure.sides)
+    return [a - b for a, b in zip(left, right, strict=False)]
+
+
+def _nudged(term: Term, number: Term) -> Term:
+    """The term with this decimal larger by half its last place."""
+    if term is number:
+        return build.number(number.data + _last_place(number) / 2)
+    return rebuild(term, [_nudged(arg, number) for arg in term.args])
 
 
 def _results(side: Term) -> list[Term]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
@@ -17,8 +17,10 @@ from derive.terms import Claim, Relation, are_written_alike, terms_of
 from derive.verify import Edit, Repair
 
 _TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|[^\s{}]")
+_LIMITS = re.compile(r"_\{(\w)=1\}\^(?:([a-z])|\{([a-z]_(?:\d|\{\d+\}))\})")
 _LONGEST_ADVICE, _QUOTED = 120, 30  # characters
 _MOST_RETYPED = 60
+_MEANS = ("E", r"\mathbb{E}", r"\mathrm{E}")
 
 Reread = Callable[[Node, Node], tuple[Claim, ...]]  # the claims of the step with these two sides
 
@@ -52,6 +54,16 @@ def located(found: Repair, site: Site, reread: Reread) -> Repair:
     placed = _replaced_part(found, site, reread)
     is_clear = placed.edit is not None and len(found.advice) <= _LONGEST_ADVICE
     return placed if is_clear else _retyped(found, site, reread) or placed
+
+
+def without_guessed_limits(found: Repair, named: Container[str]) -> Repair:
+    """The repair with no limits on a sum whose length the author has not `named`."""
+
+    def shortened(text: str) -> str:
+        return _LIMITS.sub(lambda ends: ends[0] if (ends[2] or ends[3]) in named else f"_{{{ends[1]}}}", text)
+
+    edit = found.edit and found.edit._replace(text=shortened(found.edit.text))
+    return replace(found, advice=shortened(found.advice), edit=edit)
 
 
 def _retyped(found: Repair, site: Site, reread: Reread) -> Repair | None:
@@ -174,7 +186,10 @@ def reshaped(side: Side) -> Iterator[Rewrite]:
             yield _rewrite(side, node, shorter, quoted(side, shorter))
         for at in range(1, len(node.args) if node.kind == "product" else 0):
             first, second = node.args[at - 1 : at + 1]
-            if {first.kind, second.kind}.isdisjoint(("big", "operator", "infix", "number")):
+            is_applied = nodes.core(first).text in _MEANS
+            if {first.kind, second.kind}.isdisjoint(
+                ("big", "operator", "infix", "number")
+            ) and not is_applied:
                 swapped = node._replace(args=(*node.args[: at - 1], second, first, *node.args[at + 1 :]))
                 text = f"{quoted(side, second)} {quoted(side, first)}"
                 yield Rewrite(_rewrite(side, node, swapped, text).side, joined([first, second]), text)

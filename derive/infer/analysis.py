@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from derive.elaborate.expressions.analysis import habits, values
-from derive.elaborate.laws import supports
+from derive.elaborate.laws import decay, supports
 from derive.infer.knowledge import Knowledge
 from derive.infer.letters import Letters
 from derive.infer.reading import Line, Reader
@@ -60,6 +60,7 @@ class Meaning(NamedTuple):
             *_facts(claims, names, events & names),
             *habits.as_densities(unknown),
             *supports.taken_for_granted(terms, letters.facts_on, line.bounded, names),
+            *decay.bounds(terms, lambda letter: known.has_open_range(letter, line)),
         )
         return replace(line, claims=claims, extra=(*line.extra, *facts))
 

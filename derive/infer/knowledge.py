@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -20,6 +21,7 @@ from derive.infer.roles import (
     called_symmetric,
     gives_a_moment,
     has_loose_index,
+    is_a_property,
     is_balanced,
     is_special_case,
     renews,
@@ -53,6 +55,7 @@ from derive.terms import (
 )
 from derive.verify import Outcome, Verdict
 
+_ANY = re.compile(r"(?i)\b(all|any|every|arbitrary)\b")
 _SPECIAL_CASE_LASTS = 4  # displays
 
 
@@ -96,7 +99,7 @@ class Knowledge:
         self._passing: dict[Fact, tuple[Equation, int]] = dict(parent._passing) if parent else {}
         self._cases: dict[Hypothesis, int] = {}  # what is only supposed, with the display that it follows
         self._drawn: dict[Fact, int | None] = {}  # laws and independence last until the text turns away
-        self.overloaded = overloaded
+        self.overloaded, self._compared = overloaded, section.part.compared
         self._facts: dict[Term, list[Hypothesis]] = {}
         self.reread: dict[object, Line | None] = {}  # its equations in further readings
 
@@ -111,7 +114,7 @@ class Knowledge:
             self._drawn[fact] = None
         if isinstance(fact, Relation):
             self._add(Equation(inferred(fact, place), fact, is_weak=is_guess))
-        if not isinstance(fact, Relation) or background.has_moment(fact.lhs) or _is_orthonormality(fact):
+        if not isinstance(fact, Relation) or background.has_moment(fact.lhs) or is_a_property(fact):
             self._attach(fact, place)
 
     def _attach(self, fact: Fact, place: Place | None) -> None:
@@ -162,6 +165,12 @@ class Knowledge:
             else self._facts.get(symbol, [])
         )
         return [h for h in known if h.fact not in self._passing or self._passing[h.fact][0].expires is None]
+
+    def has_open_range(self, letter: Term, line: Line) -> bool:
+        """Whether the text neither bounds the letter, nor gives it a number, nor says that it may be any."""
+        if letter.name in self._compared | line.bounded or _ANY.search(line.site.lead_in):
+            return False
+        return all(rule.definition.body.free for rule in self.equations.rules(letter))
 
     def are_parameters(self, letters: Iterable[Term]) -> bool:
         """Whether each of them stands in the law of a random letter."""
@@ -215,7 +224,7 @@ class Knowledge:
         for symbol in (symbol for symbol in present if symbol not in defined):
             for hypothesis in self.about(symbol):
                 fact = hypothesis.fact
-                is_relevant = is_random or isinstance(fact, Property) or _is_orthonormality(fact)
+                is_relevant = is_random or isinstance(fact, Property) or is_a_property(fact)
                 if is_relevant and hypothesis not in hypotheses:
                     hypotheses.append(hypothesis)
                     present += [v for v in variables_of(fact) if v.op == "symbol" and v not in present]
@@ -353,10 +362,6 @@ class Knowledge:
             if is_new and old is not claim.lhs and name.shape == value.shape and value.args:
                 return relate(name, "=", value)
         return None
-
-
-def _is_orthonormality(fact: Fact) -> bool:
-    return isinstance(fact, Relation) and fact.lhs.op == "mul" and fact.rhs.op == "identity"
 
 
 def _replaces(new: Fact, old: Fact) -> bool:

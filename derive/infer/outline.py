@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from derive.elaborate.expressions.nodes import ZEROS, bare
+from derive.elaborate.expressions.nodes import ZEROS, bare, symbols
 from derive.elaborate.places import Notice
 from derive.elaborate.premises import conclusions
 from derive.elaborate.sites import Declared, Side, Site, Sites, all_nodes, gives_names_to
@@ -22,6 +22,7 @@ from derive.terms import Place
 _THEOREMS = ("theorem", "lemma", "proposition", "corollary", "claim")
 _OPENERS = (*_THEOREMS, "exercise", "example")
 _TITLE = re.compile(r"\s*(Ex|Exercise|Problem|Question)\.? ?\d+(\.\d+)*\s*([.:]|$)")
+_NEW_SENTENCE = re.compile(r"\s*(For|With)\b")
 _CASE = re.compile(r"[\s*_]*Case (\d+|[IVX]+|\(?[a-z]\)?)\s*([.:(]|$)")
 _DESCRIBES = re.compile(r"\s*(is|are|forms?)\s(?!\s*(true|valid|correct|right|false|satisfied|the|given))")
 _OF_FACTORS = ("diagonal", "orthonormal columns")
@@ -83,13 +84,14 @@ class Part:
     level: int = -100
     entries: list[Passage | Said | Part] = field(default_factory=list)
     topics: frozenset[str] = frozenset()  # those of `_TOPICS` that its words have
+    compared: frozenset[str] = frozenset()  # the letters of the inequalities in its words, even denied ones
 
     @property
     def passages(self) -> Iterator[Passage]:
         return (entry for entry in self.entries if isinstance(entry, Passage))
 
     def child(self, name: str, level: int = 0) -> Part:
-        part = Part(self, name, level, topics=self.topics)
+        part = Part(self, name, level, topics=self.topics, compared=self.compared)
         self.entries.append(part)
         return part
 
@@ -187,6 +189,9 @@ class _Outline:
         self.part.topics |= {
             word for part in prose.parts if isinstance(part, str) for word in _TOPICS.findall(part)
         }
+        self.part.compared |= {
+            name for part in prose.parts if isinstance(part, Formula) for name in _compared(part)
+        }
         self.is_bridged = self.shown is not None and caveats.is_brief(prose)
         reading = read_prose(prose)
         leads_on = reading.looks_back and not _ends_sentence(prose) and self.last_display is not None
@@ -217,6 +222,7 @@ class _Outline:
         self.last_display, self.is_led_to = None, True
         if reading.cue != "same":
             is_gloss = reading.looks_back or (_starts_with(prose, "and") and self.cue == "definition")
+            is_gloss &= not _NEW_SENTENCE.match(str(prose.parts[0]))
             self.cue = reading.cue or ("definition" if is_gloss and not _ends_sentence(prose) else "")
         if self.cue == "definition" and caveats.is_complete(prose):
             self.cue = ""
@@ -273,6 +279,11 @@ def _labels(formula: Formula) -> Iterator[Site]:
                 Side(left, formula),
                 Side(right, formula),
             )
+
+
+def _compared(formula: Formula) -> Iterator[str]:
+    chains = (chain for chain in formula.chains if any(sign.op[0] in "<>" for sign in chain.signs))
+    return (name for chain in chains for side in chain.sides for name in symbols(side))
 
 
 def _starts_with(prose: Prose, word: str) -> bool:

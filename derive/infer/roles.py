@@ -11,6 +11,7 @@ from derive.terms import (
     MOMENTS,
     Claim,
     Distributed,
+    Fact,
     Gaussian,
     Relation,
     Term,
@@ -50,6 +51,13 @@ def gives_a_moment(claim: Claim) -> bool:
         return False
     letter = subject(claim.lhs.args[0])
     return claim.sign == "=" and letter.op == "symbol" and letter not in claim.rhs.free
+
+
+def is_a_property(fact: Fact) -> bool:
+    """Whether this is UᵀU = I or HH = H, which describe one matrix."""
+    if not isinstance(fact, Relation) or fact.lhs.op != "mul":
+        return False
+    return fact.rhs.op == "identity" or fact.lhs.args == (fact.rhs, fact.rhs)
 
 
 def called_symmetric(claim: Relation) -> Term | None:

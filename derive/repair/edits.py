@@ -190,8 +190,16 @@ def _power(site: Occurrence, letters: Sequence[Term]) -> Iterator[Term]:
             yield build.power(term.args[0], build.neg(TWO))
         elif site.within != "power":
             yield build.power(term, TWO)
-        if term.is_scalar and term.op != "mul":
-            yield build.function("sqrt", term)
+
+
+def _root(site: Occurrence, letters: Sequence[Term]) -> Iterator[Term]:
+    term = site.term
+    is_plain = term.op not in ("identity", "neg", "mul", "power") and (term.op, term.data) != (
+        "function",
+        "sqrt",
+    )
+    if is_plain and term.is_scalar and term.free and not site.is_subscript:
+        yield build.function("sqrt", term)
 
 
 def _letter(site: Occurrence, letters: Sequence[Term]) -> Iterator[Term]:
@@ -262,7 +270,8 @@ def _lost_matrix(site: Occurrence, letters: Sequence[Term]) -> Iterator[Term]:
 def _lost_logarithm(site: Occurrence, letters: Sequence[Term]) -> Iterator[Term]:
     term = site.term
     is_factor = site.within in ("mul", "sum", "expect") and term.op in ("div", "apply", "det")
-    if is_factor and term.is_scalar and term.free and not site.is_subscript:
+    is_total = site.parent is None and term.op in ("sum", "product")
+    if (is_factor or is_total) and term.is_scalar and term.free and not site.is_subscript:
         yield build.function("log", term)
 
 
@@ -287,6 +296,7 @@ EDITS: tuple[tuple[Kind, Replacements], ...] = (
     (Kind.INVERSE, _inverse),
     (Kind.NUMBER, _number),
     (Kind.POWER, _power),
+    (Kind.POWER, _root),
     (Kind.LETTER, _letter),
     (Kind.SIZE, _size),
     (Kind.LOGARITHM, _lost_logarithm),

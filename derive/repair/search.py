@@ -9,8 +9,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from fractions import Fraction
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from typing import NamedTuple
 
 from derive import typeset, witness
@@ -41,6 +42,7 @@ MOST_SITES = 400  # a longer step is not searched
 MOST_EDITS = 1500
 MOST_SPOT_CHECKS, MOST_PROOFS = 24, 4  # for each of edits, relations and hypotheses
 _MOST_OTHER_LETTERS = 8
+_MORE_PLACES, _LARGEST_DENOMINATOR = 3, 10**9
 # Most steps that are searched for a slip have none, while a refuted one is worth a longer look.
 _SLIP_WORK, _REPAIR_WORK = 12_000, 27_000
 _SPOT_CHECK_WORK = (
@@ -170,10 +172,14 @@ def _edits(
 ) -> Iterator[Proposal]:
     tried = {claim}
     edits = [(kind, edit) for kind, edit in EDITS if not (_is_inequality(claim) and kind in NOT_OF_BOUNDS)]
+    # A left side that is in doubt gets every kind of edit before the right side gets any.
+    is_left_first = bool(places) and places[0].side == 0 and places[-1].side > 0
+    rounds = [list(own) for _, own in groupby(places, lambda site: is_left_first and site.side)]
     changes = (
         (kind, site, new)
+        for sites in rounds
         for kind, edit in edits
-        for site in places
+        for site in sites
         for new in _replacements(edit, site, letters)
         if admits(kind, site, new)
     )
@@ -200,13 +206,21 @@ def _right_value(claim: Claim, context: Context) -> Iterator[tuple[Kind, Occurre
     found = witness.spot_check(claim, context).counterexample
     value = found.sides[0][0][0] if found and found.sides else None
     places = max(part.places for part in subterms(claim.rhs) if part.op == "number")
-    if isinstance(value, Fraction) and not (places and abs(value - written) * 10**places < 1):
-        size = (
-            build.number(abs(value))
-            if value.denominator == 1
-            else build.div(*map(build.number, abs(value).as_integer_ratio()))
-        )
+    if not isinstance(value, Fraction) or (places and abs(value - written) * 10**places < 1):
+        return
+    if (size := _as_written(abs(value), places)) is not None:
         yield Kind.NUMBER, Occurrence(claim.rhs, None, 1), build.neg(size) if value < 0 else size
+
+
+def _as_written(value: Fraction, places: int) -> Term | None:
+    """The value as a decimal with about so many places, or else as a fraction. None if neither is short."""
+    if value.denominator == 1:
+        return build.number(value)
+    for digits in range(places, places + _MORE_PLACES) if places else ():
+        if (scaled := value * 10**digits).denominator == 1:
+            return build.number(value, f"{Decimal(scaled.numerator).scaleb(-digits):f}")
+    is_short = not places and value.denominator < _LARGEST_DENOMINATOR
+    return build.div(*map(build.number, value.as_integer_ratio())) if is_short else None
 
 
 def _replacements(edit: Replacements, site: Occurrence, letters: Sequence[Term]) -> Iterator[Term]:
@@ -262,6 +276,8 @@ def _relations(claim: Claim, context: Context, holds: Screen) -> Iterator[Candid
     if not isinstance(claim, Relation):
         return
     signs = _INSTEAD.get(claim.sign, ())
+    if claim.sign == "=" and not variables_of(claim):
+        return  # of any two numbers one is the greater
     if claim.sign == "=" and not claim.lhs.is_scalar:
         signs = ("⪯", "⪰") if claim.lhs.shape.is_square else ()
     for sign in signs:

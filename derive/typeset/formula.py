@@ -53,6 +53,7 @@ _COMMANDS = {
 }  # fmt: skip
 _NORMS = {"euclidean": "", "spectral": "_2", "1": "_1", "inf": r"_\infty", "max": r"_{\max}", "nuclear": "_*"}
 _IDENTITIES = ("I", r"\mathbf{I}", r"\mathbb{I}", r"\mathrm{Id}")
+_SLOTS = re.compile(r"\{([^_]+)_\{(.+)\}\}")  # a family such as x_{i1}, with a dot for each running index
 _PLACE = re.compile(r"§#(\d+)|§\d*")  # in the name of an atom, for the argument with this number
 _TWIN = re.compile(r"\{(\\?[A-Za-z]+(?:\{[^_^]*\})?)\}")  # {N}, the name of the family N_k beside a letter N
 _TALL = re.compile(r"\\(frac|sum|prod|int|begin|binom|lim|left)(?![a-z])")
@@ -399,6 +400,10 @@ class TermPrinter:
     def _apply(self, term: Term) -> Piece:
         head, arguments = term.args[0], term.args[1:]
         if term.style == "subscript":
+            if (slots := _SLOTS.fullmatch(head.name)) and slots[2].count(r"\cdot") == len(arguments):
+                scripts = iter(map(self, arguments))
+                filled = (next(scripts) if part == r"\cdot" else part for part in slots[2].split())
+                return self._subscripted(build.symbol(slots[1]), list(filled))
             return self._subscripted(head, [self(argument) for argument in arguments])
         if term.style == "superscript":
             return f"{head.name}^{{({self.listed(arguments)})}}", Level.FACTOR

@@ -170,3 +170,28 @@ def test_a_slip_in_an_integral_between_limits_is_mended(step, true, false):
     )
     assert right.verdict != "suspect"
     assert wrong.verdict == "suspect" and wrong.outcome.repair.advice.startswith(f"with `{true}`")
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "wrong"),
+    [
+        (r"c \sum_{k=0}^\infty r^{2k}", r"\frac{c}{1 - r^2}", r"\frac{c}{1 + r^2}"),
+        (r"\sum_{k=1}^\infty k (1 - p)^{k-1} p", r"\frac{1}{p}", r"\frac{1}{p^2}"),
+        (r"\int_0^\infty e^{t x} c e^{-c x} \, dx", r"\frac{c}{c - t}", r"\frac{c}{c + t}"),
+    ],
+)
+def test_a_geometric_series_and_an_exponential_are_taken_to_die_away(left, right, wrong):
+    for value, verdict in ((right, "follows"), (wrong, "suspect")):
+        assert str(check_text(f"$$ s = {left} = {value} $$", "page.md").steps[-1].verdict) == verdict
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        r"For $r > 1$, $$ \sum_{k=0}^\infty r^k = \frac{1}{1 - r} $$",
+        r"Let $r = 2$. So $$ \sum_{k=0}^\infty r^k = \frac{1}{1 - r} $$",
+        r"So $$ \int_0^\infty e^{c x} \, dx = -\frac{1}{c} $$",
+    ],
+)
+def test_what_the_text_makes_grow_is_not_taken_to_die_away(page):
+    assert str(check_text(page, "page.md").steps[-1].verdict) == "unknown"

@@ -22,6 +22,14 @@ def verdicts(text):
         (r"3 \sqrt{2} = 3 \times 1.41", r"3 \sqrt{2} = 3 \times 1.73"),
         (r"\frac{200}{3} = 67", r"\frac{198}{3} = 67"),
         (r"0.5 \cdot 0.25 = 0.13", r"0.5 \cdot 0.5 = 0.26"),
+        (r"0.913^{30} = 0.066", r"0.913^{30} = 0.076"),
+        (r"\frac{5}{7} - \frac{4}{6} = 0.714 - 0.667", r"\frac{5}{7} - \frac{4}{6} = 0.714 - 0.676"),
+        (r"15 \cdot 0.5^4 \cdot 0.5^2 \cdot 0.5 = 0.1170", r"15 \cdot 0.5^4 \cdot 0.5^2 \cdot 0.5 = 0.1127"),
+        (r"\begin{pmatrix} 4 \\ 2 \end{pmatrix} \cdot 2 = 12", r"\binom{4}{2} \cdot 2 = 14"),
+        (
+            r"1 \cdot 2 + 1 \cdot 2 + \cdots + 5 \cdot 2 = 40",
+            r"1 \cdot 2 + 2 \cdot 2 + \cdots + 5 \cdot 2 = 40",
+        ),
         (r"\log 8 = 3", r"\log 8 = 2 \log 2"),
         (r"\cos 60 = \frac{1}{2}", r"\cos 0 = \frac{1}{2}"),
         ("0 = 1", "1 - 1 = 1"),
@@ -268,3 +276,56 @@ def test_words_on_a_row_of_their_own_are_a_left_side():
     page = r"$$ a = 3 $$ Then $$ \begin{aligned} ? & = 2 + 2 \end{aligned} $$"
     assert verdicts(page.replace("?", r"\text{the error} \\"))[-1] != "refuted"
     assert verdicts(page.replace("?", ""))[-1] == "refuted"
+
+
+def test_a_value_given_for_one_run_is_no_ground_against_a_law():
+    page = r"$$ y = a + b x $$ $$ a \sim N(0, 4) $$ $$ b \sim N(0, 1) $$ We simulate where $a = b = 0$."
+    assert "suspect" not in verdicts(page)
+
+
+def test_a_sum_that_runs_past_one_plus_may_run_to_the_end():
+    page = r"$$ \sum_{i=1}^n (x_i - m)^2 = \sum_{i=1}^n x_i^2 %s 2 x_i m + m^2 $$"
+    assert verdicts(page % "-") == ["follows"]
+    assert verdicts(page % "+") != ["follows"]
+
+
+def test_cases_in_the_braces_of_an_equation_editor_are_one_value():
+    cases = r"\left\{ {\begin{array}{*{20}{c}} 1 & {h = 0} \\ {2 c} & {h = 1} \end{array}} \right."
+    assert verdicts(f"$$ r(h) = {cases} $$") == ["stated"]
+
+
+def test_a_sign_may_be_repeated_after_a_break():
+    page = r"\begin{align} & (a + b)^2 = \\ & = a^2 + %s a b + b^2 \end{align}"
+    assert verdicts(page % "2") == ["follows"]
+    assert verdicts(page % "") == ["suspect"]
+
+
+def test_two_subscripts_may_be_the_shape_of_a_constant_matrix():
+    page = r"Let $z \in \mathbb{R}^q$. Then $$ I_{qq} z + 0_{q1} = %s $$"
+    assert verdicts(page % "z") == ["follows"]
+    assert verdicts(page % "2 z") != ["follows"]
+
+
+def test_a_mean_given_an_event_is_a_quantity_like_any_other():
+    first, second = (rf"E[Y \mid D = {value}, X]" for value in (1, 0))
+    page = f"$$ c ({first} - {second}) = c {first} %s c {second} $$"
+    assert verdicts(page % "-") == ["follows"]
+    assert verdicts(page % "+") == ["suspect"]
+
+
+def test_a_sentence_that_begins_with_for_leads_to_a_claim():
+    assert verdicts(r"For $r > 1$, $$ (r + s)^2 = r^2 + r s + s^2 $$") == ["suspect"]
+    assert verdicts(r"$$ y = u + v $$ for $$ u + w = 2 v $$") == ["stated", "stated"]
+
+
+def test_a_matrix_with_a_definition_is_still_the_projector_that_it_is_called():
+    page = r"Let $H = U^T V$ be %s. So $$ \|(I - H) X\|_F^2 = \operatorname{tr}(X^T (I - H) X) $$"
+    assert verdicts(page % "an orthogonal projector") == ["follows"]
+    assert verdicts(page % "a matrix") != ["follows"]
+
+
+@pytest.mark.parametrize("noun", ["projection matrix", "idempotent matrix"])
+def test_a_slip_is_found_beside_a_projection_that_no_formula_gives(noun):
+    page = rf"Let $H$ be an $n \times n$ {noun}. So $$ s = (I - H) (I - H) y = (I %s H) y $$"
+    assert verdicts(page % "-")[-1] == "follows"
+    assert verdicts(page % "+")[-1] == "suspect"

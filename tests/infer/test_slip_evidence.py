@@ -306,6 +306,88 @@ RULES = {
         r"$$ s = c - 2 n_i n_j - 2 n_j n_i + 4 n_i n_j (n_k n_k) = c $$",
         r"$$ s = a + 4 a b (u v) + u = a + 4 a b v / u + u $$",
     ),
+    "a factor may be 0 at a solution": (
+        r"Let $u = 0$. \begin{gather} s = u + v m + m^2 = 0 \end{gather}",
+        r"Let $u = v m$. \begin{gather} s = u + v m = 0 \end{gather}",
+    ),
+    "an old value ends when the letter is solved for again": (
+        r"So $c = 3$. Next $$ c (k + 1) + c (1 - k) = 2 c = -6 $$ and so $c = -3$.",
+        r"So $c = 3$. Next $$ c (k + 1) + c (1 - k) = 2 c = -6 $$ and so on.",
+    ),
+    "a trace shows that a letter is no number": (
+        r"$$ s = c \operatorname{tr}(v \frac{v^{-1}}{n - d}) = c \frac{d}{n - d} $$",
+        r"$$ s = c (v \frac{v^{-1}}{n - d}) = c \frac{d}{n - d} $$",
+    ),
+    "a square may be inside the mean": (
+        r"Let $Y = c X$, with $m = \mathbb E X$. $$ s = \mathbb E(c (X - m))^2 = \mathbb E(c^2 (X - m)^2) "
+        r"= c^2 \mathbb E(X - m)^2 $$ $$ 1 + m = c $$ Hence $$ u + v = c t + z $$",
+        r"$$ s = E[(c (X - m))^2] = E[c^2 (X + m)^2] $$",
+    ),
+    "a list may stand either way": (
+        r"Let $v$ be a $2 \times 1$ vector. Then $$ v + v = \begin{pmatrix} a + b & a - b \end{pmatrix} $$",
+        r"Let $v$ be a $2 \times 1$ vector and $w$ a $1 \times 2$ vector. Then $$ v + v = w + w $$",
+    ),
+    "a name is no factor of its own value": (
+        r"Show that $$ K = \frac{1}{2} \int_{-\infty}^\infty e^{-|x|} dx $$",
+        r"Show that $$ c (a + b) = a + b c $$",
+    ),
+    "a quadratic form has its bracket twice": (
+        r"$$ s = g \sum_i (u_i - m_i)^2 c_i = h \sum_i (u_i - m_i) c_i (u_j - m_j) $$",
+        r"$$ s = g \sum_i (u_i - m_i)^2 c_i = h \sum_i (u_i - m_i) c_i $$",
+    ),
+    "a bracket that is carried over has lost no square": (
+        r"$$ s = \int (F(x)^2 - G(x)^2 - 2 (F(x) - G(x)) H(x)) dx "
+        r"= \int (F(x)^2 - G(x)^2 - 2 (F(x) - G(x)) G(x)) dx $$",
+        r"$$ s = \int (q (u - v)^2 + w) dx = \int (q (u - v) + z) dx $$",
+    ),
+    "the next equation of a model is no multiple of the last": (
+        r"Let $w = c u + v$. Also $$ w - m = c (u - m) + v $$",
+        r"Let $w = c u + v$. Also $$ s = w - m = c (u - m) + v $$",
+    ),
+    "a word may be a unit": (
+        r"$$ s = 27 \, \text{bits} / (3 \, \text{bits}) = 9 \, \text{bits} $$",
+        r"$$ s = 27 b^2 / (3 b) + b = 9 + b $$",
+    ),
+    "a matrix that is never transposed may be symmetric": (
+        r"We write $$ S U + U S = F $$ or as one equation "
+        r"$$ (S \otimes I + I \otimes S) \operatorname{vec}(U) = \operatorname{vec}(F) $$",
+        r"Let $S$ be $n \times p$ and $u$ be $n \times 1$. So $$ s = (u^T S)^T = S u $$",
+    ),
+    "a starred matrix may commute with its letter": (
+        r"Let $P$ and $P^*$ be $n \times n$ matrices. So $$ S = (P + I) P^* P = P P P^* + P^* P $$",
+        r"Let $P$, $Q$ and $R$ be $n \times n$ matrices. $$ S = (R P + Q)^T = R^T P^T + Q^T $$",
+    ),
+    "a variation is no factor": (
+        r"$$ A x = b $$ Hence $$ \delta A \, x + A \, \delta x = \delta b $$",
+        r"$$ A x = b $$ Hence $$ c A x + A c x = c b $$",
+    ),
+    "a letter that is always applied is a function": (
+        r"$$ s = 1 - 2 \sigma(-2 a) = 1 - 2 (1 - \sigma(2 a)) $$",
+        r"$$ s = 1 - 2 \sigma \cdot (-2 a) = 1 - 2 (1 - 2 \sigma a) $$",
+    ),
+    "a dot may be an inner product": (
+        r"So $$ x \cdot y = y^T x $$",
+        r"So $$ s = (x + y)^T y = y^T x - y^T y $$",
+    ),
+    "a function may be applied to every row": (
+        r"Let $X$ be an $n \times p$ matrix and $x$ a $p \times 1$ vector. The model is $y = f(x) + e$. "
+        r"Define $$ w = X^T f(X) $$ So $$ X^T f(X) = X^T X x f(x) $$",
+        r"Let $X$ be an $n \times p$ matrix and $z$ a $p \times 1$ vector. So $$ 2 X z = X z + X^T z $$",
+    ),
+    "a definition does not show all that is said of a matrix": (
+        r"Let $H = A B$ be a symmetric matrix. So $$ s = H^T (x + y) = A B x + A B y $$",
+        r"Let $H = U (U^T U)^{-1} U^T$ be the hat matrix. So "
+        r"$$ s = \|(I - H) X\|_F^2 = \operatorname{tr}(X^T (I + H) X) $$",
+    ),
+    "a goal may say that two things commute": (
+        r"Let $A$ and $B$ be $n \times n$ matrices. Show that $$ A^{-1} B A^T B = B A^{-1} A^T B $$",
+        r"Let $A$ and $B$ be $n \times n$ matrices. Show that $$ (A^{-1} B)^T A = A^{-T} B^T A $$",
+    ),
+    "an inverse may only narrow where the step is defined": (
+        r"Let $P$ be an $n \times n$ projection matrix, $X$ an $n \times n$ matrix and $z = P^T y$. "
+        r"So $$ s = X (X^T X)^{-1} X^T y = P y $$",
+        r"Let $b = (X^T X)^{-1} X^T y$. $$ s = X b = X (X^T X) X^T y $$",
+    ),
     "an indicator is its own square": (
         r"$$ s = a b + a \, \mathbb{1}\{x \in B\}^2 = a (b + \mathbb{1}\{x \in B\}) $$",
         r"$$ s = a b + a x^2 = a (b + x) $$",
@@ -485,3 +567,25 @@ def test_an_edit_that_changes_no_value_is_no_evidence():
     rows = f"K = {whole} = {parted}", r"\mathbb{E}_g[(u - m)^2] = s^2", rf"K = {parted} = {kept} + \frac12"
     last = r"H(h, g) = -\int h(x) \log g(x) dx = -\mathbb{E}_h[\log g(x)]"
     assert "suspect" not in verdicts(" ".join(f"$$ {row} $$" for row in (*rows, last)))
+
+
+@pytest.mark.parametrize(
+    ("step", "advice"),
+    [
+        ("0.7781 - 0.2151 = 0.5730", "with `0.5630` in place of `0.5730` this step is proved"),
+        ("0.913^{30} = 0.076", None),
+        ("0.913^{30} + 1 = 0.2 + 0.076", None),
+        (
+            r"\sum_k e^{z_k} = \log(e^c \sum_k e^{z_k - c}) = c + \log \sum_k e^{z_k - c}",
+            r"with `\log\left( \sum_{k} e^{z_k} \right)` in place of `\sum_{k} e^{z_k}` this step is proved",
+        ),
+        (
+            r"\sum_{i=1}^n (r_{i1} + c) c = n c^2 - c \sum_{i=1}^n r_{i1}",
+            r"with `+ c \sum_{i=1}^n r_{i1}` in place of `- c \sum_{i=1}^n r_{i1}` this step is proved",
+        ),
+    ],
+)
+def test_a_repair_is_written_as_its_author_would_or_not_at_all(step, advice):
+    found = check_text(f"So $$ {step} $$", "page.md").steps[0]
+    assert str(found.verdict) in ("suspect", "refuted")
+    assert (found.outcome.repair and found.outcome.repair.advice) == advice

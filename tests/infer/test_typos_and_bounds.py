@@ -19,7 +19,7 @@ def test_a_bound_in_the_words_before_a_series_is_a_hypothesis():
 @pytest.mark.parametrize(
     "lead",
     [
-        "Then",
+        "For all real $r$,",
         "Let $0 < r < 2$. Then",
         "It is not true that $0 < r < 1$. Then",
         "We do not assume $0 < r < 1$. Then",

@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING
 from derive.repair.edits import Kind, Occurrence
 from derive.repair.search import Proposal, passes
 from derive.terms import (
+    BINDERS,
     MOMENTS,
+    UNIT,
     Context,
     Fact,
     Property,
@@ -38,8 +40,9 @@ _LEAST_OTHERWISE, _LEAST_FOR_A_COPY, _LEAST_FOR_A_LOOKALIKE = 4, 10, 18
 
 
 def _cancels_itself(evidence: SlipEvidence, edit: Proposal) -> bool:
-    """Nobody meant m − m, m + m, m/m, m · 1, an integral from a to a, or a step with hardly a letter."""
-    if edit.kind is Kind.FACTOR and edit.at.term is build.ONE:
+    """Nobody meant m − m, m + m, m/m, m · 1, m = m · k, an integral from a to a, or hardly a letter."""
+    other = terms_of(evidence.claim)[1 - edit.at.side]
+    if edit.kind is Kind.FACTOR and (edit.at.term is build.ONE or other in edit.new.free):
         return True
     before, after = map(_repeated_terms, (evidence.claim, edit.claim))
     letters, left = (len(symbols_of(claim)) for claim in (evidence.claim, edit.claim))
@@ -48,7 +51,8 @@ def _cancels_itself(evidence: SlipEvidence, edit: Proposal) -> bool:
 
 def _may_be_chance(evidence: SlipEvidence, edit: Proposal) -> bool:
     """Too little agrees: some edit mends nearly any short step, or makes a left side equal a number."""
-    if evidence.setting.opens and edit.at.side == 0 and not evidence.claim.rhs.free:
+    is_free = evidence.setting.opens or edit.kind in (Kind.LETTER, Kind.SIZE)
+    if is_free and edit.at.side == 0 and not evidence.claim.rhs.free:
         return True
     return _agreement(evidence, edit) < _LEAST_AGREEMENT.get(edit.kind, _LEAST_OTHERWISE)
 
@@ -68,6 +72,8 @@ def _only_repeats(evidence: SlipEvidence, edit: Proposal) -> bool:
         or are_written_alike(sides[0], written_out[1])
     ):
         return False
+    if edit.kind is Kind.ORDER and are_written_alike(*sides):
+        return True  # the step says that two things commute
     is_long = edit.kind in ARITHMETICAL and sum(map(length, sides)) >= _LEAST_FOR_A_COPY
     return not evidence.setting.is_goal and not (
         is_long and evidence.setting.continues and are_written_alike(*sides)
@@ -202,11 +208,41 @@ def _rewrites_the_start(evidence: SlipEvidence, edit: Proposal) -> bool:
 
 
 def _changes_nothing(evidence: SlipEvidence, edit: Proposal) -> bool:
-    """(b − a)² is (a − b)², so a step that is proved with the one is true with the other."""
-    if edit.kind is not Kind.ORDER:
+    """(b − a)² is (a − b)², and a projection is its own inverse if it has one."""
+    if edit.kind not in (Kind.ORDER, Kind.INVERSE):
         return False
     written, mended = terms_of(evidence.claim)[edit.at.side], terms_of(edit.claim)[edit.at.side]
-    return passes(relate(written, "=", mended), Context(()))
+    return passes(
+        relate(written, "=", mended), evidence.context if edit.kind is Kind.INVERSE else Context(())
+    )
+
+
+def _turns_a_list(evidence: SlipEvidence, edit: Proposal) -> bool:
+    """A vector is often listed in a row, whichever way it stands."""
+    return edit.kind is Kind.TRANSPOSE and is_list(edit.at.term)
+
+
+def _scales_a_new_equation(evidence: SlipEvidence, edit: Proposal) -> bool:
+    """So many factors can be tried that one will turn the next equation of a model into an earlier one."""
+    setting, context = evidence.setting, evidence.context
+    if edit.kind is not Kind.FACTOR or not setting.opens or setting.is_goal or setting.is_above_shown:
+        return False
+    parts = subterms(*terms_of(evidence.claim))
+    is_plain = all(part.is_scalar and part.op not in (*MOMENTS, *BINDERS, "derivative") for part in parts)
+    return is_plain and bool(evidence.premises or context.definitions)
+
+
+def _may_use_a_property(evidence: SlipEvidence, edit: Proposal) -> bool:
+    """What the text calls a matrix may explain a transpose, an order or a power."""
+    return evidence.setting.loses_a_property and edit.kind in (Kind.TRANSPOSE, Kind.ORDER, Kind.POWER)
+
+
+def _moves_a_relative(evidence: SlipEvidence, edit: Proposal) -> bool:
+    """Factors may commute if one is made from another, as P* is, or if derive cannot look into them."""
+    if edit.kind is not Kind.ORDER or edit.at.term.op != "mul":
+        return False
+    moved = (letter for letter in edit.at.term.free if UNIT not in letter.shape)
+    return any("*" in letter.name or letter in evidence.setting.opaque for letter in moved)
 
 
 def _may_be_swallowed(evidence: SlipEvidence, edit: Proposal) -> bool:
@@ -233,10 +269,10 @@ def _may_be_a_label(evidence: SlipEvidence, edit: Proposal) -> bool:
 
 
 def _solves_for_zero(evidence: SlipEvidence, edit: Proposal) -> bool:
-    """Many things are 0 at a solution, so dropping a part, or changing the 0, shows nothing."""
+    """Many things are 0 at a solution, so a part less, a factor more or another 0 shows nothing."""
     if not build.is_zero(evidence.claim.rhs) or not (evidence.premises or evidence.context.definitions):
         return False
-    return edit.at.side == 1 or edit.kind is Kind.STRAY
+    return edit.at.side == 1 or edit.kind in (Kind.STRAY, Kind.FACTOR)
 
 
 _Rule = Callable[["SlipEvidence", Proposal], bool]
@@ -247,6 +283,10 @@ DOUBTS: tuple[_Rule, ...] = (
     _rewrites_the_start,
     _counts_a_guess,
     _parts_twins,
+    _turns_a_list,
+    _scales_a_new_equation,
+    _may_use_a_property,
+    _moves_a_relative,
     _narrows_a_sum,
     _may_be_swallowed,
     _may_be_a_label,
@@ -270,6 +310,14 @@ def _agreement(evidence: SlipEvidence, edit: Proposal) -> int:
 def _stem(letter: Term) -> str:
     """The name without its font, accent, case and scripts."""
     return re.split("[_^]", _ACCENTS.sub("", _FONTS.sub("", letter.name)))[0].lower()
+
+
+def is_list(term: Term) -> bool:
+    """Whether the term is one row or one column that is written out."""
+    if term.op == "block":
+        rows = build.block_rows(term)
+        return len(rows) == 1 or len(rows[0]) == 1
+    return term.op == "table" and UNIT in term.shape
 
 
 def length(term: Term) -> int:

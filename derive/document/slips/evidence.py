@@ -15,6 +15,7 @@ from typing import NamedTuple
 from derive import typeset, witness
 from derive.document.slips.doubts import ARITHMETICAL, DOUBTS, TWINS, length
 from derive.document.slips.pruning import EditFilter
+from derive.infer.roles import is_a_property
 from derive.repair import missing
 from derive.repair.edits import Kind, occurrences
 from derive.repair.search import EditSearch, Proposal, passes
@@ -40,6 +41,8 @@ from derive.verify import Repair, establish
 
 _MOST_HYPOTHESES, _MOST_OMISSIONS, _MOST_UNEXPLAINED = 16, 60, 2
 _LEAST_FOR_TWO, _MOST_FOR_TWO = 3, 8  # letters and numbers
+# Where no flag hangs on them, a long step is tried under few hypotheses: each costs an instance.
+_LONGEST_FOR_ADVICE, _FEW_HYPOTHESES = 20, 3
 
 
 class Setting(NamedTuple):
@@ -54,6 +57,8 @@ class Setting(NamedTuple):
     transposed: frozenset[str]  # the letters that the author takes the trouble to transpose
     opaque: frozenset[Term]  # integrals and the like, which may have any value
     is_left_shown: bool  # the step before it holds
+    is_above_shown: bool  # the row or the display that it follows on holds
+    loses_a_property: bool  # a matrix that is called symmetric or the like has a value that does not show it
     is_left_doubtful: bool = False  # the next step bears out its right side, and none bears out its left
 
 
@@ -64,7 +69,9 @@ class SlipEvidence:
 
     @cached_property
     def premises(self) -> list[Relation]:
-        return [fact for fact in self.context.facts if isinstance(fact, Relation) and fact.sign == "="]
+        """The equations that the step is to follow from."""
+        equations = (fact for fact in self.context.facts if isinstance(fact, Relation) and fact.sign == "=")
+        return [fact for fact in equations if not is_a_property(fact)]
 
     def one_sided(self, claim: Fact) -> set[Term]:
         """The symbols that only one side has, or only one of the claim and the row above it."""
@@ -94,7 +101,9 @@ class SlipEvidence:
         edits, again = tee(search.edits(EditFilter(self, search.holds)))
         edit = search.first_proved(edit for edit in edits if not self._is_doubted(edit))
         if edit is None or any(map(self._is_a_twin, again)):
-            lacking = None if self.unexplained else self._lacking_hypothesis(self.claim)
+            is_long = sum(map(length, terms_of(self.claim))) > _LONGEST_FOR_ADVICE
+            most = _FEW_HYPOTHESES if is_long else _MOST_HYPOTHESES
+            lacking = None if self.unexplained else self._lacking_hypothesis(self.claim, most)
             return lacking or (None if edit else self._two_marks(search))
         if self._has_vanishing_terms():
             return None
@@ -146,8 +155,8 @@ class SlipEvidence:
         likely = filter(holds, islice(_omissions(self.claim), _MOST_OMISSIONS))
         return any(passes(shorter, self.context) for shorter in likely)
 
-    def _lacking_hypothesis(self, mended: Fact) -> Repair | None:
-        for fact in islice(self._usual_hypotheses(mended), _MOST_HYPOTHESES):
+    def _lacking_hypothesis(self, mended: Fact, most: int = _MOST_HYPOTHESES) -> Repair | None:
+        for fact in islice(self._usual_hypotheses(mended), most):
             extended = self.context.extended(fact)
             if fact == self.claim:
                 advice = "if this is a premise, `derive: given` above the display says so"

@@ -7,6 +7,7 @@ Sides that are equal by such algebra have the same expansion. The converse is fa
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from fractions import Fraction
 from functools import reduce
@@ -72,7 +73,8 @@ class Expander:
         self._has_several_ranges = len(ranges - {""}) > 1
         products = (node for node in parts if node.kind == "product")
         pairs = (pair for product in products for pair in pairwise(product.args))
-        self._called = {*_FUNCTIONS, *(plain(head) for head, rest in pairs if _is_call(head, rest))}
+        called = (plain(head) for head, rest in pairs if _is_call(head, rest))
+        self._called = {*_FUNCTIONS, *called, *always_applied(parts)}
         self._euler = self._factor("e")
         self._logarithms[self._numbers["e"]] = _ONE
 
@@ -151,7 +153,7 @@ class Expander:
     def _prefix(self, factor: Node) -> Expansion:
         if nodes.core(factor).text == "trace":
             return _ONE
-        return self._factor("mean", size=0) if _is_mean(factor) else self(factor)
+        return self._factor("mean", size=0) if is_mean(factor) else self(factor)
 
     def _argument(self, head: Node, rest: Sequence[Node]) -> Sequence[Node]:
         """The factors that `head` is applied to, if it is a function that is not linear."""
@@ -254,12 +256,25 @@ def _positive(value: Expansion) -> Expansion:
     return added({}, value, -1) if value and _leading(value) < 0 else value
 
 
-def _is_mean(factor: Node) -> bool:
+def is_mean(factor: Node) -> bool:
     core = nodes.core(factor)
     return core.kind == "symbol" and plain(core) == "E"
+
+
+def always_applied(parts: Sequence[Node]) -> set[str]:
+    """Letters such as the σ of σ(−2a) = 1 − σ(2a), before brackets that no sum has made necessary."""
+    written = Counter(node.text for node in parts if node.kind == "symbol")
+    applied = Counter(
+        letter.text
+        for letter, operand in nodes.letters_with_next(parts)
+        if nodes.is_bracket(operand, "(") and nodes.bare(operand.args[0]).kind in ("product", "neg")
+    )
+    return {
+        name for name, times in applied.items() if times == written[name] > 1 and _FONTS.sub("", name) != "E"
+    }
 
 
 def _is_call(head: Node, rest: Node) -> bool:
     bracket = nodes.core(rest)
     is_bracket = nodes.is_bracket(bracket, "(") and nodes.are_arguments(bracket) and not is_transposed(rest)
-    return is_bracket and nodes.is_name(head) and not _is_mean(head)
+    return is_bracket and nodes.is_name(head) and not is_mean(head)

@@ -78,15 +78,20 @@ def has_any_sign(term: Node) -> bool:
 def _may_lack_a_square(parent: Node, at: int) -> bool:
     """A variance is a square already, and I − H or an indicator may be its own."""
     node = parent.args[at]
-    if not nodes.is_bracket(node) or parent.kind in ("sup", "transpose", "prime"):
+    if not nodes.is_bracket(node) or parent.kind in ("sup", "transpose", "prime", "given"):
         return False
     if parent.kind == "product":
-        is_twice = sum(plain(nodes.core(factor)) == plain(node) for factor in parent.args) > 1
+        is_twice = sum(_unindexed(nodes.core(factor)) == _unindexed(node) for factor in parent.args) > 1
         if is_twice or (at and nodes.core(parent.args[at - 1]).text in _SPREADS):
             return False
     return not any(
         p.text in nodes.IDENTITY or p.kind in (*nodes.SEPARATORS, "indicator") for p in node.walk()
     )
+
+
+def _unindexed(node: Node) -> str:
+    """The spelling without subscripts, by which a quadratic form has one bracket twice."""
+    return plain(nodes.rewritten(node, lambda part: part.args[0] if part.kind == "sub" else None))
 
 
 def unsigned(node: Node) -> Node:

@@ -104,14 +104,15 @@ class _Comparison:
         return is_lost and bracket.args[0].kind == "add" and not has_derivative
 
     def _is_carried_over(self, part: Node, fault: str) -> bool:
-        """Whether each side has this term, or has this fraction as often while a derivative is taken."""
+        """Whether the other side has this term or bracket as often, or this fraction under a derivative."""
         sides, text = (self.side, self.other), plain(part)
-        if fault == SIGN:
-            return all(side.kind == "add" and text in map(plain, side.args) for side in sides)
-        if fault == SQUARE or not any(node.kind == "derivative" for side in sides for node in side.walk()):
+        if fault in (SIGN, SQUARE):
+            own, others = (_count_written(text, side, fault) for side in sides)
+            return 0 < own <= others
+        if not any(node.kind == "derivative" for side in sides for node in side.walk()):
             return False
-        own, others = ([plain(node) for node in side.walk() if node.kind == "frac"] for side in sides)
-        return own.count(text) == others.count(text)
+        left, right = ([plain(node) for node in side.walk() if node.kind == "frac"] for side in sides)
+        return left.count(text) == right.count(text)
 
     def evidence(self, part: Node, fault: str, variant: Node) -> int:
         """The weight of what speaks for the variant, or 0 if that may be chance."""
@@ -141,6 +142,17 @@ class _Comparison:
         else:
             least = _LEAST_BORNE_OUT if fault == SIGN and support else _LEAST_ALONE
         return max(gain + support, 1) if gain >= least else 0
+
+
+def _count_written(text: str, node: Node, fault: str) -> int:
+    """How often it is a term of a sum, or a bracket without a power. A term may cross a relation."""
+    if fault == SIGN and node.kind == "relation":
+        return 0
+    is_place = node.kind == "add" if fault == SIGN else node.kind != "sup"
+    here = (arg for arg in node.args if is_place and (fault == SIGN or arg.kind == "group"))
+    return sum(plain(arg) == text for arg in here) + sum(
+        _count_written(text, arg, fault) for arg in node.args
+    )
 
 
 def _cancels(part: Node, side: Node, likeness: Likeness) -> bool:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from derive.document.slips.expansions import always_applied, is_mean
 from derive.elaborate.expressions.nodes import (
+    bare,
     core,
     has_a_convolution,
     is_bracket,
@@ -18,7 +21,9 @@ from derive.syntax import Node, spell
 from derive.terms import subject, subterms, terms_of
 
 _FUNCTIONS = (r"\Phi", r"\Gamma", "f", "g", "F")
-_OPERATORS = ("d", "D", r"\Delta", r"\delta")
+_WORD = re.compile(r"\\mathrm\{[a-z]{2,}\}")
+_DIFFERENTIALS = ("d", r"\delta")
+_OPERATORS = (*_DIFFERENTIALS, "D", r"\Delta")
 
 
 def may_be_misread(line: Line) -> bool:
@@ -30,7 +35,44 @@ def may_be_misread(line: Line) -> bool:
         or _has_a_numbered_letter(parts)
         or _has_an_operator_letter(parts)
         or _has_a_call_read_as_a_product(parts, line)
+        or _has_a_trace_of_numbers(parts, line)
+        or _has_a_mean_of_a_squared_product(parts)
+        or bool(always_applied(parts))
+        or _has_a_unit(parts)
+        or _has_a_dot_read_as_a_product(parts, line)
     )
+
+
+def _has_a_unit(parts: Sequence[Node]) -> bool:
+    """A word after a number, as in 3 bits, is no factor like the others."""
+    pairs = (pair for node in parts if node.kind == "product" for pair in pairwise(node.args))
+    return any(number.kind == "number" and _WORD.fullmatch(word.text) for number, word in pairs)
+
+
+def _has_a_dot_read_as_a_product(parts: Sequence[Node], line: Line) -> bool:
+    """The x · y of two small letters is an inner product, unless they are numbers."""
+    terms = subterms(*(side for claim in line.claims for side in terms_of(claim)))
+    products = (term.args for term in terms if term.op == "mul" and len(term.args) == 2)
+    names = {(a.name, b.name) for a, b in products if a.op == b.op == "symbol" and not b.is_scalar}
+    dotted = (node.args for node in parts if node.kind == "product" and len(node.args) == 3)
+    return any(
+        dot.text == "cdot" and (spell(a), spell(b)) in names and not is_capital(spell(a))
+        for a, dot, b in dotted
+    )
+
+
+def _has_a_mean_of_a_squared_product(parts: Sequence[Node]) -> bool:
+    """In E(a X)² the square may be inside the mean."""
+    pairs = (pair for node in parts if node.kind == "product" for pair in pairwise(node.args))
+    brackets = (rest.args[0] for head, rest in pairs if is_mean(head) and rest.kind == "sup")
+    return any(is_bracket(each, "(") and bare(each.args[0]).kind == "product" for each in brackets)
+
+
+def _has_a_trace_of_numbers(parts: Sequence[Node], line: Line) -> bool:
+    """Nobody takes one, so a matrix has been taken for a number."""
+    has_one = any(node.kind == "operator" and node.text in ("trace", "det") for node in parts)
+    terms = subterms(*(side for claim in line.claims for side in terms_of(claim)))
+    return has_one and bool(line.claims) and all(term.is_scalar for term in terms)
 
 
 def _has_a_long_divisor(parts: Sequence[Node]) -> bool:
@@ -88,7 +130,7 @@ def _has_an_operator_letter(parts: Sequence[Node]) -> bool:
         operands = [operand for letter, operand in letters_with_next(parts) if letter.text == name]
         is_always_before = len(operands) == sum((n.kind, n.text) == ("symbol", name) for n in parts) > 1
         is_applied = any(n.kind == "group" and n.args[0].kind in ("product", "sup") for n in operands)
-        if is_always_before and (is_applied or (name == "d" and len({*map(spell, operands)}) > 1)):
+        if is_always_before and (is_applied or (name in _DIFFERENTIALS and len({*map(spell, operands)}) > 1)):
             return True
     return False
 

@@ -10,24 +10,29 @@ from itertools import islice
 
 from derive import typeset
 from derive.document.attempts import Prover
-from derive.document.slips.doubts import length
+from derive.document.slips.doubts import is_list, length
 from derive.document.slips.evidence import Setting, SlipEvidence
 from derive.document.slips.marks import ChainStep
 from derive.document.slips.miscopies import miscopy
 from derive.document.slips.misreadings import has_other_algebra, may_be_misread
 from derive.elaborate import rewrites
+from derive.elaborate.expressions import nodes
 from derive.elaborate.rewrites import Rewrite
 from derive.elaborate.sites import Side, Site
 from derive.infer import Attempt, Line, Reader, Role, Section
 from derive.infer.equations import symbols
 from derive.syntax import Node, spell
 from derive.terms import (
+    OF_SQUARES,
     Claim,
     Context,
     Distributed,
+    Property,
     Relation,
     ShapeError,
+    Term,
     relate,
+    subject,
     subterms,
     terms_of,
     variables_of,
@@ -93,6 +98,8 @@ class Suspects:
         # What clashes time and again shows a shape that is stale, or misread.
         if line.stated_clash is None or self._clashes[clash.operands] > 1 or not self._is_understood(clash):
             return None
+        if _is_an_argument(clash.operands[0], line.site):
+            return None  # a function of one point is also applied to all the rows of a matrix
         sizes = [side for operand in clash.operands for side in operand.shape]
         is_symbolic = any(side.constant is None for side in sizes)
         if is_symbolic and any((side.constant or 0) > 1 for side in sizes):
@@ -137,6 +144,8 @@ class Suspects:
         is_plain = self.reader.opaque.isdisjoint(parts) and all(part.op != "derivative" for part in parts)
         if any(part.op == "symbol" and part.name in self._given_anew for part in parts):
             return False  # an example has given the letter a value of another shape
+        if any(map(is_list, clash.operands)):
+            return False  # it may stand either way, or be an interval or a binomial coefficient
         if any(operand.op in _NUMERALS for operand in clash.operands):
             return False  # 0 and 1 stand for much
         if len(clash.operands) == 1 and names:
@@ -154,12 +163,21 @@ class Suspects:
             sides = (
                 side for claim in claims if isinstance(claim, Relation) for side in (claim.lhs, claim.rhs)
             )
-            has_layout = any(part.op == "derivative" for part in subterms(*sides))
+            parts = list(subterms(*sides))
+            has_layout = any(part.op == "derivative" for part in parts)
+            if prove.line.claims and any(map(self._may_be_symmetric, parts)):
+                return False
             if has_layout or (prove.line.site.before is None and any(map(is_earlier_subject, claims))):
                 return False
             return prove(claims).outcome is not None
 
         return None if prove.line.has_derivative else self._rewrite(prove, edits, is_proved)
+
+    def _may_be_symmetric(self, part: Term) -> bool:
+        """Whether this transposes a square matrix that its author never does."""
+        letter = part.args[0] if part.op == "transpose" else part
+        is_square = letter.op == "symbol" and letter.shape.is_square
+        return letter is not part and is_square and letter.name not in self._transposed
 
     def _rewrite(
         self,
@@ -211,7 +229,12 @@ class Suspects:
             return None
         if self._has_its_reason_below(line, claim):
             return None
-        attempts = [a for a in prove.known.attempts(claim, line, above) if _is_meant(a, prove, role)]
+        unknowns = self._solved_below(line)
+        attempts = [
+            attempt
+            for attempt in prove.known.attempts(claim, line, above)
+            if _is_meant(attempt, prove, role) and unknowns.isdisjoint(attempt.plan.rules)
+        ]
         looks = [prove.memory.glance(attempt.claim, attempt.hypotheses) for attempt in attempts]
         if any(holds and not attempt.plan.plain for attempt, holds in zip(attempts, looks, strict=True)):
             return None
@@ -227,6 +250,8 @@ class Suspects:
             self._transposed,
             self.reader.opaque,
             _is_shown(line.site.before),
+            above is not None and above.is_proved,
+            any(_loses_a_property(attempt, prove) for attempt in attempts),
         )
         failures = (attempt for attempt, holds in zip(attempts, looks, strict=True) if holds is False)
         weighed = (SlipEvidence(claim, _without_laws(a), setting) for a in failures)
@@ -237,20 +262,29 @@ class Suspects:
         for evidence in (*understood[:1], *fullest[:1]):
             evidence.setting = setting
             if found := prove.memory.recall(("slip", claim, evidence.context.facts, setting), evidence.weigh):
-                return rewrites.located(found, line.site, lambda *sides: self.reader.rewritten(line, *sides))
+                found = rewrites.located(found, line.site, lambda *sides: self.reader.rewritten(line, *sides))
+                return rewrites.without_guessed_limits(found, self.reader.named_sizes)
         return self._proved_rewrite(prove, rewrites.lost_plus)
 
-    def _has_its_reason_below(self, line: Line, claim: Relation) -> bool:
-        """Whether the words after the display, or a "since", give a value to a product of its letters."""
-        at, letters = self._sites.index(line.site), symbols(variables_of(claim))
+    def _said_below(self, line: Line) -> Iterator[tuple[Term, ...]]:
+        """The sides of each equation in the words after the display, or after a "since"."""
+        at = self._sites.index(line.site)
         later = (self.lines[site] for site in self._sites[at + 1 : at + _NEAR])
         for other in (other for other in later if other.site.formula is not line.site.formula):
             if not other.passage.is_inline and not _SINCE.search(other.site.lead_in):
                 break
-            sides = (terms_of(reason)[0] for reason in other.claims if other.site.op == "=")
-            if any(side.op == "mul" and symbols(side.free) <= letters for side in sides):
-                return True
-        return False
+            yield from (terms_of(claim) for claim in other.claims if other.site.op == "=")
+
+    def _has_its_reason_below(self, line: Line, claim: Relation) -> bool:
+        """Whether those words give a value to a product of its letters."""
+        letters = symbols(variables_of(claim))
+        return any(side.op == "mul" and symbols(side.free) <= letters for side, *_ in self._said_below(line))
+
+    def _solved_below(self, line: Line) -> set[Term]:
+        """The letters that those words find, if the step ends in a number. Their old values are over."""
+        if any(terms_of(claim)[-1].free for claim in line.claims):
+            return set()
+        return {side for side, *rest in self._said_below(line) if not any(other.free for other in rest)}
 
     def _is_left_doubtful(self, prove: Prover) -> bool:
         """Whether the next step of the chain holds, and so bears out this one's right side alone."""
@@ -275,6 +309,13 @@ def _sides_of(sites: Sequence[Site]) -> list[Node]:
     return [side.node for pair in pairs for side in pair]
 
 
+def _is_an_argument(operand: Term, site: Site) -> bool:
+    parts = (*site.left.node.walk(), *site.right.node.walk())
+    calls = (after for _, after in nodes.letters_with_next(parts) if nodes.is_bracket(after, "("))
+    names = (nodes.core(call.args[0]).text for call in calls if nodes.is_name(call.args[0]))
+    return subject(operand).op == "symbol" and subject(operand).name in names
+
+
 def _is_shown(site: Site | None) -> bool:
     return bool(site and site.outcome and site.outcome.verdict in (Verdict.PROVED, Verdict.FOLLOWS))
 
@@ -283,11 +324,18 @@ def _clash_of(line: Line) -> ShapeError | None:
     return line.stated_clash or line.clash
 
 
-def _keeps_apart(claim: Claim, equation: Relation) -> bool:
-    """Whether one side has both letters of an x = μ, which was then said of one point only."""
+def _keeps_apart(claim: Claim, equation: Relation, is_law: bool) -> bool:
+    """Whether an x = μ was said of one point only: one side has both letters, or one of them gets a law."""
     letters = {equation.lhs, equation.rhs}
     are_letters = all(letter.op == "symbol" for letter in letters)
-    return are_letters and any(letters <= {*side.free} for side in terms_of(claim))
+    return are_letters and (is_law or any(letters <= {*side.free} for side in terms_of(claim)))
+
+
+def _loses_a_property(attempt: Attempt, prove: Prover) -> bool:
+    """Whether a matrix gives way to a value that does not show what the text says of it."""
+    said = (each.fact for key in attempt.plan.rules if key.op == "symbol" for each in prove.known.about(key))
+    properties = (fact for fact in said if isinstance(fact, Property) and fact.quality in OF_SQUARES)
+    return any(prove.memory.glance(fact, attempt.hypotheses) is False for fact in properties)
 
 
 def _is_meant(attempt: Attempt, prove: Prover, role: Role) -> bool:
@@ -302,7 +350,7 @@ def _is_meant(attempt: Attempt, prove: Prover, role: Role) -> bool:
         is_doubtful = equation.unchecked and equation is not role.above and not names_a_letter
         if equation.is_weak or (is_doubtful and not is_long and not prove.line.passage.is_goal):
             return False
-        if _keeps_apart(attempt.claim, equation.relation):
+        if _keeps_apart(attempt.claim, equation.relation, site.op == "~"):
             return False
         if equation is link_before and not equation.is_proved:
             return False  # read backwards, it leads to the older values of a redefined name

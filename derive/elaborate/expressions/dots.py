@@ -130,6 +130,8 @@ def _may_skip(read: Resolver, before: Sequence[Node], shown: Sequence[Node], fir
     """Whether the steps may be longer than 1, as in 1 + 3 + … + (2n - 1) or 1 + x² + … + x¹⁰."""
     if len(shown) > 1:
         return False
+    if before and spell(before[-1]) == spell(shown[0]):
+        return True  # a term that stands twice shows that the values are no count
     length = read.size(last).minus(read.size(first))
     if length.constant is None and gcd(*(c for _, c in length.parts)) > 1:
         return True

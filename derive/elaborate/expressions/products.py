@@ -225,7 +225,12 @@ def _operator(read: Resolver, name: str, factors: Nodes, at: int) -> tuple[Expr,
     if argument is not None and core(argument).text == "<" and name not in MOMENTS:  # a mean, as in log⟨x⟩
         expr, argument, at = applied(read, name, argument, script), None, at + 2
     elif argument is not None and core(argument).kind == "group" and not _takes_more(read, name, factors, at):
-        expr = applied(read, name, unbraced(core(argument)), script)
+        try:
+            expr = applied(read, name, unbraced(core(argument)), script)
+        except NotationError as error:
+            if name not in MOMENTS or not read.is_loose or read.reads_analysis:
+                raise
+            expr = read.out_of_scope(joined([head, core(argument)]), str(error))  # given an event, for one
         at += 2
     else:
         doubt = "tr AB" if name in (*MATRIX_FUNCTIONS, *MOMENTS) else "log ab"

@@ -114,7 +114,10 @@ def _sized(read: Resolver, name: str, scripts: Sequence[Node]) -> Expr | None:
     """I, the ones and zero with their sizes, and Kronecker's delta."""
     if name in nodes.ONES or name in nodes.ZEROS or name in ("0", "1"):
         op = "ones" if name in nodes.ONES or name == "1" else "zeros"
-        is_pair = len(pair := split_indices(scripts)) == 2 and all(map(nodes.is_name, pair))
+        pair = split_indices(scripts)
+        is_pair = (
+            len(pair) == 2 and nodes.is_name(pair[0]) and (nodes.is_name(pair[1]) or pair[1].text == "1")
+        )
         is_matrix = is_pair and read.either("0_{np}") != read.is_loose
         return Expr(op, shape=read.dimensions(pair if is_matrix else scripts))
     if (name not in nodes.IDENTITY and name != r"\delta") or not read.is_free(name):
@@ -125,7 +128,8 @@ def _sized(read: Resolver, name: str, scripts: Sequence[Node]) -> Expr | None:
         return Expr("delta", *indices)
     if name == r"\delta":
         return None
-    order = read.dimensions(scripts)
+    is_twice = len(parts) == 2 and spell(parts[0]) == spell(parts[1])
+    order = read.dimensions(parts if is_twice else scripts)
     if order.cols not in (UNIT, order.rows):
         raise UnsupportedError("an identity matrix that is not square")
     return Expr("identity", shape=Shape(order.rows, order.rows))

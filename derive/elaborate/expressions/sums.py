@@ -26,6 +26,8 @@ def with_binders_extended(read: Resolver, terms: Sequence[Node]) -> Sequence[Nod
         for position, factor in enumerate(factors[:-1]):
             reach = _reach(read, factor, joined(factors[position + 1 :]), terms[at + 1 :])
             if reach and not read.either("sum a + b"):
+                if read.is_loose and terms[at + 1 + reach :] and read.either("sum a + b + c"):
+                    reach = len(terms) - at - 1  # an author who leaves the brackets out may mean all the rest
                 body = made("add", joined(factors[position + 1 :]), *terms[at + 1 : at + 1 + reach])
                 whole = joined([*factors[: position + 1], made("group", body, text="(")])
                 first = made("neg", whole) if term.kind == "neg" else whole
