@@ -217,7 +217,7 @@ class Reader:
         return [remark]
 
     def _lines(self, passage: Passage, letters: Letters) -> Iterator[Line | Remark]:
-        for site in sorted(passage.rows, key=lambda site: site.chain.link != "where"):
+        for site in sorted(passage.rows, key=_is_no_gloss):
             if site.outcome is not None and site.mark == "skip":
                 continue
             for name in (
@@ -384,6 +384,11 @@ class Reader:
             return self.lower(expr)
         except (*UNREADABLE, ShapeError):
             return None
+
+
+def _is_no_gloss(site: Site) -> bool:
+    """A "where" and a shape speak of the equations beside them, and so are read first."""
+    return site.chain.link != "where" and not (site.sign.op == "in" and site.before is None)
 
 
 def _chains(passages: Sequence[Passage]) -> list[RelationChain]:

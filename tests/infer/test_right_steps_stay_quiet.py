@@ -329,3 +329,18 @@ def test_a_slip_is_found_beside_a_projection_that_no_formula_gives(noun):
     page = rf"Let $H$ be an $n \times n$ {noun}. So $$ s = (I - H) (I - H) y = (I %s H) y $$"
     assert verdicts(page % "-")[-1] == "follows"
     assert verdicts(page % "+")[-1] == "suspect"
+
+
+def test_a_shape_beside_an_equation_is_in_force_for_it():
+    lead = r"Let $D$ be an $n \times n$ matrix and $V$ be $p \times p$. In full, $$ M = U D V^T %s $$"
+    assert "suspect" not in verdicts(lead % r", \quad D \in \mathbb{R}^{n \times p}")
+    assert "suspect" in verdicts(lead % "")
+
+
+def test_sums_whose_ranges_are_words_are_not_compared_with_those_around():
+    halves = r"\sum_{n \textrm{ odd}} (-1)%s + \sum_{n \textrm{ even}} 1"
+    rows = (
+        rf"$$ {name} = \sum y_n {name}_n = \frac{{{halves % power}}}{{\sum 1}} = {value} $$"
+        for name, power, value in (("b", "", 0), ("c", "^2", 1))
+    )
+    assert "suspect" not in verdicts(" but ".join(rows))

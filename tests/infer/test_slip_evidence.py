@@ -388,6 +388,14 @@ RULES = {
         r"So $$ s = X (X^T X)^{-1} X^T y = P y $$",
         r"Let $b = (X^T X)^{-1} X^T y$. $$ s = X b = X (X^T X) X^T y $$",
     ),
+    "an equal letter is no better than the one that may be meant": (
+        r"Given $V[Y] = V[X]$, $$ s = \exp(V[Y_i] c^2 / (1 - b c))^m = \exp(m V[Y] c^2 / (1 - b c)) $$",
+        r"Given $V[Y] = V[X]$, $$ s = \exp(V[Y] c^2 / (1 - b c))^m = \exp(m V[Y] c^2 / (1 + b c)) $$",
+    ),
+    "a reciprocal turns the sign of an exponent": (
+        r"$$ s = \frac{1}{v^2} f(q) (1 / v)^{n/2 - 1} = g(r) h(u) v^{-n/2 - 1} $$",
+        r"$$ s = f(q) v^{a n/2 + b c - 1} = g(r) h(u) v^{a n/2 - b c - 1} $$",
+    ),
     "an indicator is its own square": (
         r"$$ s = a b + a \, \mathbb{1}\{x \in B\}^2 = a (b + \mathbb{1}\{x \in B\}) $$",
         r"$$ s = a b + a x^2 = a (b + x) $$",

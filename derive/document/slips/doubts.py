@@ -44,7 +44,7 @@ def _cancels_itself(evidence: SlipEvidence, edit: Proposal) -> bool:
     other = terms_of(evidence.claim)[1 - edit.at.side]
     if edit.kind is Kind.FACTOR and (edit.at.term is build.ONE or other in edit.new.free):
         return True
-    before, after = map(_repeated_terms, (evidence.claim, edit.claim))
+    before, after = map(repeated_terms, (evidence.claim, edit.claim))
     letters, left = (len(symbols_of(claim)) for claim in (evidence.claim, edit.claim))
     return after > before or (left < letters and left <= 1)
 
@@ -72,8 +72,8 @@ def _only_repeats(evidence: SlipEvidence, edit: Proposal) -> bool:
         or are_written_alike(sides[0], written_out[1])
     ):
         return False
-    if edit.kind is Kind.ORDER and are_written_alike(*sides):
-        return True  # the step says that two things commute
+    if edit.kind not in ARITHMETICAL and are_written_alike(*sides):
+        return True  # even a goal may say that two things commute, or that a sum may run further
     is_long = edit.kind in ARITHMETICAL and sum(map(length, sides)) >= _LEAST_FOR_A_COPY
     return not evidence.setting.is_goal and not (
         is_long and evidence.setting.continues and are_written_alike(*sides)
@@ -128,7 +128,7 @@ def _substitutes_a_letter(evidence: SlipEvidence, edit: Proposal) -> bool:
         return True
     if _FONTS.sub("", old.name) == _FONTS.sub("", new.name):
         return True
-    if _repeated_terms(edit.claim) < _repeated_terms(evidence.claim):
+    if repeated_terms(edit.claim) < repeated_terms(evidence.claim):
         return False  # nobody writes m − m on purpose
     if edit.at.is_subscript:
         return old.op == "size" and old.name not in evidence.setting.named_sizes  # which is only a guess
@@ -333,8 +333,8 @@ def _occurrences(term: Term, letters: set[Term]) -> int:
     return 1 if term in letters else sum(_occurrences(arg, letters) for arg in term.args)
 
 
-def _repeated_terms(claim: Fact) -> int:
-    """Counts sums and fractions with one part twice, numbers beside their reciprocals, and empty ranges."""
+def repeated_terms(claim: Fact) -> int:
+    """Counts sums, fractions and calls with a part twice, numbers by their reciprocals, and empty ranges."""
     parts = list(subterms(*terms_of(claim)))
     undone = sum(
         factor.op == "inverse" and factor.is_scalar and factor.args[0] in term.args
@@ -343,9 +343,11 @@ def _repeated_terms(claim: Fact) -> int:
         for factor in term.args
     )
     empty = sum(term.op == "integral" and term.args[-1] is term.args[-2] for term in parts)
+    twice = sum(term.style == "call" and len(set(term.args)) < len(term.args) for term in parts)
     return (
         undone
         + empty
+        + twice
         + sum(
             len({part.args[0] if part.op == "neg" else part for part in term.args}) < len(term.args)
             for term in parts

@@ -7,7 +7,7 @@ and when nothing that the author may have left unsaid explains the step as it st
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import combinations, islice, pairwise, tee
 from typing import NamedTuple
@@ -99,7 +99,7 @@ class SlipEvidence:
             self.claim, self.context, left_first=self.setting.is_left_doubtful, own_letters=own_letters
         )
         edits, again = tee(search.edits(EditFilter(self, search.holds)))
-        edit = search.first_proved(edit for edit in edits if not self._is_doubted(edit))
+        edit = search.first_proved(self._undoubted(edits))
         if edit is None or any(map(self._is_a_twin, again)):
             is_long = sum(map(length, terms_of(self.claim))) > _LONGEST_FOR_ADVICE
             most = _FEW_HYPOTHESES if is_long else _MOST_HYPOTHESES
@@ -136,6 +136,18 @@ class SlipEvidence:
                     f"with `{new}` in place of `{old}` this step is proved", mended, claim.rhs, side
                 )
         return None
+
+    def _undoubted(self, edits: Iterable[Proposal]) -> Iterator[Proposal]:
+        """Where one letter may be a substitution, another letter that is equal to it is no better."""
+        substituted: set[Term] = set()
+        for edit in edits:
+            is_foreign = not {*symbols_of(edit.claim)} <= {*symbols_of(self.claim)}
+            if edit.kind is Kind.LETTER and edit.at.term in substituted and is_foreign:
+                continue
+            if not self._is_doubted(edit):
+                yield edit
+            elif edit.kind is Kind.LETTER:
+                substituted.add(edit.at.term)
 
     def _is_doubted(self, edit: Proposal) -> bool:
         return any(doubt(self, edit) for doubt in (*TWINS, *DOUBTS))

@@ -209,6 +209,9 @@ class Expander:
 
     def _raised(self, base: Expansion, exponent: Expansion) -> Expansion:
         """Each term of the exponent gives a factor."""
+        if len(base) == 1 and len(factors := next(iter(base))) == 1 and base[factors] == 1:
+            ((number, power),) = factors  # (1/x)ᵃ is x⁻ᵃ
+            base, exponent = {frozenset([(number, 1)]): 1}, added({}, exponent, power)
         total = _ONE
         for monomial, coefficient in exponent.items():
             factor, term = base, {monomial: _ONE[CONSTANT]}

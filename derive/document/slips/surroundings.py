@@ -116,6 +116,7 @@ def _doubtful_terms(step: ChainStep, expand: Expander) -> dict[int, Node]:
             continue
         has_like_terms = len(expand(node)) < sum(len(expand(arg)) for arg in node.args)
         is_offset = unsigned(node.args[-1]).kind == "number"
-        if not has_like_terms and not is_offset and not any(map(has_any_sign, node.args)):
+        has_words = any(part.kind in ("words", "opaque") for arg in node.args for part in arg.walk())
+        if not (has_like_terms or is_offset or has_words or any(map(has_any_sign, node.args))):
             found.update({id(arg): node for arg in node.args})
     return found

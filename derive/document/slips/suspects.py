@@ -10,7 +10,7 @@ from itertools import islice
 
 from derive import typeset
 from derive.document.attempts import Prover
-from derive.document.slips.doubts import is_list, length
+from derive.document.slips.doubts import is_list, length, repeated_terms
 from derive.document.slips.evidence import Setting, SlipEvidence
 from derive.document.slips.marks import ChainStep
 from derive.document.slips.miscopies import miscopy
@@ -144,6 +144,8 @@ class Suspects:
         is_plain = self.reader.opaque.isdisjoint(parts) and all(part.op != "derivative" for part in parts)
         if any(part.op == "symbol" and part.name in self._given_anew for part in parts):
             return False  # an example has given the letter a value of another shape
+        if any(part.op == "block" and len(part.args) == 1 for part in parts):
+            return False  # only spaces keep its entries apart
         if any(map(is_list, clash.operands)):
             return False  # it may stand either way, or be an interval or a binomial coefficient
         if any(operand.op in _NUMERALS for operand in clash.operands):
@@ -167,6 +169,8 @@ class Suspects:
             has_layout = any(part.op == "derivative" for part in parts)
             if prove.line.claims and any(map(self._may_be_symmetric, parts)):
                 return False
+            if any(map(repeated_terms, claims)):
+                return False  # the edit has made a y − y of y′ − y
             if has_layout or (prove.line.site.before is None and any(map(is_earlier_subject, claims))):
                 return False
             return prove(claims).outcome is not None
