@@ -13,6 +13,7 @@ from derive.terms import Context, Relation, Term, build, constant_value, rebuild
 from derive.verify import Cause, Outcome
 
 _LEAST_DEGREES = 10
+_LEAST_ROUNDED = 100  # of a whole number under a root or the like
 _MOST_ROUNDED = 100  # operands
 _CARRIED = 3  # units of the last place, by which rounding on the way may move a result
 
@@ -81,7 +82,9 @@ def _is_rounded(claim: Relation, outcome: Outcome) -> bool:
         cut *= _CARRIED
     # The margin keeps an error of one whole unit from passing for a truncation.
     slack = [0.999 * cut] * len(gaps)
-    operands = (n for n in decimals if n not in results and abs(n.data) >= 10 * _last_place(n))
+    operands = [n for n in decimals if n not in results and abs(n.data) >= 10 * _last_place(n)]
+    calls = (part.args[0] for part in subterms(claim.lhs, claim.rhs) if part.op == "function")
+    operands += (n for n in calls if n.op == "number" and not n.places and n.data >= _LEAST_ROUNDED)
     for number in islice(operands, _MOST_ROUNDED):
         sides = (_nudged(side, number) for side in (claim.lhs, claim.rhs))
         found = witness.spot_check(Relation(next(sides), "=", next(sides)), Context(()))

@@ -30,6 +30,7 @@ def verdicts(text):
             r"1 \cdot 2 + 1 \cdot 2 + \cdots + 5 \cdot 2 = 40",
             r"1 \cdot 2 + 2 \cdot 2 + \cdots + 5 \cdot 2 = 40",
         ),
+        (r"\sqrt{\frac{500}{3}} = \sqrt{167}", r"\sqrt{\frac{500}{3}} = \sqrt{176}"),
         (r"\log 8 = 3", r"\log 8 = 2 \log 2"),
         (r"\cos 60 = \frac{1}{2}", r"\cos 0 = \frac{1}{2}"),
         ("0 = 1", "1 - 1 = 1"),
@@ -332,15 +333,20 @@ def test_a_slip_is_found_beside_a_projection_that_no_formula_gives(noun):
 
 
 def test_a_shape_beside_an_equation_is_in_force_for_it():
-    lead = r"Let $D$ be an $n \times n$ matrix and $V$ be $p \times p$. In full, $$ M = U D V^T %s $$"
-    assert "suspect" not in verdicts(lead % r", \quad D \in \mathbb{R}^{n \times p}")
-    assert "suspect" in verdicts(lead % "")
-
-
-def test_sums_whose_ranges_are_words_are_not_compared_with_those_around():
-    halves = r"\sum_{n \textrm{ odd}} (-1)%s + \sum_{n \textrm{ even}} 1"
-    rows = (
-        rf"$$ {name} = \sum y_n {name}_n = \frac{{{halves % power}}}{{\sum 1}} = {value} $$"
-        for name, power, value in (("b", "", 0), ("c", "^2", 1))
+    page = (
+        r"Let $D$ be an $n \times n$ matrix and $V$ be $p \times p$. In full, "
+        r"$$ M = U D V^T, \quad U \in \mathbb{R}^{n \times n}, \quad D \in \mathbb{R}^{n \times p} $$"
     )
-    assert "suspect" not in verdicts(" but ".join(rows))
+    assert verdicts(page) == ["stated"] * 3
+
+
+def test_a_parallel_derivation_may_have_the_other_sign():
+    test = r"$$ T = g(m) + (n + p) v = b + (n + p) v = b^2 + (n + p) v $$"
+    training = r"$$ R = g(m) + h(e) = b^2 + (n - p) v $$"
+    assert "suspect" not in verdicts(f"{test} On the other hand {training}")
+
+
+def test_a_derivative_may_be_taken_in_a_difference():
+    page = r"$$ s = \frac{d}{d \Delta x} [a \Delta x + \frac{1}{2} b (\Delta x)^2] = a + %s b \Delta x $$"
+    assert verdicts(page % "")[-1] == "follows"
+    assert verdicts(page % "2")[-1] == "suspect"

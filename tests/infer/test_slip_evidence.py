@@ -396,6 +396,23 @@ RULES = {
         r"$$ s = \frac{1}{v^2} f(q) (1 / v)^{n/2 - 1} = g(r) h(u) v^{-n/2 - 1} $$",
         r"$$ s = f(q) v^{a n/2 + b c - 1} = g(r) h(u) v^{a n/2 - b c - 1} $$",
     ),
+    "a derivative may reach past a plus": (
+        r"$$ s = \frac{\partial}{\partial b} (b - a)^2 + c b = 2 (b - a) + c $$",
+        r"$$ s = \frac{\partial}{\partial b} [(b - a)^2 + c b] = 2 (b + a) + c $$",
+    ),
+    "a derivative that is worked out takes its half away": (
+        r"$$ s = \nabla_w [c + \frac{1}{2} \sum_j \sum_k w_j w_k g(j, k)] = q + \sum_j w_j g(j, k) $$",
+        r"$$ s = q [g(u) + \frac{1}{2} h(u) (\Delta x)^2] = r [g(u) + h(u) (\Delta x)^2] $$",
+    ),
+    "a d before one letter is a differential": (
+        r"So $$ (I \otimes X + X^T \otimes I) \operatorname{vec}(dX) = \operatorname{vec}(X dX + dX X) $$",
+        r"So $$ s = X Y X + Y X X = (X Y - Y X) X $$",
+    ),
+    "two brackets of a double sum make a square": (
+        r"$$ s = \sum_{i, j} E[(w_i + e_i (y_i - m_i)) (w_j + e_j (y_j - m_j))] "
+        r"= \sum_i (w_i^2 + e_i^2 E[(y_i - m_i)^2]) $$",
+        r"$$ s = \sum_i g(w_i) e_i^2 E[(y_i - m_i)] = \sum_i v_i e_i^2 E[(y_i - m_i)^2] $$",
+    ),
     "an indicator is its own square": (
         r"$$ s = a b + a \, \mathbb{1}\{x \in B\}^2 = a (b + \mathbb{1}\{x \in B\}) $$",
         r"$$ s = a b + a x^2 = a (b + x) $$",

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from derive.document.slips.expansions import plain
 from derive.document.slips.likeness import is_closed
-from derive.elaborate.expressions import binders, nodes
+from derive.elaborate.expressions import binders, calculus, nodes
 from derive.elaborate.expressions.nodes import is_transposed, made, unbracketed
 from derive.syntax import Node
 
@@ -67,6 +67,16 @@ def variants_of(node: Node) -> Iterator[Variant]:
             yield Variant(part, fault, node._replace(args=(*node.args[:at], new, *node.args[at + 1 :])))
 
 
+def differentiated(side: Node) -> Iterator[Node]:
+    """The parts of a side whose derivative it takes."""
+    for node in side.walk():
+        if node.kind == "derivative":
+            yield from node.args[0].walk()
+        for at, factor in enumerate(node.args if node.kind == "product" else ()):
+            if calculus.is_operator(factor):
+                yield from (part for rest in node.args[at + 1 :] for part in rest.walk())
+
+
 def has_any_sign(term: Node) -> bool:
     """Whether the term is an O(·), a constant without a name, or stands for the rest of a series."""
     term = unsigned(term)
@@ -81,7 +91,7 @@ def _may_lack_a_square(parent: Node, at: int) -> bool:
     if not nodes.is_bracket(node) or parent.kind in ("sup", "transpose", "prime", "given"):
         return False
     if parent.kind == "product":
-        is_twice = sum(_unindexed(nodes.core(factor)) == _unindexed(node) for factor in parent.args) > 1
+        is_twice = sum(unindexed(nodes.core(factor)) == unindexed(node) for factor in parent.args) > 1
         if is_twice or (at and nodes.core(parent.args[at - 1]).text in _SPREADS):
             return False
     return not any(
@@ -89,7 +99,7 @@ def _may_lack_a_square(parent: Node, at: int) -> bool:
     )
 
 
-def _unindexed(node: Node) -> str:
+def unindexed(node: Node) -> str:
     """The spelling without subscripts, by which a quadratic form has one bracket twice."""
     return plain(nodes.rewritten(node, lambda part: part.args[0] if part.kind == "sub" else None))
 

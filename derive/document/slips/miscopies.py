@@ -16,6 +16,8 @@ from derive.document.slips.marks import (
     ChainStep,
     Miscopy,
     Variant,
+    differentiated,
+    unindexed,
     variants_of,
 )
 from derive.document.slips.surroundings import odd_one_out
@@ -103,9 +105,22 @@ class _Comparison:
         is_lost = self.others[square] > self.own[square] and own > others
         return is_lost and bracket.args[0].kind == "add" and not has_derivative
 
+    def _is_paired(self, bracket: Node) -> bool:
+        """Whether its side has it at another index too, so that the two may make the square."""
+        brackets = {plain(node): node for node in self.side.walk() if node.kind == "group"}
+        return sum(unindexed(node) == unindexed(bracket) for node in brackets.values()) > 1
+
+    def _is_worked_out(self, part: Node) -> bool:
+        """Whether a derivative in the part or around it is gone on the other side, as any mark may be."""
+        own, others = ([*differentiated(side)] for side in (self.side, self.other))
+        inside = {id(node) for node in own}
+        return any(id(node) in inside for node in part.walk()) and len(others) < len(own)
+
     def _is_carried_over(self, part: Node, fault: str) -> bool:
         """Whether the other side has this term or bracket as often, or this fraction under a derivative."""
         sides, text = (self.side, self.other), plain(part)
+        if fault == SQUARE and self._is_paired(part):
+            return True
         if fault in (SIGN, SQUARE):
             own, others = (_count_written(text, side, fault) for side in sides)
             return 0 < own <= others
@@ -129,7 +144,7 @@ class _Comparison:
             return 0
         more = len(self.likeness.expand(variant)) - len(self.likeness.expand(self.side))
         changes_what_cancels = fault == SIGN and (more < 0 or (more > 0 and differing > 0))
-        if changes_what_cancels or self._is_carried_over(part, fault):
+        if changes_what_cancels or self._is_carried_over(part, fault) or self._is_worked_out(part):
             return 0
         around = set(self.likeness.traits(self.neighbour) if self.neighbour else ())
         support = weight(new & around) - weight(gone & around)

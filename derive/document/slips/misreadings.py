@@ -10,11 +10,13 @@ from derive.document.slips.expansions import always_applied, is_mean
 from derive.elaborate.expressions.nodes import (
     bare,
     core,
+    factors,
     has_a_convolution,
     is_bracket,
     is_capital,
     is_name,
     letters_with_next,
+    mentions,
 )
 from derive.infer.reading import Line
 from derive.syntax import Node, spell
@@ -22,8 +24,7 @@ from derive.terms import subject, subterms, terms_of
 
 _FUNCTIONS = (r"\Phi", r"\Gamma", "f", "g", "F")
 _WORD = re.compile(r"\\mathrm\{[a-z]{2,}\}")
-_DIFFERENTIALS = ("d", r"\delta")
-_OPERATORS = (*_DIFFERENTIALS, "D", r"\Delta")
+_OPERATORS = ("d", "D", r"\Delta", r"\delta")
 
 
 def may_be_misread(line: Line) -> bool:
@@ -39,8 +40,20 @@ def may_be_misread(line: Line) -> bool:
         or _has_a_mean_of_a_squared_product(parts)
         or bool(always_applied(parts))
         or _has_a_unit(parts)
+        or _has_an_open_derivative(parts)
         or _has_a_dot_read_as_a_product(parts, line)
     )
+
+
+def _has_an_open_derivative(parts: Sequence[Node]) -> bool:
+    """In ∂/∂b (b − a)² + c b, the last term may be under the derivative too."""
+    for terms in (node.args for node in parts if node.kind == "add"):
+        head, *body = factors(terms[0])
+        is_open = head.kind == "derivative" and head.args[0].kind == "missing" and bool(body)
+        others = (part for term in terms[1:] for part in term.walk())
+        if is_open and not is_bracket(body[0]) and all(part.kind != "derivative" for part in others):
+            return any(mentions(term, spell(head.args[1])) for term in terms[1:])
+    return False
 
 
 def _has_a_unit(parts: Sequence[Node]) -> bool:
@@ -77,11 +90,11 @@ def _has_a_trace_of_numbers(parts: Sequence[Node], line: Line) -> bool:
 
 def _has_a_long_divisor(parts: Sequence[Node]) -> bool:
     """As in a / b · c and a / b I, where the last factor may stand above the line or below it."""
-    for factors in (node.args for node in parts if node.kind == "product"):
-        marks = [arg.text for arg in factors if arg.kind == "infix"]
+    for args in (node.args for node in parts if node.kind == "product"):
+        marks = [arg.text for arg in args if arg.kind == "infix"]
         if "slash" in marks[:-1] and marks[-1] != "slash":
             return True
-        if "slash" in marks and factors[-2].kind != "infix" and is_capital(core(factors[-1]).text):
+        if "slash" in marks and args[-2].kind != "infix" and is_capital(core(args[-1]).text):
             return True
     return False
 
@@ -130,7 +143,9 @@ def _has_an_operator_letter(parts: Sequence[Node]) -> bool:
         operands = [operand for letter, operand in letters_with_next(parts) if letter.text == name]
         is_always_before = len(operands) == sum((n.kind, n.text) == ("symbol", name) for n in parts) > 1
         is_applied = any(n.kind == "group" and n.args[0].kind in ("product", "sup") for n in operands)
-        if is_always_before and (is_applied or (name in _DIFFERENTIALS and len({*map(spell, operands)}) > 1)):
+        if is_always_before and (
+            is_applied or name == "d" or (name == r"\delta" and len({*map(spell, operands)}) > 1)
+        ):
             return True
     return False
 
@@ -141,10 +156,10 @@ def _has_a_call_read_as_a_product(parts: Sequence[Node], line: Line) -> bool:
     operands = (
         subject(arg) for term in terms if term.op == "mul" for arg in term.args if arg.style != "call"
     )
-    factors = {operand.name.partition("_")[0] for operand in operands if operand.op == "symbol"}
+    multiplied = {operand.name.partition("_")[0] for operand in operands if operand.op == "symbol"}
     pairs = (pair for node in parts if node.kind == "product" for pair in pairwise(node.args))
     return any(
-        core(letter).text in (*factors, r"\pi")
+        core(letter).text in (*multiplied, r"\pi")
         and is_name(letter)
         and operand.text in ("(", "[")
         and (core(letter).text in _FUNCTIONS or not operand.args[0].args)

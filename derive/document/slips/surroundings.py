@@ -22,6 +22,7 @@ from derive.syntax import Node
 
 # The weights of a sum that the steps around write with another sign, at which that is no chance.
 _LEAST_WRITTEN_AGAIN, _LEAST_WRITTEN_ONCE, _LEAST_WRITTEN_LATER = 3, 5, 9
+_COUNTS = frozenset("dijkmnpqrtKMNT")
 _AROUND = "the steps around it"
 
 
@@ -104,10 +105,14 @@ def _letters_in_sums(side: Node) -> set[str]:
     return found
 
 
+def _is_of_two_counts(total: Node) -> bool:
+    return len(total.args) == 2 and all(unsigned(term).text in _COUNTS for term in total.args)
+
+
 def _doubtful_terms(step: ChainStep, expand: Expander) -> dict[int, Node]:
     """By identity, the terms on the right whose sign the steps around may speak of, each with its sum.
 
-    Like terms are about to be collected, n − 1 and n + 1 are both common, and a row may keep its pattern.
+    Like terms are about to be collected, n − p and n + p are both common, and a row may keep its pattern.
     """
     is_parallel = step.left.kind == step.right.kind and signs(step.left) == signs(step.right)
     found = {}
@@ -115,7 +120,7 @@ def _doubtful_terms(step: ChainStep, expand: Expander) -> dict[int, Node]:
         if node.kind != "add" or (is_parallel and node is step.right):
             continue
         has_like_terms = len(expand(node)) < sum(len(expand(arg)) for arg in node.args)
-        is_offset = unsigned(node.args[-1]).kind == "number"
+        is_offset = unsigned(node.args[-1]).kind == "number" or _is_of_two_counts(node)
         has_words = any(part.kind in ("words", "opaque") for arg in node.args for part in arg.walk())
         if not (has_like_terms or is_offset or has_words or any(map(has_any_sign, node.args))):
             found.update({id(arg): node for arg in node.args})

@@ -31,6 +31,7 @@ from derive.terms import (
     Relation,
     ShapeError,
     Term,
+    build,
     relate,
     subject,
     subterms,
@@ -162,15 +163,15 @@ class Suspects:
             return bool(prove.line.claims) and is_edited and bool(prove.known.equations.rules(side))
 
         def is_proved(claims: tuple[Claim, ...]) -> bool:
-            sides = (
+            sides = [
                 side for claim in claims if isinstance(claim, Relation) for side in (claim.lhs, claim.rhs)
-            )
+            ]
             parts = list(subterms(*sides))
             has_layout = any(part.op == "derivative" for part in parts)
             if prove.line.claims and any(map(self._may_be_symmetric, parts)):
                 return False
-            if any(map(repeated_terms, claims)):
-                return False  # the edit has made a y − y of y′ − y
+            if any(map(repeated_terms, claims)) or any(map(build.is_zero, sides)):
+                return False  # what comes to 0 does so in any shape, as y′ − y does without its prime
             if has_layout or (prove.line.site.before is None and any(map(is_earlier_subject, claims))):
                 return False
             return prove(claims).outcome is not None

@@ -22,7 +22,7 @@ def derivative(read: Read, atom: MathAtom, depth: int) -> Node | None:
     if script_at(top, 1, "_") or any(not piece or piece[0].kind in ("script", "+") for piece in pieces):
         return None if mark == "d" else opaque([atom])
     variables = [read(piece, atom, depth) for piece in pieces]
-    if mark == "d" and any(variable.kind in ("add", "product", "number") for variable in variables):
+    if mark == "d" and not all(map(_may_vary, variables)):
         return None
     if order != str(len(variables)):
         variables = [repeated for variable in variables for repeated in _repeated(variable)]
@@ -30,6 +30,13 @@ def derivative(read: Read, atom: MathAtom, depth: int) -> Node | None:
         return opaque([atom])
     function = read(body, atom, depth) if body else missing(atom)
     return node("derivative", "partial" if mark == "partial" else "d", (function, *variables), atom, atom)
+
+
+def _may_vary(variable: Node) -> bool:
+    """Whether this can stand after a d: no sum, number or product, though Δx can."""
+    if variable.kind == "product":
+        return len(variable.args) == 2 and variable.args[0].text in (r"\Delta", r"\delta")
+    return variable.kind not in ("add", "number")
 
 
 def _repeated(variable: Node) -> list[Node]:
