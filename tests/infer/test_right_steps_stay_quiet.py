@@ -350,3 +350,9 @@ def test_a_derivative_may_be_taken_in_a_difference():
     page = r"$$ s = \frac{d}{d \Delta x} [a \Delta x + \frac{1}{2} b (\Delta x)^2] = a + %s b \Delta x $$"
     assert verdicts(page % "")[-1] == "follows"
     assert verdicts(page % "2")[-1] == "suspect"
+
+
+def test_a_closing_bar_may_open_where_no_other_is_used():
+    page = r"$$ c \rvert x \rvert^2 = %s x^2 $$"
+    assert verdicts(page % "c") == ["follows"]
+    assert verdicts(page % "2 c") != ["follows"]

@@ -413,6 +413,15 @@ RULES = {
         r"= \sum_i (w_i^2 + e_i^2 E[(y_i - m_i)^2]) $$",
         r"$$ s = \sum_i g(w_i) e_i^2 E[(y_i - m_i)] = \sum_i v_i e_i^2 E[(y_i - m_i)^2] $$",
     ),
+    "two classes have a difference of squares": (
+        r"$$ s = f(c) + g(u) = q + (m_0 - m_1)^T S (m_0 + m_1) $$",
+        r"$$ s = f(c) + g(u) = q + (y - X b)^T S (y + X b) $$",
+    ),
+    "an offset may change with the step": (
+        r"$$ s = f(q) + \operatorname{cov}(x_t, x_{t-2}) = g(r) + \operatorname{cov}(x_{t+2}, x_t) $$",
+        r"$$ s = f(q) + c \operatorname{cov}(x_{t-12}, x_{t-2}) "
+        r"= g(r) + c \operatorname{cov}(x_{t-12}, x_{t+2}) $$",
+    ),
     "an indicator is its own square": (
         r"$$ s = a b + a \, \mathbb{1}\{x \in B\}^2 = a (b + \mathbb{1}\{x \in B\}) $$",
         r"$$ s = a b + a x^2 = a (b + x) $$",

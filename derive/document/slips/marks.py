@@ -48,7 +48,7 @@ class Variant(NamedTuple):
 
 
 def variants_of(node: Node) -> Iterator[Variant]:
-    if is_closed(node):
+    if is_closed(node) and node.kind != "sub":  # the offset of xₜ₋₁ has a sign too
         return
     if node.kind == "frac" and all(nodes.bare(arg).kind == "number" for arg in node.args):
         yield Variant(node, "be too small by half", made("product", TWO, node))

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from derive.document.slips.expansions import Expander, added, merged, plain
+from derive.document.slips.forms import unlike_twins
 from derive.document.slips.likeness import Feature, Likeness, length
 from derive.document.slips.marks import (
     DERIVATIVES,
@@ -43,6 +44,7 @@ def miscopy(step: ChainStep) -> Miscopy | None:
     return (
         _mark_that_mends(step, likeness, variants)
         or turned_term(step, expand)
+        or unlike_twins(step)
         or odd_one_out(step, likeness, variants[0])
     )
 

@@ -81,7 +81,8 @@ def long_arrow(cursor: Cursor, word: str) -> None:
 
 
 def bar(cursor: Cursor, word: str) -> None:
-    cursor.add("bar", v.BARS[word][0], cursor.at - 1, part=v.BARS[word][1])
+    is_any_bar = word == r"\rvert" and r"\lvert" not in cursor.commands  # some authors know no other
+    cursor.add("bar", v.BARS[word][0], cursor.at - 1, part="" if is_any_bar else v.BARS[word][1])
 
 
 def sized(cursor: Cursor, word: str) -> None:

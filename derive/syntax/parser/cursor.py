@@ -39,6 +39,7 @@ class Cursor:
         self.handlers = handlers
         self.tokens = tokens
         self.words = [token[0] for token in tokens]
+        self.commands = frozenset(self.words)
         self.partners = _partners(self.words)
         self.at = self.stop = self.depth = 0
         self.font = ""
