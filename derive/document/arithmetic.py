@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import islice
 
 from derive import witness
-from derive.elaborate.expressions.nodes import has_a_convolution, letters_with_next
+from derive.elaborate.expressions.nodes import bare, has_a_convolution, letters_with_next
 from derive.elaborate.sites import Site
 from derive.syntax import Node
 from derive.terms import Context, Relation, Term, build, constant_value, rebuild, subterms
@@ -40,6 +40,8 @@ def custom(outcome: Outcome, site: Site) -> str | None:
             return "a pair of numbers may be an interval"
         if any(node.kind == "matrix" and [len(row.args) for row in node.args] == [1, 1] for node in parts):
             return "two numbers in a column may be a binomial coefficient"
+        if any(node.kind == "product" and _is_a_dot_of_lists(node) for node in parts):
+            return "a dot between two lists may be their inner product"
         if r"\otimes" in site.left.source + site.right.source:
             return "⊗ may be meant entry by entry"
     if not isinstance(claim, Relation) or claim.sign not in ("=", "≈"):
@@ -121,3 +123,8 @@ def _results(side: Term) -> list[Term]:
 
 def _may_be_an_interval(part: Node) -> bool:
     return part.kind == "group" and part.args[0].kind == "list" and len(part.args[0].args) == 2
+
+
+def _is_a_dot_of_lists(product: Node) -> bool:
+    lists = [arg for arg in product.args if arg.kind == "group" and bare(arg.args[0]).kind == "list"]
+    return len(lists) == 2 and any(arg.text == "cdot" for arg in product.args)

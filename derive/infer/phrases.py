@@ -211,7 +211,8 @@ DISCLAIMERS = _table(
         "impossible, nonsense, modulo, mod, gf, boolean, approximately, roughly, to first order, "
         "to second order, to leading order, neglecting, for large, for small, up to a, up to an, "
         "up to constants, broadcast, broadcasting, numerator layout, find the error, spot the error, "
-        "student claims, student writes, do not have, cannot, might guess, might think",
+        "integer division, floor division, student claims, student writes, "
+        "do not have, cannot, might guess, might think",
         False: "false positive, false positives, false negative, false negatives, false discovery, "
         "false alarm",
     }

@@ -31,6 +31,7 @@ def verdicts(text):
             r"1 \cdot 2 + 2 \cdot 2 + \cdots + 5 \cdot 2 = 40",
         ),
         (r"\sqrt{\frac{500}{3}} = \sqrt{167}", r"\sqrt{\frac{500}{3}} = \sqrt{176}"),
+        (r"[1, 2, 3] \cdot [1, 0, 1] = 4", r"1 + 2 \cdot 0 + 3 = 5"),
         (r"\log 8 = 3", r"\log 8 = 2 \log 2"),
         (r"\cos 60 = \frac{1}{2}", r"\cos 0 = \frac{1}{2}"),
         ("0 = 1", "1 - 1 = 1"),

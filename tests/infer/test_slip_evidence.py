@@ -422,6 +422,22 @@ RULES = {
         r"$$ s = f(q) + c \operatorname{cov}(x_{t-12}, x_{t-2}) "
         r"= g(r) + c \operatorname{cov}(x_{t-12}, x_{t+2}) $$",
     ),
+    "a vector may have length 1": (
+        r"$$ s = \sum_{j=1}^k \mathbf{u}_j \frac{\mathbf{u}_j^T \mathbf{y}}{\mathbf{u}_j^T \mathbf{u}_j} "
+        r"c_j / c_j = \sum_{j=1}^k \mathbf{u}_j \mathbf{u}_j^T \mathbf{y} $$",
+        r"$$ s = \mathbf{u} \frac{\mathbf{u}^T \mathbf{y}}{\mathbf{u}^T \mathbf{u}} "
+        r"= -\mathbf{u} \mathbf{u}^T \mathbf{y} / (\mathbf{u}^T \mathbf{u}) $$",
+    ),
+    "a circled cross may be an outer product": (
+        r"Let $u$, $v$ and $w$ be $n \times 1$ vectors. So $$ (u \otimes v) w = (v^T w) u $$",
+        r"Let $u$, $v$ and $w$ be $n \times 1$ vectors. So $$ (u v) w = (v^T w) u $$",
+    ),
+    "a shape that no step bears out may be stale": (
+        r"Let $V$ be $n \times n$ and $D$ be $m \times n$. Using the thin form, "
+        r"\begin{align} A &= V D W + B = B + V D W \\ C &= 2 V D + B = B + 2 V D \end{align}",
+        r"Let $V$ be $n \times n$ and $D$ be $m \times n$. So "
+        r"\begin{align} A &= V D^T W + B = B + V D W \\ C &= 2 V D^T + F \end{align}",
+    ),
     "an indicator is its own square": (
         r"$$ s = a b + a \, \mathbb{1}\{x \in B\}^2 = a (b + \mathbb{1}\{x \in B\}) $$",
         r"$$ s = a b + a x^2 = a (b + x) $$",

@@ -138,3 +138,9 @@ def test_an_unclosed_display_is_unread_and_the_next_is_read(name, opening, betwe
     document = read_text(f"{opening} a = b{between}$$ c = d $$", name)
     assert problems(document) == [f"this `{opening}` is never closed"]
     assert [side.kind for side in sides(document)] == ["error", "error", "symbol", "symbol"]
+
+
+def test_a_macro_that_calls_itself_many_times_leaves_the_budget_to_the_others():
+    preamble = r"\documentclass{article} \def\a{\def\x{}" + r"\a" * 8 + r"} \a \def\b{\[ x = y \]}"
+    document = read_text(preamble + r"\begin{document} \b \end{document}")
+    assert [side.text for side in sides(document)] == ["x", "y"]

@@ -91,10 +91,12 @@ def _changes_the_subject(evidence: SlipEvidence, edit: Proposal) -> bool:
 
 
 def _drops_a_part(evidence: SlipEvidence, edit: Proposal) -> bool:
-    """A term may vanish, a moment be a constant and weights add up to 1, for a reason in words."""
+    """A term may vanish, a moment be a constant, and weights or a length be 1, for a reason in words."""
     dropped = {*edit.at.term.args} - {edit.new, *edit.new.args}
     is_weight = edit.at.term.op == "mul" and any(factor.op in ("sum", *MOMENTS) for factor in dropped)
-    return edit.kind is Kind.STRAY and (edit.at.term.op in ("add", "expect") or is_weight)
+    factors = edit.at.term.args[1].args if edit.at.term.op == "div" else ()
+    is_length = len(factors) == 2 and factors[0].op == "transpose" and factors[0].args[0] is factors[1]
+    return edit.kind is Kind.STRAY and (edit.at.term.op in ("add", "expect") or is_weight or is_length)
 
 
 def _explains_a_letter_away(evidence: SlipEvidence, edit: Proposal) -> bool:

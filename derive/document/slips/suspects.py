@@ -99,6 +99,10 @@ class Suspects:
         # What clashes time and again shows a shape that is stale, or misread.
         if line.stated_clash is None or self._clashes[clash.operands] > 1 or not self._is_understood(clash):
             return None
+        if any(side.names for operand in clash.operands for side in operand.shape) and not self._is_borne_out(
+            clash, line
+        ):
+            return None
         if _is_an_argument(clash.operands[0], line.site):
             return None  # a function of one point is also applied to all the rows of a matrix
         sizes = [side for operand in clash.operands for side in operand.shape]
@@ -109,6 +113,22 @@ class Suspects:
             return None
         message = f"the shapes that the text gives do not fit: {typeset.shape_error(clash)}"
         return Outcome(Verdict.SUSPECT, Cause.SHAPE_CLASH, message, operands=clash.operands)
+
+    def _is_borne_out(self, clash: ShapeError, line: Line) -> bool:
+        """Whether no other chain has these letters, in its display or soon after, or one that fits has."""
+        names = {
+            letter.name for operand in clash.operands for letter in operand.free if letter.op == "symbol"
+        }
+        at = self._sites.index(line.site)
+        near = (self.lines[site] for site in self._sites[max(at - _NEAR, 0) : at + _NEAR])
+        later = (
+            each
+            for each in near
+            if each.site.formula is line.site.formula or each.site.place > line.site.place
+        )
+        users = [each for each in later if not each.passage.is_inline and names <= _names_in(each.site)]
+        chains = {each.site.first for each in users}
+        return len(chains) <= 1 or any(each.claims and not _clash_of(each) for each in users)
 
     def miscopied(self, line: Line) -> Outcome | None:
         """A step of a chain, which nothing bears out, is a slip if it carries a part over wrongly."""
@@ -170,7 +190,8 @@ class Suspects:
             has_layout = any(part.op == "derivative" for part in parts)
             if prove.line.claims and any(map(self._may_be_symmetric, parts)):
                 return False
-            if any(map(repeated_terms, claims)) or any(map(build.is_zero, sides)):
+            is_idle = any(map(repeated_terms, claims)) or any(map(build.is_zero, sides))
+            if is_idle and not _is_times_itself(_clash_of(prove.line)):
                 return False  # what comes to 0 does so in any shape, as y′ − y does without its prime
             if has_layout or (prove.line.site.before is None and any(map(is_earlier_subject, claims))):
                 return False
@@ -319,6 +340,16 @@ def _is_an_argument(operand: Term, site: Site) -> bool:
     calls = (after for _, after in nodes.letters_with_next(parts) if nodes.is_bracket(after, "("))
     names = (nodes.core(call.args[0]).text for call in calls if nodes.is_name(call.args[0]))
     return subject(operand).op == "symbol" and subject(operand).name in names
+
+
+def _names_in(site: Site) -> set[str]:
+    parts = (*site.left.node.walk(), *site.right.node.walk())
+    return {spell(part) for part in parts if nodes.is_name(part)}
+
+
+def _is_times_itself(clash: ShapeError | None) -> bool:
+    """No shape of a vector y lets y y stand."""
+    return clash is not None and len(clash.operands) == 2 and clash.operands[0] is clash.operands[1]
 
 
 def _is_shown(site: Site | None) -> bool:

@@ -68,6 +68,7 @@ class Project:
         self.own_names: set[str] = set()  # that the files define, if only in a comment
         self.hooks: dict[str, list[tuple[Source, str]]] = {}  # the code of \AtBeginDocument, with its doubt
         self.calls: list[str] = []  # the macros being expanded
+        self.endless: set[str] = set()  # those that have passed the limit, and no longer call themselves
         self.runaways: set[str] = set()
         self.depth = 0  # of branches and calls inside one another
         self.budget = limits.TEXT_EXPANSION

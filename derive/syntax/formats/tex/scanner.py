@@ -117,7 +117,9 @@ class TexScanner:
     def expand(self, call: re.Match[str], pieces: list[Piece]) -> None:
         project, source = self.project, Spliced(self.source.file, pieces)
         project.budget -= len(source.text) + limits.CALL_CHARACTERS
-        if project.budget < 0 or project.calls.count(call[0]) >= limits.RECURSION:
+        if project.calls.count(call[0]) >= limits.RECURSION:
+            project.endless.add(call[0])
+        if project.budget < 0 or (call[0] in project.endless and call[0] in project.calls):
             if not project.in_preamble and call[0] not in project.runaways:
                 project.runaways.add(call[0])
                 cause = f"{call[0]} expands past the limit, so some of what it holds is not read"
