@@ -319,7 +319,7 @@ def _unread(line: Line) -> Outcome:
         return Outcome(Verdict.STATED, Cause.PREMISE, "a shape")
     if line.law is not None and line.passage.cue in ("definition", "premise"):
         return Outcome(Verdict.STATED, Cause.PREMISE, "a law")
-    if clash := line.stated_clash or line.clash:
+    if clash := line.any_clash:
         return unknown(Cause.MISSING_CONTEXT, f"no shapes were found that fit: {typeset.shape_error(clash)}")
     return line.failure or unknown(Cause.OUT_OF_SCOPE, "membership of a set is out of scope")
 

@@ -73,6 +73,10 @@ class Line:
     is_loose: bool = False  # it has an O(·) or an antiderivative, which may swallow a term
     law: tuple[str, Expr, tuple[Expr, ...]] | None = None  # its family, subject and arguments, of any kind
 
+    @property
+    def any_clash(self) -> ShapeError | None:
+        return self.stated_clash or self.clash
+
     @cached_property
     def shapes_in_force(self) -> list[list[Hint]]:
         return _shapes_in_force(self)
