@@ -15,6 +15,7 @@ from derive.verify import Cause, Outcome
 _LEAST_DEGREES = 10
 _LEAST_ROUNDED = 100  # of a whole number under a root or the like
 _MOST_ROUNDED = 100  # operands
+_HIGHEST_EXPONENT = 300  # of a power of ten that a float can hold
 _CARRIED = 3  # units of the last place, by which rounding on the way may move a result
 
 
@@ -50,6 +51,8 @@ def custom(outcome: Outcome, site: Site) -> str | None:
         return "it may be a congruence, which is out of scope"
     if _is_rounded(claim, outcome):
         return "it holds only after rounding"
+    if _is_an_exclamation(claim):
+        return "the ! may be an exclamation mark"
     if claim.lhs.op == claim.rhs.op == "number":
         return "two different numbers are equated, as at the end of a proof by contradiction"
     left, right = (
@@ -67,6 +70,30 @@ def custom(outcome: Outcome, site: Site) -> str | None:
     return None
 
 
+def _is_an_exclamation(claim: Relation) -> bool:
+    """Whether it is true without the ! that ends it."""
+    if claim.rhs.op != "function" or claim.rhs.data != "factorial":
+        return False
+    number = claim.rhs.args[0]
+    return number.op == "number" and _holds(Relation(claim.lhs, "=", number))
+
+
+def _holds(claim: Relation) -> bool:
+    found = witness.spot_check(claim, Context(()))
+    return bool(found.held) and found.counterexample is None
+
+
+def _power_of_ten(side: Term) -> Fraction | None:
+    """The 10⁻⁶ of 3 × 10⁻⁶."""
+    if side.op == "neg":
+        return _power_of_ten(side.args[0])
+    if side.op != "mul" or [arg.op for arg in side.args] != ["number", "power"] or side.args[0].places:
+        return None
+    base, exponent = map(constant_value, side.args[1].args)
+    is_scientific = base == 10 and exponent is not None and abs(exponent) <= _HIGHEST_EXPONENT
+    return Fraction(10) ** int(exponent or 0) if is_scientific else None
+
+
 def _last_place(number: Term) -> Fraction:
     return Fraction(1, 10**number.places)
 
@@ -80,6 +107,8 @@ def _is_rounded(claim: Relation, outcome: Outcome) -> bool:
     cut = min((_last_place(number) for number in results if number in decimals), default=0)
     if claim.rhs.op == "number" and claim.rhs not in decimals and claim.rhs.data >= 10:
         cut = Fraction(1, 2)
+    if unit := _power_of_ten(claim.rhs):
+        cut = unit / 2
     if claim.rhs in decimals and claim.rhs.data >= 100 * cut and _count_operations(claim.lhs) > 2:
         cut *= _CARRIED
     # The margin keeps an error of one whole unit from passing for a truncation.

@@ -34,6 +34,8 @@ def verdicts(text):
         (r"[1, 2, 3] \cdot [1, 0, 1] = 4", r"1 + 2 \cdot 0 + 3 = 5"),
         (r"\log 8 = 3", r"\log 8 = 2 \log 2"),
         (r"\cos 60 = \frac{1}{2}", r"\cos 0 = \frac{1}{2}"),
+        (r"\frac{0.99}{0.05^2 \cdot 0.01} = 39600!", r"5 \cdot 4 \cdot 3 = 5!"),
+        (r"-\frac{1}{3000} = -3 \times 10^{-4}", r"-\frac{1}{3000} = -4 \times 10^{-4}"),
         ("0 = 1", "1 - 1 = 1"),
         (r"3 \cdot 4 \equiv 2", r"3 \cdot 4 = 2"),
         ("101_2 = 5", "101 + 2 = 5"),
@@ -357,3 +359,20 @@ def test_a_closing_bar_may_open_where_no_other_is_used():
     page = r"$$ c \rvert x \rvert^2 = %s x^2 $$"
     assert verdicts(page % "c") == ["follows"]
     assert verdicts(page % "2 c") != ["follows"]
+
+
+@pytest.mark.parametrize(
+    ("slope", "value"),
+    [(r"\frac{df}{dx}", "3 x^2 - a"), (r"\frac{df}{dx}(x)", "3 x^2 - a"), (r"\frac{d^2 f}{dx^2}(x)", "6 x")],
+)
+def test_a_function_that_is_given_has_its_derivatives(slope, value):
+    page = "Let $$ f(x) = x^3 - a x $$ Then $$ %s = %s $$"
+    assert verdicts(page % (slope, value))[-1] == "follows"
+    assert verdicts(page % (slope, f"-{value}"))[-1] == "suspect"
+
+
+def test_a_subscript_that_squares_at_each_instance_does_not_grow_without_end():
+    rest = r"b_i + 2 c_{2, i\bar{i}} v"
+    rows = rf"0 &= 2 c_{{2, ii}} u + {rest} \\ 2 c_{{2, ii}} u &= -({rest})"
+    solved = rf"u &= -\frac12 c_{{2, ii}}^{{-1}} ({rest})"
+    assert verdicts(rf"\begin{{align*}} {rows} \\ {solved} \end{{align*}}")[1] == "follows"

@@ -85,6 +85,10 @@ RULES = {
         r"$$ s = \frac{a b + c}{p} = \frac{q r}{a b - c} $$",
         r"$$ s = \frac{a b + c}{p} = \frac{a b - c}{q r} $$",
     ),
+    "a hyperbolic identity is no copy": (
+        r"$$ a^x - 1 = (a^x + 1) \tanh(b x) = 3 q $$",
+        r"$$ (a^x - 1) \tanh(c) = (a^x + 1) \tanh(b x) = 3 q $$",
+    ),
     "a short term may agree by chance": (
         r"$$ s = P(A) - 2 g(u) v + x y = P(B) - x y $$",
         r"$$ s = P(A) - 2 g(u) v + w x y z = P(B) - w x y z $$",

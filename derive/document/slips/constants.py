@@ -25,8 +25,10 @@ def no_real_constant(line: Line, section: Section) -> Outcome | None:
 
 def _varying(line: Line, section: Section) -> Iterator[str]:
     """Each y that is held fixed under d/dx, though dy/dx is written, or x = y/2, or words say it depends."""
-    parts = subterms(*(side for claim in line.claims for side in terms_of(claim)))
-    held = [(y, part.args[1]) for part in parts if part.op == "derivative" for y in part.args[0].free]
+    parts = list(subterms(*(side for claim in line.claims for side in terms_of(claim))))
+    applied = {(part.args[0], x) for part in parts if part.op == "apply" for x in part.free}
+    pairs = ((y, part.args[1]) for part in parts if part.op == "derivative" for y in part.args[0].free)
+    held = [pair for pair in pairs if pair not in applied]
     if not held:
         return
     sides = (side.node for other in section.lines for side in (other.site.left, other.site.right))

@@ -30,6 +30,7 @@ from derive.syntax import Node
 # The weights of what a mended mark brings into agreement, at which that is no chance.
 _LEAST_ALONE, _LEAST_BORNE_OUT, _LEAST_AGAINST_A_NEIGHBOUR = 4, 2, 8
 _GAIN_OVER_LOSS = 5
+_RATIOS = ("sin", "cos", "tan", "cot", "sec", "csc")
 
 
 def miscopy(step: ChainStep) -> Miscopy | None:
@@ -38,6 +39,8 @@ def miscopy(step: ChainStep) -> Miscopy | None:
         return None
     expand = Expander((left, right), step.is_transposing_prime)
     if expand(left) == expand(right) or _changes_variable(left, right) or _may_be_a_symmetry(left, right):
+        return None
+    if _has_trigonometry(left) != _has_trigonometry(right):  # an identity was used, and nothing was copied
         return None
     likeness = Likeness(expand)
     variants = [_doubtful_marks(side) for side in (right, left)]
@@ -185,6 +188,10 @@ def _may_be_a_symmetry(left: Node, right: Node) -> bool:
         nodes.is_bracket(each, "(") for each in (*rest, *others)
     )
     return are_calls and nodes.is_name(head) and plain(head) == plain(other)
+
+
+def _has_trigonometry(side: Node) -> bool:
+    return any(node.kind == "operator" and node.text.removesuffix("h") in _RATIOS for node in side.walk())
 
 
 def _changes_variable(left: Node, right: Node) -> bool:

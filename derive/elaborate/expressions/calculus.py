@@ -71,7 +71,8 @@ def fraction(read: Resolver, node: Node) -> Expr:
 def at_arguments(read: Resolver, factors: Sequence[Node], at: int) -> Expr | None:
     """∂f/∂x (a, b): the derivative of a function in a parameter, at the arguments that follow."""
     head, *names = factors[at].args
-    if at + 1 == len(factors) or not nodes.is_bracket(factors[at + 1], "(") or len(names) != 1:
+    is_in_one = len(set(map(spell, names))) == 1
+    if at + 1 == len(factors) or not nodes.is_bracket(factors[at + 1], "(") or not is_in_one:
         return None
     arguments = nodes.items(factors[at + 1].args[0])
     function = read.find(family_key(spell(head), "call", len(arguments)))
@@ -81,7 +82,8 @@ def at_arguments(read: Resolver, factors: Sequence[Node], at: int) -> Expr | Non
     if len(arguments) == 1 and read.either("df/dx (a)"):
         return None
     call = Expr("member", *map(read, arguments), data=(function, "call", None))
-    return _at_argument(read, call, parameters.index(spell(names[0])), joined(factors[at : at + 2]))
+    position = parameters.index(spell(names[0]))
+    return _at_argument(read, call, position, joined(factors[at : at + 2]), order=len(names))
 
 
 def applied(read: Resolver, factors: Sequence[Node], at: int) -> tuple[Expr, int]:

@@ -128,6 +128,7 @@ class Ring:
         self.spend(5)
         for arg in args:
             self.check(arg)
+            arg.check_growth()
         inner = [self.atoms[a] for a in data] if kind == "trace" else [a for arg in args for a in arg.atoms()]
         atom = self._known[kind, data, args, shape] = Atom()
         atom.id = atom.mirror = len(self.atoms)
