@@ -365,8 +365,9 @@ def test_a_closing_bar_may_open_where_no_other_is_used():
     ("slope", "value"),
     [(r"\frac{df}{dx}", "3 x^2 - a"), (r"\frac{df}{dx}(x)", "3 x^2 - a"), (r"\frac{d^2 f}{dx^2}(x)", "6 x")],
 )
-def test_a_function_that_is_given_has_its_derivatives(slope, value):
-    page = "Let $$ f(x) = x^3 - a x $$ Then $$ %s = %s $$"
+@pytest.mark.parametrize("function", ["f(x)", "f"])
+def test_a_function_that_is_given_has_its_derivatives(function, slope, value):
+    page = f"Let $$ {function} = x^3 - a x $$ Then $$ %s = %s $$"
     assert verdicts(page % (slope, value))[-1] == "follows"
     assert verdicts(page % (slope, f"-{value}"))[-1] == "suspect"
 
