@@ -77,7 +77,7 @@ def at_arguments(read: Resolver, factors: Sequence[Node], at: int) -> Expr | Non
     arguments = nodes.items(factors[at + 1].args[0])
     function = read.find(family_key(spell(head), "call", len(arguments)))
     parameters = [parameter.name for parameter in function.parameters] if function else []
-    if function is None and nodes.is_name(head) and list(map(spell, arguments)) == [spell(names[0])]:
+    if function is None and list(map(spell, arguments)) == [spell(names[0])]:
         return None if read.either("df/dx (a)") else fraction(read, factors[at])  # dy/dx (x), of a letter y
     if spell(names[0]) not in parameters or not nodes.are_arguments(factors[at + 1]):
         return None
