@@ -54,7 +54,8 @@ def holds_for_constants(review: Review) -> Iterator[str]:
     averaged = {letter for part in parts if part.op in MOMENTS for letter in part.free}
     if averaged:  # a hypothesis Var y = s suggests that y varies, though a proof that it does not ignores it
         sides = (side for fact in review.context.facts for side in terms_of(fact) if side.contains(*MOMENTS))
-        parts += (part for part in subterms(*sides) if not averaged.isdisjoint(part.free))
+        unfolded = map(review.context.unfold, sides)
+        parts += (part for part in subterms(*unfolded) if not averaged.isdisjoint(part.free))
     letters = _never_random(parts, review.context)
     declared = [Property(letter, "random") for letter in letters]
     if letters and not review.holds_in(review.context.extended(*declared)):
