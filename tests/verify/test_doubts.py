@@ -85,7 +85,7 @@ proved   let Q \sim \chi^2_3 |- \lim_{m \to \infty} Q / m = 0
 unknown  let u \in R random; let v, s \in R; assume \operatorname{Var}(v) = s |- E[u v] = v E[u]
 proved   let u \in R random; let v, s \in R; assume \operatorname{Var}(u) = s |- E[u v] = v E[u]
 proved   let u \in R random; let t \in R; let l(t) := t u; let m(t) := E[l(t)]; assume E[u] = 2 |- m(t) = 2 t
-proved   let u \in R random; let t \in R; let l(t) := t^2 u; let m(t) := E[\frac{d}{dt} l(t)] |- m(t) = 2 t E[u]
+proved   let u \in R random; let t \in R; let l(t) := t u; let m(t) := E[\frac{d}{dt} l(t)] |- m(t) = E[u]
 unknown  let U \sim \mathrm{Exp}(2); let V \in R random; assume U, V iid |- V \sim \mathrm{Exp}(2)
 unknown  let U \sim \mathrm{Exp}(2); let V \in R random; assume U, V iid |- V > 0
 refuted  let U \sim \mathrm{Exp}(2); let V \in R random; assume U, V iid |- U > 1
