@@ -194,10 +194,8 @@ def _power(site: Occurrence, letters: Sequence[Term]) -> Iterator[Term]:
 
 def _root(site: Occurrence, letters: Sequence[Term]) -> Iterator[Term]:
     term = site.term
-    is_plain = term.op not in ("identity", "neg", "mul", "power") and (term.op, term.data) != (
-        "function",
-        "sqrt",
-    )
+    is_root = (term.op, term.data) == ("function", "sqrt")
+    is_plain = term.op not in ("identity", "neg", "mul", "power") and not is_root
     if is_plain and term.is_scalar and term.free and not site.is_subscript:
         yield build.function("sqrt", term)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from derive.document.slips.expansions import always_applied, is_mean
@@ -47,6 +47,10 @@ def may_be_misread(line: Line) -> bool:
     )
 
 
+def _adjacent_factors(parts: Sequence[Node]) -> Iterator[tuple[Node, Node]]:
+    return (pair for node in parts if node.kind == "product" for pair in pairwise(node.args))
+
+
 def _has_an_open_derivative(parts: Sequence[Node]) -> bool:
     """In ∂/∂b (b − a)² + c b, the last term may be under the derivative too."""
     for terms in (node.args for node in parts if node.kind == "add"):
@@ -69,14 +73,14 @@ def _has_an_outer_product(parts: Sequence[Node]) -> bool:
 
 def _has_a_list_as_subscript(parts: Sequence[Node]) -> bool:
     """As in the joint density f_{X₁,…,Xₙ}(x₁, …, xₙ), whose bracket is no row."""
-    pairs = (pair for node in parts if node.kind == "product" for pair in pairwise(node.args))
+    pairs = _adjacent_factors(parts)
     heads = (head for head, rest in pairs if head.kind == "sub" and is_bracket(rest, "("))
     return any(part.kind in ("dots", "range") for head in heads for part in head.walk())
 
 
 def _has_a_unit(parts: Sequence[Node]) -> bool:
     """A word after a number, as in 3 bits, is no factor like the others."""
-    pairs = (pair for node in parts if node.kind == "product" for pair in pairwise(node.args))
+    pairs = _adjacent_factors(parts)
     return any(number.kind == "number" and _WORD.fullmatch(word.text) for number, word in pairs)
 
 
@@ -95,7 +99,7 @@ def _has_a_dot_read_as_a_product(parts: Sequence[Node], line: Line) -> bool:
 
 def _has_a_mean_of_a_squared_product(parts: Sequence[Node]) -> bool:
     """In E(a X)² the square may be inside the mean."""
-    pairs = (pair for node in parts if node.kind == "product" for pair in pairwise(node.args))
+    pairs = _adjacent_factors(parts)
     brackets = (rest.args[0] for head, rest in pairs if is_mean(head) and rest.kind == "sup")
     return any(is_bracket(each, "(") and bare(each.args[0]).kind == "product" for each in brackets)
 
@@ -125,7 +129,7 @@ def _has_a_numbered_letter(parts: Sequence[Node]) -> bool:
 
 def _has_a_pair(parts: Sequence[Node]) -> bool:
     """A (u, v) that is no list of arguments may be an inner product, and no row."""
-    neighbours = (pair for node in parts if node.kind == "product" for pair in pairwise(node.args))
+    neighbours = _adjacent_factors(parts)
     arguments = {
         id(core(rest)) for head, rest in neighbours if is_name(head) or core(head).kind == "operator"
     }
@@ -155,7 +159,7 @@ def _has_cross_products(parts: Sequence[Node]) -> bool:
 
 def _has_an_operator_letter(parts: Sequence[Node]) -> bool:
     """As in d(uv) = u dv + v du, or the mean Eₜ y without brackets."""
-    pairs = (pair for node in parts if node.kind == "product" for pair in pairwise(node.args))
+    pairs = _adjacent_factors(parts)
     if any(a.kind == "sub" and a.args[0].text == "E" and not is_bracket(core(b)) for a, b in pairs):
         return True
     for name in _OPERATORS:
@@ -176,7 +180,7 @@ def _has_a_call_read_as_a_product(parts: Sequence[Node], line: Line) -> bool:
         subject(arg) for term in terms if term.op == "mul" for arg in term.args if arg.style != "call"
     )
     multiplied = {operand.name.partition("_")[0] for operand in operands if operand.op == "symbol"}
-    pairs = (pair for node in parts if node.kind == "product" for pair in pairwise(node.args))
+    pairs = _adjacent_factors(parts)
     return any(
         core(letter).text in (*multiplied, r"\pi")
         and is_name(letter)
