@@ -8,6 +8,7 @@ from itertools import islice
 from derive import witness
 from derive.elaborate.expressions.nodes import bare, has_a_convolution, letters_with_next
 from derive.elaborate.sites import Site
+from derive.repair.search import passes
 from derive.syntax import Node
 from derive.terms import Context, Relation, Term, build, constant_value, rebuild, subterms
 from derive.verify import Cause, Outcome
@@ -75,12 +76,7 @@ def _is_an_exclamation(claim: Relation) -> bool:
     if claim.rhs.op != "function" or claim.rhs.data != "factorial":
         return False
     number = claim.rhs.args[0]
-    return number.op == "number" and _holds(Relation(claim.lhs, "=", number))
-
-
-def _holds(claim: Relation) -> bool:
-    found = witness.spot_check(claim, Context(()))
-    return bool(found.held) and found.counterexample is None
+    return number.op == "number" and passes(Relation(claim.lhs, "=", number), Context(()))
 
 
 def _power_of_ten(side: Term) -> Fraction | None:

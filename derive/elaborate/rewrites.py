@@ -20,7 +20,6 @@ _TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|[^\s{}]")
 _LIMITS = re.compile(r"_\{(\w)=1\}\^(?:([a-z])|\{([a-z]_(?:\d|\{\d+\}))\})")
 _LONGEST_ADVICE, _QUOTED = 120, 30  # characters
 _MOST_RETYPED = 60
-_MEANS = ("E", r"\mathbb{E}", r"\mathrm{E}")
 
 Reread = Callable[[Node, Node], tuple[Claim, ...]]  # the claims of the step with these two sides
 
@@ -186,7 +185,7 @@ def reshaped(side: Side) -> Iterator[Rewrite]:
             yield _rewrite(side, node, shorter, quoted(side, shorter))
         for at in range(1, len(node.args) if node.kind == "product" else 0):
             first, second = node.args[at - 1 : at + 1]
-            is_applied = nodes.core(first).text in _MEANS
+            is_applied = nodes.is_mean(first)
             if {first.kind, second.kind}.isdisjoint(
                 ("big", "operator", "infix", "number")
             ) and not is_applied:

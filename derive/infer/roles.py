@@ -15,6 +15,7 @@ from derive.terms import (
     Gaussian,
     Relation,
     Term,
+    bare,
     subject,
     subterms,
     terms_of,
@@ -35,8 +36,8 @@ def atom_head(side: Term) -> Term | None:
 
 
 def is_special_case(claim: Claim) -> bool:
-    """Whether this gives a letter a plain value, as V = I does."""
-    if not isinstance(claim, Relation) or claim.sign != "=" or atom_head(claim.lhs) is None:
+    """Whether this gives a letter a plain value, as V = I does. A superscript on it may be a label."""
+    if not isinstance(claim, Relation) or claim.sign != "=" or atom_head(bare(claim.lhs, "power")) is None:
         return False
     return (not claim.rhs.free and claim.rhs.op != "block") or claim.rhs.op in ("identity", "zeros", "ones")
 

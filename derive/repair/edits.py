@@ -238,6 +238,8 @@ def _stray(site: Occurrence, letters: Sequence[Term]) -> Iterator[Term]:
                 yield rest
     elif term.op in ("div", "expect") or (term.op == "function" and len(args) == 1):
         yield args[0]
+        if term.op == "div" and args[0].op == "symbol" and args[0].is_scalar:
+            yield build.div(ONE, args[1])
 
 
 def _lost_factor(site: Occurrence, letters: Sequence[Term]) -> Iterator[Term]:

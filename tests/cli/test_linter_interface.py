@@ -66,6 +66,15 @@ def test_standard_input_is_latex_unless_it_is_named(piped):
     assert piped("\0").status == 2
 
 
+def test_a_child_of_a_chapter_is_found_from_the_root_of_its_book(command):
+    Path("parts").mkdir()
+    Path("parts/sum.Rmd").write_text("$$ 2 + 2 = 5 $$")
+    Path("parts/one.Rmd").write_text("```{r child='parts/sum.Rmd'}\n```\n")
+    assert command("check", "parts/one.Rmd").status == 0
+    Path("_bookdown.yml").write_text("rmd_subdir: true")
+    assert command("check", "parts/one.Rmd").status == 1
+
+
 def test_the_code_of_an_rnw_file_is_not_read(command):
     Path("child.Rnw").write_text("\\[ 2 + 2 = 5 \\]")
     chunks = "<<a, echo=FALSE>>=\nx <- d$y %*% z # \\[ 1 = 2 \\]\n@\n<<child='child.Rnw'>>=\n@\n"

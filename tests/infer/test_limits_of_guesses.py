@@ -16,6 +16,11 @@ PAGES = {
         "1",
         "3",
     ),
+    "a special value of a letter with a superscript": (
+        r"Take $$ \delta^{f} = 0 $$ In the next case $$ s = 0 + 0 ? \delta^{f} = \delta^{f} $$",
+        "+",
+        "-",
+    ),
     "a result in the other case": (
         r"For $u > 0$, $$ v = |u| = u $$ For ?, $$ s = v - u = 0 $$",
         "$u > 1$",

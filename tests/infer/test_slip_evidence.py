@@ -443,8 +443,28 @@ RULES = {
         r"\begin{align} A &= V D^T W + B = B + V D W \\ C &= 2 V D^T + F \end{align}",
     ),
     "an indicator is its own square": (
-        r"$$ s = a b + a \, \mathbb{1}\{x \in B\}^2 = a (b + \mathbb{1}\{x \in B\}) $$",
-        r"$$ s = a b + a x^2 = a (b + x) $$",
+        r"$$ s = a b c + a \, \mathbb{1}\{x \in B\}^2 u v = a (b c + \mathbb{1}\{x \in B\} u v) $$",
+        r"$$ s = a b c + a x^2 u v = a (b c + x u v) $$",
+    ),
+    "a cross product turns its sign": (
+        r"$$ s = (a + b) \times c + u v = v u - c \times (a + b) $$",
+        r"$$ s = (a + b) c + u v = v u - c (a + b) $$",
+    ),
+    "the chain goes on to the value that makes it true": (
+        r"$$ s = p (p + q) + q (p + q) = p + q = 1 $$",
+        r"$$ s = p (p + q) + q (p + q) = p + q = 2 $$",
+    ),
+    "a sum is written to show that it is 0": (
+        r"$$ s = w^T x_1 - w^T x_2 = -w_0 - (-w_0) $$",
+        r"$$ s = b + h^T \sum_i a_i h_i = b - h^T w $$",
+    ),
+    "only a long step outweighs unusual notation": (
+        r"$$ s = (A B^\dagger)^T = A^T (B^\dagger)^T $$",
+        r"$$ s = u^T (A B^\dagger)^T (v + w) + c \, u^T v = c \, v^T u + u^T A^T (B^\dagger)^T (w + v) $$",
+    ),
+    "a factor may turn one condition into another": (
+        r"\begin{align} a + b m &= 3 \\ a m + b m^2 &= 3 \end{align}",
+        r"\begin{align} a + b m &= c u \\ a m + b m^2 &= c u \end{align}",
     ),
 }
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from derive.document.slips.doubts import is_list
+from derive.document.slips.strength import has_sure_shapes
 from derive.elaborate.expressions import nodes
 from derive.elaborate.sites import Site
 from derive.infer import Line, Reader, Section
@@ -24,6 +25,7 @@ class Clashes:
     def __init__(self, section: Section, reader: Reader) -> None:
         self.reader = reader
         self._lines = list(section.lines)
+        self._positions = {line: at for at, line in enumerate(self._lines)}
         clashes = [(clash.operands, line) for line in section.lines if (clash := line.any_clash)]
         self._given_anew = {
             spell(line.site.left.node) for _, line in clashes if line.site.right.node.kind == "matrix"
@@ -44,6 +46,8 @@ class Clashes:
             return False  # a function of one point is also applied to all the rows of a matrix
         if not is_symbolic(clash):
             return True
+        if not has_sure_shapes(line):
+            return False
         if any((side.constant or 0) > 1 for operand in clash.operands for side in operand.shape):
             return False  # a worked example has left its sizes behind
         return self._is_borne_out(clash, line)
@@ -51,7 +55,7 @@ class Clashes:
     def _is_borne_out(self, clash: ShapeError, line: Line) -> bool:
         """Whether no other chain has these letters, in its display or soon after, or one that fits has."""
         names = {letter.name for part in clash.operands for letter in part.free if letter.op == "symbol"}
-        at = self._lines.index(line)
+        at = self._positions[line]
         above = [
             each for each in self._lines[max(at - _NEAR, 0) : at] if each.site.formula is line.site.formula
         ]

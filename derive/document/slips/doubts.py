@@ -7,15 +7,14 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from derive.document.slips.strength import is_strong
 from derive.repair.edits import Kind, Occurrence
 from derive.repair.search import Proposal, passes
 from derive.terms import (
-    BINDERS,
     MOMENTS,
     UNIT,
     Context,
     Fact,
-    Property,
     Relation,
     Term,
     are_written_alike,
@@ -34,9 +33,7 @@ _FONTS = re.compile(r"\\(math[a-z]+|boldsymbol|vec|underline|var(?=[a-z]))|[{}]"
 _ACCENTS = re.compile(r"\\(wide)?(hat|tilde)")
 _WORD_BELOW = re.compile(r"_\{\\mathrm\{\w{2,}\}\}$")
 ARITHMETICAL = (Kind.SIGN, Kind.NUMBER)
-# How many letters and numbers must agree, after an edit of this kind, for that not to be chance.
-_LEAST_AGREEMENT = {Kind.SIGN: 4, Kind.NUMBER: 4, Kind.LETTER: 6, Kind.FACTOR: 6}
-_LEAST_OTHERWISE, _LEAST_FOR_A_COPY, _LEAST_FOR_A_LOOKALIKE = 4, 10, 18
+_LEAST_IN_A_GOAL, _LEAST_FOR_A_COPY, _LEAST_FOR_A_LOOKALIKE = 4, 10, 18
 
 
 def _cancels_itself(evidence: SlipEvidence, edit: Proposal) -> bool:
@@ -54,7 +51,13 @@ def _may_be_chance(evidence: SlipEvidence, edit: Proposal) -> bool:
     is_free = evidence.setting.opens or edit.kind in (Kind.LETTER, Kind.SIZE)
     if is_free and edit.at.side == 0 and not evidence.claim.rhs.free:
         return True
-    return _agreement(evidence, edit) < _LEAST_AGREEMENT.get(edit.kind, _LEAST_OTHERWISE)
+    guesses = 0 if _ends_a_repetition(evidence, edit) else evidence.guesses
+    return not is_strong(edit.kind, _written(edit.claim), evidence.borrowed, guesses)
+
+
+def _ends_a_repetition(evidence: SlipEvidence, edit: Proposal) -> bool:
+    """Nobody writes m − m on purpose, whatever the notation means."""
+    return repeated_terms(edit.claim) < repeated_terms(evidence.claim)
 
 
 def _only_repeats(evidence: SlipEvidence, edit: Proposal) -> bool:
@@ -130,15 +133,18 @@ def _substitutes_a_letter(evidence: SlipEvidence, edit: Proposal) -> bool:
         return True
     if _FONTS.sub("", old.name) == _FONTS.sub("", new.name):
         return True
-    if repeated_terms(edit.claim) < repeated_terms(evidence.claim):
-        return False  # nobody writes m − m on purpose
+    if _ends_a_repetition(evidence, edit):
+        return False
     if edit.at.is_subscript:
         return old.op == "size" and old.name not in evidence.setting.named_sizes  # which is only a guess
     if _WORD_BELOW.sub("", old.name) == _WORD_BELOW.sub("", new.name) in (old.name, new.name):
         return True  # a word below a letter is often left off
     if _stem(old) == _stem(new):
-        return old not in evidence.unexplained or _agreement(evidence, edit) < _LEAST_FOR_A_LOOKALIKE
-    if evidence.setting.is_goal and length(edit.at.side_with(edit.new)) >= _LEAST_OTHERWISE:
+        return (
+            old not in evidence.unexplained
+            or _written(edit.claim) + evidence.borrowed < _LEAST_FOR_A_LOOKALIKE
+        )
+    if evidence.setting.is_goal and length(edit.at.side_with(edit.new)) >= _LEAST_IN_A_GOAL:
         return False
     is_subject = not evidence.setting.continues and old in evidence.claim.lhs.free
     _, mended = edit.at.lifted(edit.new)
@@ -219,32 +225,9 @@ def _changes_nothing(evidence: SlipEvidence, edit: Proposal) -> bool:
     )
 
 
-def _turns_a_list(evidence: SlipEvidence, edit: Proposal) -> bool:
-    """A vector is often listed in a row, whichever way it stands."""
-    return edit.kind is Kind.TRANSPOSE and is_list(edit.at.term)
-
-
-def _scales_a_new_equation(evidence: SlipEvidence, edit: Proposal) -> bool:
-    """So many factors can be tried that one will turn the next equation of a model into an earlier one."""
-    setting, context = evidence.setting, evidence.context
-    if edit.kind is not Kind.FACTOR or not setting.opens or setting.is_goal or setting.is_above_shown:
-        return False
-    parts = subterms(*terms_of(evidence.claim))
-    is_plain = all(part.is_scalar and part.op not in (*MOMENTS, *BINDERS, "derivative") for part in parts)
-    return is_plain and bool(evidence.premises or context.definitions)
-
-
 def _may_use_a_property(evidence: SlipEvidence, edit: Proposal) -> bool:
     """What the text calls a matrix may explain a transpose, an order or a power."""
     return evidence.setting.loses_a_property and edit.kind in (Kind.TRANSPOSE, Kind.ORDER, Kind.POWER)
-
-
-def _moves_a_relative(evidence: SlipEvidence, edit: Proposal) -> bool:
-    """Factors may commute if one is made from another, as P* is, or if derive cannot look into them."""
-    if edit.kind is not Kind.ORDER or edit.at.term.op != "mul":
-        return False
-    moved = (letter for letter in edit.at.term.free if UNIT not in letter.shape)
-    return any("*" in letter.name or letter in evidence.setting.opaque for letter in moved)
 
 
 def _may_be_swallowed(evidence: SlipEvidence, edit: Proposal) -> bool:
@@ -285,10 +268,7 @@ DOUBTS: tuple[_Rule, ...] = (
     _rewrites_the_start,
     _counts_a_guess,
     _parts_twins,
-    _turns_a_list,
-    _scales_a_new_equation,
     _may_use_a_property,
-    _moves_a_relative,
     _narrows_a_sum,
     _may_be_swallowed,
     _may_be_a_label,
@@ -303,10 +283,8 @@ DOUBTS: tuple[_Rule, ...] = (
 )
 
 
-def _agreement(evidence: SlipEvidence, edit: Proposal) -> int:
-    """The number of letters and numbers in the mended step, and in the equations that it needs."""
-    used = [fact for fact in evidence.context.facts if not isinstance(fact, Property)]
-    return sum(length(side) for fact in (edit.claim, *used) for side in terms_of(fact))
+def _written(claim: Fact) -> int:
+    return sum(map(length, terms_of(claim)))
 
 
 def _stem(letter: Term) -> str:

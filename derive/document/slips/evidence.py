@@ -20,6 +20,7 @@ from derive.repair import missing
 from derive.repair.edits import Kind, occurrences
 from derive.repair.search import EditSearch, Proposal, passes
 from derive.terms import (
+    BINDERS,
     MOMENTS,
     Context,
     Fact,
@@ -52,6 +53,7 @@ class Setting(NamedTuple):
     continues: bool  # it goes on from the side or the row before
     is_goal: bool  # it must agree, letter for letter, with what its proof has reached
     is_loose: bool  # it has an O(·) or an antiderivative
+    guessed_notations: int
     named_sizes: frozenset[str]
     equated: frozenset[frozenset[Term]]  # the pairs of letters that some equation sets equal
     transposed: frozenset[str]  # the letters that the author takes the trouble to transpose
@@ -72,6 +74,26 @@ class SlipEvidence:
         """The equations that the step is to follow from."""
         equations = (fact for fact in self.context.facts if isinstance(fact, Relation) and fact.sign == "=")
         return [fact for fact in equations if not is_a_property(fact)]
+
+    @cached_property
+    def borrowed(self) -> int:
+        """The number of letters and numbers in the equations that the step needs."""
+        used = (fact for fact in self.context.facts if not isinstance(fact, Property))
+        return sum(length(side) for fact in used for side in terms_of(fact))
+
+    @cached_property
+    def guesses(self) -> int:
+        """How many things are taken for granted in reading the step, and in deriving it from its context."""
+        setting, claim = self.setting, self.claim
+        if not (self.premises or self.context.definitions) or setting.is_goal:
+            return setting.guessed_notations
+        may_be_a_condition = not (claim.lhs.free and claim.rhs.free)
+        is_scalar_algebra = all(
+            part.is_scalar and part.op not in (*MOMENTS, *BINDERS, "derivative")
+            for part in subterms(claim.lhs, claim.rhs)
+        )
+        may_be_a_new_equation = setting.opens and not setting.is_above_shown and is_scalar_algebra
+        return setting.guessed_notations + may_be_a_condition + may_be_a_new_equation
 
     def one_sided(self, claim: Fact) -> set[Term]:
         """The symbols that only one side has, or only one of the claim and the row above it."""

@@ -153,7 +153,7 @@ class Expander:
     def _prefix(self, factor: Node) -> Expansion:
         if nodes.core(factor).text == "trace":
             return _ONE
-        return self._factor("mean", size=0) if is_mean(factor) else self(factor)
+        return self._factor("mean", size=0) if nodes.is_mean(factor) else self(factor)
 
     def _argument(self, head: Node, rest: Sequence[Node]) -> Sequence[Node]:
         """The factors that `head` is applied to, if it is a function that is not linear."""
@@ -259,11 +259,6 @@ def _positive(value: Expansion) -> Expansion:
     return added({}, value, -1) if value and _leading(value) < 0 else value
 
 
-def is_mean(factor: Node) -> bool:
-    core = nodes.core(factor)
-    return core.kind == "symbol" and plain(core) == "E"
-
-
 def always_applied(parts: Sequence[Node]) -> set[str]:
     """Letters such as the σ of σ(−2a) = 1 − σ(2a), before brackets that no sum has made necessary."""
     written = Counter(node.text for node in parts if node.kind == "symbol")
@@ -280,4 +275,4 @@ def always_applied(parts: Sequence[Node]) -> set[str]:
 def _is_call(head: Node, rest: Node) -> bool:
     bracket = nodes.core(rest)
     is_bracket = nodes.is_bracket(bracket, "(") and nodes.are_arguments(bracket) and not is_transposed(rest)
-    return is_bracket and nodes.is_name(head) and not is_mean(head)
+    return is_bracket and nodes.is_name(head) and not nodes.is_mean(head)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from derive.document.slips.expansions import always_applied, is_mean
+from derive.document.slips.expansions import always_applied
 from derive.elaborate.expressions.nodes import (
     bare,
     core,
@@ -14,6 +14,7 @@ from derive.elaborate.expressions.nodes import (
     has_a_convolution,
     is_bracket,
     is_capital,
+    is_mean,
     is_name,
     letters_with_next,
     mentions,
@@ -40,10 +41,7 @@ def may_be_misread(line: Line) -> bool:
         or _has_a_mean_of_a_squared_product(parts)
         or bool(always_applied(parts))
         or _has_a_unit(parts)
-        or _has_an_outer_product(parts)
-        or _has_a_list_as_subscript(parts)
         or _has_an_open_derivative(parts)
-        or _has_a_dot_read_as_a_product(parts, line)
     )
 
 
@@ -62,39 +60,10 @@ def _has_an_open_derivative(parts: Sequence[Node]) -> bool:
     return False
 
 
-def _has_an_outer_product(parts: Sequence[Node]) -> bool:
-    """The u ⊗ v of two small letters is as often uvᵀ as Kronecker's product."""
-    triples = (node.args for node in parts if node.kind == "product" and len(node.args) == 3)
-    return any(
-        sign.text == "otimes" and all(is_name(each) and not is_capital(core(each).text) for each in (u, v))
-        for u, sign, v in triples
-    )
-
-
-def _has_a_list_as_subscript(parts: Sequence[Node]) -> bool:
-    """As in the joint density f_{X₁,…,Xₙ}(x₁, …, xₙ), whose bracket is no row."""
-    pairs = _adjacent_factors(parts)
-    heads = (head for head, rest in pairs if head.kind == "sub" and is_bracket(rest, "("))
-    return any(part.kind in ("dots", "range") for head in heads for part in head.walk())
-
-
 def _has_a_unit(parts: Sequence[Node]) -> bool:
     """A word after a number, as in 3 bits, is no factor like the others."""
     pairs = _adjacent_factors(parts)
     return any(number.kind == "number" and _WORD.fullmatch(word.text) for number, word in pairs)
-
-
-def _has_a_dot_read_as_a_product(parts: Sequence[Node], line: Line) -> bool:
-    """The x · y of two small letters is an inner product, unless they are numbers."""
-    dotted = (node.args for node in parts if node.kind == "product" and len(node.args) == 3)
-    pairs = [(a, b) for a, dot, b in dotted if dot.text == "cdot" and is_name(a) and is_name(b)]
-    names = {(spell(a), spell(b)) for a, b in pairs if not is_capital(core(a).text)}
-    terms = subterms(*(side for claim in line.claims for side in terms_of(claim)))
-    products = (term.args for term in terms if term.op == "mul" and len(term.args) == 2)
-    is_clashing = bool(names) and line.clash is not None
-    return is_clashing or any(
-        a.op == b.op == "symbol" and (a.name, b.name) in names and not b.is_scalar for a, b in products
-    )
 
 
 def _has_a_mean_of_a_squared_product(parts: Sequence[Node]) -> bool:

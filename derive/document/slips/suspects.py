@@ -11,19 +11,25 @@ from derive.document.attempts import Prover
 from derive.document.slips.clashes import Clashes, is_symbolic
 from derive.document.slips.evidence import Setting, SlipEvidence
 from derive.document.slips.grounds import is_meant, loses_a_property, without_laws
+from derive.document.slips.likeness import length
 from derive.document.slips.marks import ChainStep
 from derive.document.slips.miscopies import miscopy
 from derive.document.slips.misreadings import has_other_algebra, may_be_misread
 from derive.document.slips.retyping import Retyper, answer_key
+from derive.document.slips.strength import guessed_notations, is_strong
 from derive.elaborate import rewrites
 from derive.elaborate.sites import Site
 from derive.infer import Line, Reader, Role, Section
 from derive.infer.equations import symbols
+from derive.infer.knowledge import Attempt
+from derive.repair.edits import Kind
 from derive.syntax import Node
 from derive.terms import (
     Claim,
+    Hypothesis,
     Relation,
     Term,
+    constant_value,
     relate,
     terms_of,
     variables_of,
@@ -70,8 +76,10 @@ class Suspects:
             or (before and before.any_clash)
         ):
             return None
-        is_first = self._clashes.is_first(clash, line)
-        if role.is_claim and is_first and (found := self._retyper.proved(prove, rewrites.reshaped)):
+        written = length(line.site.left.node) + length(line.site.right.node)
+        is_enough = is_strong(Kind.TRANSPOSE, written, 0, len(guessed_notations(line)))
+        is_searched = role.is_claim and is_enough and self._clashes.is_first(clash, line)
+        if is_searched and (found := self._retyper.proved(prove, rewrites.reshaped)):
             return self.suspect(prove, found)
         if not self._clashes.is_certain(clash, line):
             return None
@@ -135,6 +143,8 @@ class Suspects:
         looks = [prove.memory.glance(attempt.claim, attempt.hypotheses) for attempt in attempts]
         if any(holds and not attempt.plan.plain for attempt, holds in zip(attempts, looks, strict=True)):
             return None
+        if self._holds_at_its_end(line, attempts):
+            return None
         if False not in looks:
             return self._retyper.proved(prove, rewrites.lost_plus)
         setting = Setting(
@@ -142,6 +152,7 @@ class Suspects:
             line.site.before is not None or role.follows_on,
             line.passage.is_goal,
             line.is_loose,
+            len(guessed_notations(line)),
             frozenset(self.reader.named_sizes),
             self._equated,
             self._transposed,
@@ -177,6 +188,15 @@ class Suspects:
         letters = symbols(variables_of(claim))
         return any(side.op == "mul" and symbols(side.free) <= letters for side, *_ in self._said_below(line))
 
+    def _holds_at_its_end(self, line: Line, attempts: Sequence[Attempt]) -> bool:
+        """Whether the chain goes on to give the right side a number, and the step is true at that value."""
+        following = self._next.get(line.site)
+        ends = [Hypothesis(c) for c in following.claims if _gives_a_number(c)] if following else []
+        return bool(ends) and any(
+            self.memory.establish(attempt.claim, [*attempt.hypotheses, *ends], hasty=True)
+            for attempt in attempts[:1]
+        )
+
     def _solved_below(self, line: Line) -> set[Term]:
         """The letters that those words find, if the step ends in a number. Their old values are over."""
         if any(terms_of(claim)[-1].free for claim in line.claims):
@@ -189,6 +209,11 @@ class Suspects:
         if following is None or _is_shown(before):
             return False
         return bool(following.claims) and replace(prove, line=following)(following.claims).outcome is not None
+
+
+def _gives_a_number(claim: Claim) -> bool:
+    """A 0 does not count, since it would excuse any factor."""
+    return isinstance(claim, Relation) and claim.sign == "=" and bool(constant_value(claim.rhs))
 
 
 def _sides_of(sites: Sequence[Site]) -> list[Node]:

@@ -37,7 +37,7 @@ def _turned_in(step: ChainStep, left: Node, right: Node, expand: Expander) -> Mi
     if len(turned) != 1 or not _keeps_its_order(left.args, right.args):
         return None
     ((old, new),) = turned
-    if has_any_sign(new) or not _letters(new):
+    if has_any_sign(new) or not _letters(new) or not expand(right):  # m − m is written to show a 0
         return None
     related = [_are_related(*pair, expand) for pair in pairs if pair[0] is not old]
     if expand(unsigned(old)) == expand(unsigned(new)):

@@ -94,6 +94,11 @@ def has_a_convolution(parts: Iterable[Node]) -> bool:
     return ("infix", "ast") in kinds and any(kind == "matrix" for kind, _ in kinds)
 
 
+def is_mean(factor: Node) -> bool:
+    """Whether this is the letter E, in any font and with any scripts."""
+    return without_bold(core(factor).text) in ("E", r"\mathbb{E}", r"\mathrm{E}")
+
+
 def is_infinity(node: Node) -> bool:
     return spell(bare(node)) in (r"\infty", r"-\infty")
 

@@ -103,9 +103,16 @@ def knitted(source: Source, header: str, code: str = "") -> list[Include]:
     found = []
     for value in written:
         names = [] if value.startswith("!expr") else _NAME.findall(value)[:100]
-        folder = os.path.dirname(source.file)
-        found += [Include([beside(folder, _unquoted(name))], doubt=doubt) for name in names] or [Include([])]
+        paths = ([beside(folder, _unquoted(name)) for folder in _knitting_folders(source)] for name in names)
+        found += [Include(candidates, doubt=doubt) for candidates in paths] or [Include([])]
     return found
+
+
+def _knitting_folders(source: Source) -> list[str]:
+    """The file's own, and then its book's, where bookdown knits the chapters that it has merged."""
+    folder = os.path.dirname(source.file)
+    book = nearest(folder, ("_bookdown.yml",))
+    return [folder, beside(folder, os.path.relpath(book, os.path.realpath(folder)))] if book else [folder]
 
 
 def is_run(header: str, switches: tuple[str, ...]) -> bool | None:
