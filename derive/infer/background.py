@@ -17,6 +17,7 @@ from derive.terms import (
     UNIT,
     Fact,
     Independent,
+    Op,
     Relation,
     ShapeError,
     Size,
@@ -33,7 +34,7 @@ from derive.terms import (
 )
 from derive.terms.build import ONE, ZERO
 
-_OF_RANDOM = (*MOMENTS, "density", "expect_on", "entropy", "information")
+_OF_RANDOM: tuple[Op, ...] = (*MOMENTS, "density", "expect_on", "entropy", "information")
 _NOT_RANDOM = (*summaries.NAMES, r"\mathrm{H}", r"\mathrm{h}", r"\mathrm{I}")  # of random letters
 _QUALITIES = OF_SQUARES + OF_ENTRIES
 _TOKEN = re.compile(r"\\[a-zA-Z]+|[a-zA-Z]")
@@ -42,7 +43,7 @@ Origins = dict[Term, Line | Remark | None]
 
 
 def has_moment(*terms: Term) -> bool:
-    return any(part.op in _OF_RANDOM for part in subterms(*terms))
+    return any(term.contains(*_OF_RANDOM) for term in terms)
 
 
 def of_remark(remark: Remark, reader: Reader) -> list[Fact]:

@@ -305,4 +305,4 @@ EDITS: tuple[tuple[Kind, Replacements], ...] = (
     (Kind.FACTOR, _lost_matrix),
 )
 # A changed sign or a dropped term would mend nearly any bound, by making it useless.
-NOT_OF_BOUNDS = (Kind.SIGN, Kind.STRAY, Kind.FACTOR)
+NOT_OF_BOUNDS = frozenset((Kind.SIGN, Kind.STRAY, Kind.FACTOR))

@@ -7,11 +7,11 @@ and the few that are left go to the prover.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
-from itertools import chain, groupby, islice
+from itertools import chain, groupby, islice, product
 from typing import NamedTuple
 
 from derive import typeset, witness
@@ -42,6 +42,7 @@ MOST_SITES = 400  # a longer step is not searched
 MOST_EDITS = 1500
 MOST_SPOT_CHECKS, MOST_PROOFS = 24, 4  # for each of edits, relations and hypotheses
 _MOST_OTHER_LETTERS = 8
+_KINDS = frozenset(Kind)
 _MORE_PLACES, _LARGEST_DENOMINATOR = 3, 10**9
 # Most steps that are searched for a slip have none, while a refuted one is worth a longer look.
 _SLIP_WORK, _REPAIR_WORK = 12_000, 27_000
@@ -88,10 +89,35 @@ class EditSearch:
         self.holds = witness.screen(claim, context, self.letters, work)
         self.places = _places(claim, left_first)
 
-    def edits(self, admits: Filter = lambda *_: True) -> Iterator[Proposal]:
+    def edits(self, admits: Filter = lambda *_: True, kinds: Set[Kind] = _KINDS) -> Iterator[Proposal]:
         """Each admitted edit after which the claim holds on one instance, the likeliest first."""
-        if self.holds is not None:
-            yield from _edits(self.claim, self.context, self.letters, self.holds, self.places, admits)
+        if self.holds is None:
+            return
+        claim, tried = self.claim, {self.claim}
+        kinds = kinds - NOT_OF_BOUNDS if _is_inequality(claim) else kinds
+        written = subterms(*(term for fact in (claim, *self.context.facts) for term in terms_of(fact)))
+        families = {part.args[0] for part in written if part.op == "apply"}
+        changes = islice((each for each in self._changes(kinds) if admits(*each)), MOST_EDITS)
+        searches = [changes, _right_value(claim, self.context) if Kind.NUMBER in kinds else ()]
+        # In plain arithmetic the result is far likelier to be wrong than an operand.
+        for kind, site, new in chain(*(searches if variables_of(claim) else searches[::-1])):
+            if new.op == "apply" and new.args[0] not in families:
+                continue  # a plain μ has no μᵢ
+            if site.within == "partial" and site.position == 1 and new.op not in ("entry", "apply"):
+                continue  # no other part has a partial derivative
+            variant = _with(claim, site, new)
+            if variant is not None and variant not in tried:
+                tried.add(variant)
+                if self.holds(variant):
+                    yield Proposal(kind, site, new, variant)
+
+    def _changes(self, kinds: Set[Kind]) -> Iterator[tuple[Kind, Occurrence, Term]]:
+        places = self.places
+        # A left side that is in doubt gets every kind of edit before the right side gets any.
+        is_left_first = bool(places) and places[0].side == 0 and places[-1].side > 0
+        for _, round_ in groupby(places, lambda site: is_left_first and site.side):
+            for (kind, edit), site in product((each for each in EDITS if each[0] in kinds), round_):
+                yield from ((kind, site, new) for new in _replacements(edit, site, self.letters))
 
     def first_proved(self, edits: Iterable[Proposal]) -> Proposal | None:
         likely = (edit for edit in islice(edits, MOST_SPOT_CHECKS) if passes(edit.claim, self.context))
@@ -160,43 +186,6 @@ def _places(claim: Claim, left_first: bool) -> list[Occurrence]:
     walk = chain.from_iterable(occurrences(side, at) for at, side in (sides if left_first else sides[::-1]))
     places = list(islice(walk, MOST_SITES + 1))
     return places if len(places) <= MOST_SITES else []
-
-
-def _edits(
-    claim: Claim,
-    context: Context,
-    letters: Sequence[Term],
-    holds: Screen,
-    places: Sequence[Occurrence],
-    admits: Filter,
-) -> Iterator[Proposal]:
-    tried = {claim}
-    edits = [(kind, edit) for kind, edit in EDITS if not (_is_inequality(claim) and kind in NOT_OF_BOUNDS)]
-    # A left side that is in doubt gets every kind of edit before the right side gets any.
-    is_left_first = bool(places) and places[0].side == 0 and places[-1].side > 0
-    rounds = [list(own) for _, own in groupby(places, lambda site: is_left_first and site.side)]
-    changes = (
-        (kind, site, new)
-        for sites in rounds
-        for kind, edit in edits
-        for site in sites
-        for new in _replacements(edit, site, letters)
-        if admits(kind, site, new)
-    )
-    written = subterms(*(term for fact in (claim, *context.facts) for term in terms_of(fact)))
-    families = {part.args[0] for part in written if part.op == "apply"}
-    searches = [islice(changes, MOST_EDITS), _right_value(claim, context)]
-    # In plain arithmetic the result is far likelier to be wrong than an operand.
-    for kind, site, new in chain(*(searches if variables_of(claim) else searches[::-1])):
-        if new.op == "apply" and new.args[0] not in families:
-            continue  # a plain μ has no μᵢ
-        if site.within == "partial" and site.position == 1 and new.op not in ("entry", "apply"):
-            continue  # no other part has a partial derivative
-        variant = _with(claim, site, new)
-        if variant is not None and variant not in tried:
-            tried.add(variant)
-            if holds(variant):
-                yield Proposal(kind, site, new, variant)
 
 
 def _right_value(claim: Claim, context: Context) -> Iterator[tuple[Kind, Occurrence, Term]]:

@@ -9,12 +9,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import combinations, islice, pairwise, tee
+from itertools import chain, combinations, islice, pairwise, tee
 from typing import NamedTuple
 
 from derive import typeset, witness
-from derive.document.slips.doubts import ARITHMETICAL, DOUBTS, TWINS, length
+from derive.document.slips.doubts import ARITHMETICAL, DOUBTS, TWINS, length, repeated_terms
 from derive.document.slips.pruning import EditFilter
+from derive.document.slips.strength import is_strong
 from derive.infer.roles import is_a_property
 from derive.repair import missing
 from derive.repair.edits import Kind, occurrences
@@ -41,7 +42,7 @@ from derive.terms import (
 from derive.verify import Repair, establish
 
 _MOST_HYPOTHESES, _MOST_OMISSIONS, _MOST_UNEXPLAINED = 16, 60, 2
-_LEAST_FOR_TWO, _MOST_FOR_TWO = 3, 8  # letters and numbers
+_LEAST_FOR_TWO, _MOST_FOR_TWO, _MOST_ADDED = 3, 8, 2  # letters and numbers
 # Where no flag hangs on them, a long step is tried under few hypotheses: each costs an instance.
 _LONGEST_FOR_ADVICE, _FEW_HYPOTHESES = 20, 3
 
@@ -95,6 +96,13 @@ class SlipEvidence:
         may_be_a_new_equation = setting.opens and not setting.is_above_shown and is_scalar_algebra
         return setting.guessed_notations + may_be_a_condition + may_be_a_new_equation
 
+    @cached_property
+    def _telling_kinds(self) -> set[Kind]:
+        """The kinds of edit that could be evidence in a step of this length."""
+        longest = sum(map(length, terms_of(self.claim))) + _MOST_ADDED
+        guesses = 0 if repeated_terms(self.claim) else self.guesses
+        return {kind for kind in Kind if is_strong(kind, longest, self.borrowed, guesses)}
+
     def one_sided(self, claim: Fact) -> set[Term]:
         """The symbols that only one side has, or only one of the claim and the row above it."""
         left, right = (self._letters(side) for side in terms_of(claim))
@@ -120,9 +128,11 @@ class SlipEvidence:
         search = EditSearch(
             self.claim, self.context, left_first=self.setting.is_left_doubtful, own_letters=own_letters
         )
-        edits, again = tee(search.edits(EditFilter(self, search.holds)))
+        admits = EditFilter(self, search.holds)
+        edits, again = tee(search.edits(admits, self._telling_kinds))
         edit = search.first_proved(self._undoubted(edits))
-        if edit is None or any(map(self._is_a_twin, again)):
+        weaker = search.edits(admits, {*Kind} - self._telling_kinds)
+        if edit is None or any(map(self._is_a_twin, chain(again, weaker))):
             is_long = sum(map(length, terms_of(self.claim))) > _LONGEST_FOR_ADVICE
             most = _FEW_HYPOTHESES if is_long else _MOST_HYPOTHESES
             lacking = None if self.unexplained else self._lacking_hypothesis(self.claim, most)

@@ -19,10 +19,9 @@ from derive.terms import (
 )
 from derive.witness.construct.problem import SearchProblem, partition
 from derive.witness.evaluate import scalars
-from derive.witness.finding import BeyondError, LimitError, NoValueError
+from derive.witness.finding import BeyondError, LimitError, NoValueError, UndefinedError
 from derive.witness.random import draws
 from derive.witness.search import trials
-from derive.witness.search.checks import spot_check
 from derive.witness.search.trials import TrialResult, TrialSetup
 
 _PATTERNS = ((3, 2, 4), (4, 3, 2), (2, 3, 3), (3, 2, 2))
@@ -30,7 +29,7 @@ _FLAVOURS = (draws.GENERIC, draws.GENERIC, draws.POSITIVE, draws.UNIT_INTERVAL, 
 _TRIES = 30
 _SCREEN_TRIES = 3
 _CHEAP = 500  # the work of an instance that is worth following with another
-_SPOT_CHECK_WORK = 500
+_OWN_INSTANCE_WORK = 500  # of a variant that the shared instance does not suit
 _VARIANT_WORK = 5  # of making and reading one
 _SINGLE_TRIALS = (
     ((3, 2, 2), draws.GENERIC),
@@ -125,15 +124,18 @@ def screen(
         try:
             instance.spend(_VARIANT_WORK)
             unfolded = context.unfold_fact(variant)
-            has_new_letter = any(v not in known and v.op != "index" for v in variables_of(unfolded))
-            if has_new_letter or (is_constrained and not _inverses(variant) <= _inverses(claim)):
-                instance.spend(_SPOT_CHECK_WORK)
-                return spot_check(variant, context).is_passed
-            with scalars.precision():
-                trials.judge(problem.hidden.unfold_fact(unfolded), result)  # type: ignore[arg-type]
+            if all(v in known or v.op == "index" for v in variables_of(unfolded)):
+                try:
+                    with scalars.precision():
+                        trials.judge(problem.hidden.unfold_fact(unfolded), result)  # type: ignore[arg-type]
+                    return result.failure is None
+                except UndefinedError:
+                    if not is_constrained or _inverses(variant) <= _inverses(claim):
+                        raise
+            instance.spend(_OWN_INSTANCE_WORK)
+            return bool(check_once(variant, context))
         except (NoValueError, UnsupportedError, ShapeError):
             return False
-        return result.failure is None
 
     return holds
 
