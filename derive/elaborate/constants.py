@@ -141,10 +141,12 @@ def _calls(node: Node) -> Iterator[_Call]:
 
 def slopes(read: Resolver, left: Node, right: Node, chain: Sequence[Node]) -> tuple[Expr, Expr] | None:
     """The derivatives of the two sides, if their integrals without limits are antiderivatives."""
+    if not read.reads_analysis:
+        return None
     have_constants = all(_OF_INTEGRATION.fullmatch(spell(_summands(side)[-1])) for side in (left, right))
     searched = (left, right, *chain) if have_constants else (left, right)
     integrals = [part for side in searched for part in side.walk() if has_no_limits(part)]
-    if not integrals or not read.reads_analysis or any(map(_is_normalised, (left, right))):
+    if not integrals or any(map(_is_normalised, (left, right))):
         return None
     name = integrals[0].args[3]
     letter = variables.variable(read, name, SCALAR)

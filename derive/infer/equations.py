@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from derive.elaborate.namesakes import at_member
 from derive.terms import (
@@ -18,6 +18,7 @@ from derive.terms import (
     Definition,
     Fact,
     Hypothesis,
+    Op,
     Origin,
     Relation,
     Term,
@@ -31,6 +32,8 @@ from derive.terms import (
 
 if TYPE_CHECKING:
     from derive.infer.reading import Line
+
+T = TypeVar("T")
 
 _RECENT = 4  # how many of the latest rules for one thing are looked at
 _RECENT_MENTIONS = 11
@@ -142,30 +145,28 @@ def _definition(
 
 class Equations:
     def __init__(self, parent: Equations | None = None) -> None:
-        self.parent = parent
         self.labelled: dict[str, list[Equation]] = parent.labelled if parent else {}
         self.added: list[Equation] = []
-        self._rules: dict[Term, list[Rule]] = {}
-        self._mentions: dict[Term, list[Equation]] = {}
+        self._rules: list[dict[Term, list[Rule]]] = [{}, *(parent._rules if parent else ())]
+        self._mentions: list[dict[Term, list[Equation]]] = [{}, *(parent._mentions if parent else ())]
 
     def add(self, equation: Equation, labels: Iterable[str], overloaded: frozenset[Term]) -> None:
         self.added.append(equation)
         equation.rules = list(rules_of(equation, overloaded))
         for rule in equation.rules:
-            rules = self._rules.setdefault(rule.key, [])
+            rules = self._rules[0].setdefault(rule.key, [])
             if equation.is_special:  # one case replaces the last
                 rules[-_RECENT:] = [other for other in rules[-_RECENT:] if not other.equation.is_special]
             rules.append(rule)
         for side in (equation.relation.lhs, equation.relation.rhs):
             for symbol in side.free:
-                self._mentions.setdefault(symbol, []).append(equation)
+                self._mentions[0].setdefault(symbol, []).append(equation)
         for label in labels:
             self.labelled.setdefault(label, []).append(equation)
 
     def rules(self, key: Term) -> list[Rule]:
         """The latest first."""
-        own = list(reversed(self._rules.get(key, [])[-_RECENT:]))
-        return own or (self.parent.rules(key) if self.parent else [])
+        return _latest(self._rules, key, _RECENT)
 
     def instances(self, call: Term) -> list[Rule]:
         """The rule for p(xᵢ) from the latest value of p(x)."""
@@ -177,8 +178,15 @@ class Equations:
         return []
 
     def mentioning(self, symbol: Term) -> list[Equation]:
-        own = list(reversed(self._mentions.get(symbol, [])[-_RECENT_MENTIONS:]))
-        return own or (self.parent.mentioning(symbol) if self.parent else [])
+        return _latest(self._mentions, symbol, _RECENT_MENTIONS)
+
+
+def _latest(scopes: Sequence[dict[Term, list[T]]], key: Term, count: int) -> list[T]:
+    """Those of the innermost part that has any."""
+    for scope in scopes:
+        if key in scope:
+            return scope[key][: -count - 1 : -1]
+    return []
 
 
 class Plan:
@@ -240,9 +248,9 @@ class Plan:
             )
         return False
 
-    def parts(self, *ops: str) -> list[Term]:
-        bodies = (rule.definition.body for rule in self.rules.values())
-        return [part for part in subterms(*terms_of(self.claim), *bodies) if part.op in ops]
+    def parts(self, *ops: Op) -> list[Term]:
+        terms = (*terms_of(self.claim), *(rule.definition.body for rule in self.rules.values()))
+        return [part for part in subterms(*(term for term in terms if term.contains(*ops))) if part.op in ops]
 
     @property
     def facts(self) -> list[tuple[Fact, Equation]]:

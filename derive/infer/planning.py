@@ -42,7 +42,7 @@ class Planner:
 
     def _with_ties(self, plan: Plan) -> Plan | None:
         """The plan with each definition that makes a letter vary under a derivative or the like."""
-        for _ in range(_ROUNDS):
+        for _ in range(_ROUNDS if plan.parts(*_VARYING) else 0):
             varying = [part for part in plan.reach(*terms_of(self.claim)) if part.op in _VARYING]
             ties = [
                 rule
@@ -152,8 +152,8 @@ class Planner:
 
     def _rules(self, key: Term) -> list[Rule]:
         cited = [rule for equation in self.cited for rule in equation.rules if rule.key is key]
-        rules = (*cited, *(self.known.rules(key) or self.known.instances(key)))
-        return [rule for rule in rules if self._is_usable(rule.equation)]
+        rules = cited + (self.known.rules(key) or self.known.instances(key))
+        return rules and [rule for rule in rules if self._is_usable(rule.equation)]
 
     def _reached(self, plan: Plan) -> tuple[dict[Term, None], dict[Term, None]]:
         if plan.plain:  # the claim is compared with the equation that it should follow from
@@ -233,7 +233,7 @@ class Planner:
 def is_update(relation: Relation, claim: Claim) -> bool:
     """w = w − ηg does not say that g is 0, and nor does P = AP say anything of a second P = BP."""
     name, value = relation.lhs, relation.rhs
-    if atom_head(name) is None or name not in subterms(value):
+    if atom_head(name) not in value.free or name not in subterms(value):
         return False
     is_again = isinstance(claim, Relation) and claim.lhs is name and name in subterms(claim.rhs)
     return is_again or (value.op == "add" and name in value.args)

@@ -79,7 +79,8 @@ def rewritten(node: Node, change: Callable[[Node], Node | None]) -> Node:
     new = change(node)
     if new is not None or not node.args:
         return node if new is None else new
-    return node._replace(args=tuple(rewritten(arg, change) for arg in node.args))
+    args = tuple([rewritten(arg, change) for arg in node.args])
+    return Node(node.kind, node.text, args, node.start, node.end)
 
 
 def letters_with_next(parts: Iterable[Node]) -> Iterator[tuple[Node, Node]]:

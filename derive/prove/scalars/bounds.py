@@ -96,8 +96,9 @@ def relevant(search: ProofSearch, poly: Poly, extra: Iterable[Lemma] = ()) -> li
         for lemma in (*near, *map(search.normalised, _bounds_of(search, atom))):
             if lemma.poly not in found or lemma.kind == "definite":
                 found[lemma.poly] = lemma
-            atoms += [other for other in lemma.poly.atoms() if other.id not in seen]
-            seen.update(other.id for other in lemma.poly.atoms())
+            new = [other for other in lemma.poly.atoms() if other.id not in seen]
+            atoms += new
+            seen.update(other.id for other in new)
     return [lemma for lemma in found.values() if lemma.poly.constant is None]
 
 

@@ -63,7 +63,6 @@ class Instance:
         self.is_extreme = sampler.flavour is EXTREME or any(size > MAX_ENTRIES for size in sizes.values())
         self.is_degenerate = False  # a hypothesis was met by making a symbol vanish
         self.special: set[str] = set()  # the choices made that the hypotheses do not force
-        self.depends = self.layout.depends if self.layout.sources else _free
         self._dimensions: dict[Shape, tuple[int, int]] = {}
         self._normal_draws: dict[tuple[int, int], list[Real]] = {}
         self.refresh()
@@ -133,9 +132,10 @@ class Instance:
 
     def stored(self, symbol: Term, key: Key) -> Value:
         values = self.store.setdefault(symbol, {})
-        if key not in values:
-            values[key] = self.draw(symbol)
-        return values[key]
+        value = values.get(key)
+        if value is None:
+            value = values[key] = self.draw(symbol)
+        return value
 
     def traits(self, symbol: Term) -> frozenset[str]:
         """The properties that every value of the symbol must have."""
@@ -188,10 +188,6 @@ class Instance:
             numbers = self.sampler.numbers(dimension)
             self._normal_draws[number, dimension] = [x * (1 + number) for x in numbers]
         return self._normal_draws[number, dimension]
-
-
-def _free(term: Term) -> tuple[Term, ...]:
-    return term.free
 
 
 def _fingerprint(value: Value) -> Any:

@@ -49,14 +49,21 @@ class Environment:
 
     def value(self, term: Term) -> Value:
         value = self.values.get(term)
+        if value is not None:
+            return value
+        instance, home = self.instance, self
+        if self.parent is not None:
+            needs, varies = instance.layout.needs(term)
+            while value is None and home.parent is not None:
+                if home.sure is not None and not varies:
+                    home = home.sure
+                elif home.bound.isdisjoint(needs):
+                    home = home.parent
+                else:
+                    break
+                value = home.values.get(term)
         if value is None:
-            instance = self.instance
-            if self.sure is not None and not instance.layout.varies(term):
-                value = self.sure.value(term)
-            elif self.parent is not None and self.bound.isdisjoint(instance.depends(term)):
-                value = self.parent.value(term)
-            else:
-                instance.spend(1)
-                value = instance.operations[term.op](self, term)
-            self.values[term] = value
+            instance.spend(1)
+            value = home.values[term] = instance.operations[term.op](home, term)
+        self.values[term] = value
         return value

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
-from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
+from flint import arb, arb_mat, ctx, fmpq, fmpq_mat, fmpz
 
 from derive.witness.evaluate.scalars import ONE, ZERO, Real, bounded, sign, sqrt, to_float
 from derive.witness.finding import LimitError, NoValueError, UndefinedError
@@ -213,13 +213,17 @@ def eigensystem(m: Mat) -> list[tuple[Real, list[Real]]]:
     """The eigenvalues of a symmetric matrix, from the largest down, with orthonormal eigenvectors."""
     if not isinstance(m, fmpq_mat):
         return _eigensystem(m)
-    return [(value, list(vector)) for value, vector in _exact_eigensystem(m.nrows(), ctx.prec, *m.entries())]
+    whole, denominator = m.numer_denom()  # integers hash far faster than fractions do
+    pairs = _exact_eigensystem(m.nrows(), ctx.prec, denominator, *whole.entries())
+    return [(value, list(vector)) for value, vector in pairs]
 
 
 @lru_cache(maxsize=512)
-def _exact_eigensystem(order: int, precision: int, *entries: fmpq) -> list[tuple[Real, list[Real]]]:
+def _exact_eigensystem(
+    order: int, precision: int, denominator: fmpz, *numerators: fmpz
+) -> list[tuple[Real, list[Real]]]:
     """Steps under the same hypotheses draw the same matrices."""
-    return _eigensystem(fmpq_mat(order, order, list(entries)))
+    return _eigensystem(fmpq_mat(order, order, list(numerators)) / denominator)
 
 
 def _eigensystem(m: Mat) -> list[tuple[Real, list[Real]]]:

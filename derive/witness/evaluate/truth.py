@@ -33,9 +33,12 @@ def cases(
     instance: Instance, fact: Condition, *, is_claim: bool = False, seed: int = 0
 ) -> Iterator[Environment]:
     """An environment for each value of the free indices, and each outcome, that the fact speaks of."""
-    for outer in index_cases(instance.root, fact, is_claim=is_claim):
-        for env in instance.outcomes(outer, terms_of(fact), is_claim):
-            yield from moments.every_outcome(env, terms_of(fact), None if is_claim else seed)
+    outers = index_cases(instance.root, fact, is_claim=is_claim)
+    if not instance.layout.sources and not instance.plan.network.laws:
+        return outers
+    sides = terms_of(fact)
+    envs = (env for outer in outers for env in instance.outcomes(outer, sides, is_claim))
+    return (each for env in envs for each in moments.every_outcome(env, sides, None if is_claim else seed))
 
 
 def index_cases(outer: Environment, fact: Condition, *, is_claim: bool = False) -> Iterator[Environment]:

@@ -216,7 +216,7 @@ def _rule(env: Environment, term: Term) -> Rule | None:
         return None
     # The weights are kept where the parameters are, since inner means ask for them again and again.
     home = env
-    while home.parent is not None and home.bound.isdisjoint(env.instance.depends(law)):
+    while home.parent is not None and home.bound.isdisjoint(env.instance.layout.needs(law)[0]):
         home = home.parent
     if (law, order) not in home.inner:
         home.inner[law, order] = _interpolating(home, law, int(order))

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from graphlib import CycleError, TopologicalSorter
 from itertools import combinations
 from math import inf
@@ -100,6 +100,7 @@ class Layout:
         self.own: dict[Term, NoiseSource] = {}
         self.folds: dict[NoiseSource, Fold] = {}
         self._depends: dict[Term, tuple[Term, ...]] = {}
+        self.needs = lru_cache(maxsize=None)(self._needs)
         self._degrees: dict[tuple[Term, tuple[Term, ...]], float] = {}
         if self.randomness.symbols:
             self._make_distributions()
@@ -217,8 +218,10 @@ class Layout:
             found = self._depends[term] = (*term.free, *dict.fromkeys(names))
         return found
 
-    def varies(self, term: Term) -> bool:
-        return term in self.sources or len(self.depends(term)) > len(term.free)
+    def _needs(self, term: Term) -> tuple[frozenset[Term], bool]:
+        """What an environment may bind for the term, and whether its value varies with the outcome."""
+        found = self.depends(term) if self.sources else term.free
+        return frozenset(found), term in self.sources or len(found) > len(term.free)
 
     def sources_in(self, terms: Iterable[Term]) -> tuple[NoiseSource, ...]:
         if not self.sources:
