@@ -22,7 +22,7 @@ _CARRIED = 3  # units of the last place, by which rounding on the way may move a
 
 def has_only_numbers(site: Site) -> bool:
     """Whether the step has no letter, apart from a π or an e that is not applied to anything."""
-    parts = [node for side in (site.left, site.right) for node in side.node.walk()]
+    parts = site.parts
     is_applied = any(operand.kind == "group" for _, operand in letters_with_next(parts))
     if (
         is_applied
@@ -37,7 +37,7 @@ def custom(outcome: Outcome, site: Site) -> str | None:
     """Why a refuted step may be what its author means."""
     claim = outcome.claim
     if outcome.cause is Cause.SHAPE_CLASH:
-        parts = [node for side in (site.left, site.right) for node in side.node.walk()]
+        parts = site.parts
         if any(map(_may_be_an_interval, parts)):
             return "a pair of numbers may be an interval"
         if any(node.kind == "matrix" and [len(row.args) for row in node.args] == [1, 1] for node in parts):

@@ -76,7 +76,7 @@ class Bounds:
         }
         self._give(line, {**left, **lasting, **self._said}, self._local)
         if is_beyond or _BEYOND.search(site.lead_out) or _BELOW_ZERO.search(site.lead_out):
-            line.bounded |= {*nodes.spellings([site.left.node, site.right.node])}
+            line.bounded |= {*nodes.spellings(site.sides)}
 
     def meet_goal(self, line: Line) -> None:
         """Gives a goal the bounds of the whole statement, also those that come after it."""

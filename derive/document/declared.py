@@ -146,11 +146,11 @@ class DeclaredSteps:
             if site.outcome is not None:
                 spoil(self.scope, site.formula.part(site.left.node.start, site.right.node.end), why)
             else:  # inference takes it up, and the declared letters lack it
-                known = self.scope.named(nodes.names_in((site.left.node, site.right.node))).values()
+                known = self.scope.named(nodes.names_in(site.sides)).values()
                 self.scope.spoil((letter.name for letter in known if not letter.is_count), why)
 
     def _spoiled(self, site: Site) -> Outcome | None:
-        sides = (site.left.node, site.right.node)
+        sides = site.sides
         if not self.scope.spoiled or (why := why_spoiled(self.scope, nodes.names_in(sides))) is None:
             return None
         lone = (spell(side) for side in sides if nodes.is_name(side))  # it may have meant to define one
@@ -387,7 +387,7 @@ def _has_optimum(site: Site) -> bool:
 
 
 def _spellings(site: Site) -> tuple[str, ...]:
-    return nodes.spellings((site.left.node, site.right.node))
+    return nodes.spellings(site.sides)
 
 
 def _is_law_of_new(remark: Site, first: Site, read: DeclaredReader) -> bool:
@@ -404,7 +404,7 @@ def _is_gradient(site: Site) -> bool:
 
 def _plain_letters(site: Site) -> tuple[str, ...] | None:
     """The letters of both sides, unless their reading depends on more, as a sum's does on earlier limits."""
-    parts = [node for side in (site.left, site.right) for node in side.node.walk()]
+    parts = site.parts
     if site.op not in statements.SIGNS or any(
         part.kind == "big" or part.text == "E" or "const" in part.text for part in parts
     ):

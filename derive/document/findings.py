@@ -50,11 +50,7 @@ class Findings:
             )
         if site.mark != "wrong" and (doubt := _in_words(site) or self._may_be_a_family(outcome)):
             return unknown(Cause.AMBIGUOUS, doubt, outcome.claim)
-        if (
-            site.mark != "wrong"
-            and site.op == "="
-            and is_a_model(self.scope, site.left.node, site.right.node)
-        ):
+        if site.mark != "wrong" and site.op == "=" and is_a_model(self.scope, *site.sides):
             return unknown(
                 Cause.MAY_BE_PREMISE, r"it may be a model; `let … \sim …` would state it", outcome.claim
             )

@@ -20,7 +20,7 @@ from derive.document.slips.constants import no_real_constant
 from derive.document.slips.indices import repeated_number, wrong_index
 from derive.document.slips.labels import mislabelled
 from derive.document.slips.suspects import Suspects
-from derive.document.slips.typos import mistyped
+from derive.document.slips.typos import lost_braces, wrong_letter
 from derive.document.special_functions import recalled_definitions
 from derive.elaborate.expressions.analysis import integrals
 from derive.elaborate.laws import supports
@@ -262,9 +262,7 @@ class Reasoner:
         parts = [part for claim in line.claims for part in _equations(claim)]
         failing = [part for part in parts if len(parts) == 1 or not prove([part]).outcome]
         has_held = any(trial.has_held for trial in trials)
-        found = self.suspects.edit(failing[0], prove, role) if len(failing) == 1 and not has_held else None
-        if found is None and not has_held:
-            found = self._edit_by_analysis(prove, role) or mistyped(prove, role, self.reader)
+        found = None if has_held else self._mending(prove, role, failing)
         if found is not None and found.hypothesis is None:
             return self.suspects.suspect(prove, found)
         if clash := self.suspects.clash(prove, role):
@@ -283,12 +281,21 @@ class Reasoner:
             cause, why = Cause.MISSING_CONTEXT, self._lack(failing[0] if failing else line.claims[0])
         return replace(unknown(cause, why, line.claims[0]), repair=found)
 
+    def _mending(self, prove: Prover, role: Role, failing: Sequence[Claim]) -> Repair | None:
+        """Lost braces come first, since some other edit may undo by chance what they have made of a term."""
+        return (
+            lost_braces(prove, role, self.reader)
+            or (self.suspects.edit(failing[0], prove, role) if len(failing) == 1 else None)
+            or self._edit_by_analysis(prove, role)
+            or wrong_letter(prove, role, self.reader)
+        )
+
     def _edit_by_analysis(self, prove: Prover, role: Role) -> Repair | None:
         """A guessed range is no evidence, so the limits must be written, and the letters are positive."""
         line = prove.line
-        if not integrals.has_written_ranges(line.site.left.node, line.site.right.node):
+        if not integrals.has_written_ranges(*line.site.sides):
             return None
-        read = next(analysis.readings(line, self.reader, self.known), None)
+        read = next(analysis.readings(line, self.reader, self.known, line.site.sides), None)
         if read is None or len(read.claims) != 1:
             return None
         if not all(isinstance(fact, Relation) or fact in line.extra for fact in read.extra):

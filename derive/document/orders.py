@@ -20,7 +20,7 @@ _BOUNDED = r"C_{\mathrm{O}}"
 def to_its_order(prove: Prover, reader: Reader) -> Tried | None:
     """The trial of a step whose right side ends in such an O(·)."""
     line = prove.line
-    left, right = line.site.left.node, line.site.right.node
+    left, right = line.site.sides
     if line.site.op != "=" or right.kind != "add" or not (order := _ORDER.fullmatch(spell(right.args[-1]))):
         return None
     remainders: list[Node] = []

@@ -38,7 +38,7 @@ def recalled_definitions(
 
 def _proof(line: Line, reader: Reader, known: Knowledge, memory: Memory) -> Outcome | None:
     with suppress(ShapeError, UnsupportedError, RecursionError):
-        for read in analysis.readings(line, reader, known):
+        for read in analysis.readings(line, reader, known, line.site.sides):
             if outcome := Prover(read, None, known, memory)(read.claims).outcome:
                 return outcome
     return None

@@ -98,19 +98,31 @@ def _advice_around(edit: Edit, side: Side) -> str:
     source = side.formula.text
     before = source[side.node.start : edit.start]
     after = source[edit.end : side.node.end]
-    before = before if len(before) <= _QUOTED else "…" + before[-_QUOTED:].partition(" ")[2]
-    after = after if len(after) <= _QUOTED else after[:_QUOTED].rpartition(" ")[0] + "…"
+    if len(before) > _QUOTED:
+        before = "…" + before[next(at for at in _cuts(before) if at >= len(before) - _QUOTED) :].lstrip()
+    if len(after) > _QUOTED:
+        after = after[: max(at for at in _cuts(after) if at <= _QUOTED)].rstrip() + "…"
     new, old = (
         " ".join(f"{before}{text}{after}".split()) for text in (edit.text, source[edit.start : edit.end])
     )
     return f"with `{new}` in place of `{old}` this step is proved"
 
 
-def _mends(found: Repair, edit: Edit, side: Side, site: Site, reread: Reread) -> bool:
-    """Whether the step reads as the mended claim once the edit is typed in."""
+def _cuts(text: str) -> list[int]:
+    """The places between its tokens."""
+    return [0, *(token.start() for token in _TOKEN.finditer(text)), len(text)]
+
+
+def with_edit(side: Side, edit: Edit) -> Node:
+    """The side as it reads once the edit is typed in."""
     source = side.formula.text
     typed = f"{source[side.node.start : edit.start]}{edit.text}{source[edit.end : side.node.end]}"
-    node = side.formula.with_text(typed).expression()
+    return side.formula.with_text(typed).expression()
+
+
+def _mends(found: Repair, edit: Edit, side: Side, site: Site, reread: Reread) -> bool:
+    """Whether the step reads as the mended claim once the edit is typed in."""
+    node = with_edit(side, edit)
     claims = reread(*((site.left.node, node) if side is site.right else (node, site.right.node)))
     return len(claims) == 1 and all(map(are_written_alike, terms_of(claims[0]), terms_of(found.claim)))
 

@@ -99,6 +99,15 @@ class Site:
         return bool(INDEPENDENT.fullmatch(self.sign.note))
 
     @property
+    def sides(self) -> tuple[Node, Node]:
+        return self.left.node, self.right.node
+
+    @property
+    def parts(self) -> list[Node]:
+        """Every node of the two sides."""
+        return [*self.left.node.walk(), *self.right.node.walk()]
+
+    @property
     def is_flagged(self) -> bool:
         return self.outcome is not None and self.outcome.verdict in FLAGGED
 

@@ -10,7 +10,7 @@ from derive.elaborate.expressions.analysis import habits, values
 from derive.elaborate.laws import decay, supports
 from derive.infer.knowledge import Knowledge
 from derive.infer.letters import Letters
-from derive.infer.reading import Line, Reader
+from derive.infer.reading import Line, Reader, Sides
 from derive.syntax import Node, spell
 from derive.terms import (
     BINDERS,
@@ -74,9 +74,9 @@ def meanings(reader: Reader, known: Knowledge, sides: Sequence[Node]) -> Iterato
         yield Meaning(reader, known, {symbol.name for symbol in known.random.keys() - reader.opaque})
 
 
-def readings(line: Line, reader: Reader, known: Knowledge, right: Node | None = None) -> Iterator[Line]:
-    """The line in each further reading that gives it other claims."""
-    sides, seen = (line.site.left.node, right or line.site.right.node), [line.claims]
+def readings(line: Line, reader: Reader, known: Knowledge, sides: Sides) -> Iterator[Line]:
+    """The line with these sides, in each further reading that gives it other claims."""
+    seen = [line.claims]
     for meaning in meanings(reader, known, sides):
         if (read := meaning.read(line, *sides)) and read.claims not in seen:
             seen.append(read.claims)

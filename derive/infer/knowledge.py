@@ -20,6 +20,7 @@ from derive.infer.roles import (
     atom_head,
     called_symmetric,
     gives_a_moment,
+    has_a_zeroth_power,
     has_loose_index,
     is_a_property,
     is_balanced,
@@ -253,6 +254,7 @@ class Knowledge:
                 and claim.sign == "="
                 and line.site.op != "law"
                 and not (claim.lhs.op == "symbol" and has_loose_index(claim))
+                and not (has_a_zeroth_power(claim) and outcome.verdict is not Verdict.FOLLOWS)
             ):
                 self._remember(line, link := self._link(line, claim, outcome, used))
                 if outcome.verdict is Verdict.STATED and link.expires is None:

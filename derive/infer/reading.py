@@ -224,9 +224,7 @@ class Reader:
         for site in sorted(passage.rows, key=_is_no_gloss):
             if site.outcome is not None and site.mark == "skip":
                 continue
-            for name in (
-                customs.inverted_parameters(site.left.node, site.right.node) if passage.is_inline else ()
-            ):
+            for name in customs.inverted_parameters(*site.sides) if passage.is_inline else ():
                 yield from self._remarks(letters, Hint("square", (name,), (), site.formula))
             is_given = passage.is_inline and passage.cue in _GIVING and not passage.is_supposed
             moments = customs.stated_moments(site.right.node) if site.op == "~" and is_given else ()
@@ -260,7 +258,7 @@ class Reader:
             line.failure = unread(error)
             return
         line.has_other_readings = bool(letters.doubts)
-        sides = site.left.node, site.right.node
+        sides = site.sides
         line.is_loose = any(binders.is_unspecified(node) for side in sides for node in side.walk())
         passage = line.passage
         if passage.cue == "lemma" or passage.origin or (passage.is_inline and passage.cue != "definition"):
@@ -302,7 +300,7 @@ class Reader:
 
     def _alone(self, line: Line) -> None:
         """Reads a relation apart from those around it. Guesses give way, but not what the text states."""
-        sides = line.site.left.node, line.site.right.node
+        sides = line.site.sides
         latest, *earlier = line.shapes_in_force
         try:
             line.claims = self._apart(line, sides, latest)

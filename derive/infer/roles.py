@@ -16,6 +16,7 @@ from derive.terms import (
     Relation,
     Term,
     bare,
+    build,
     subject,
     subterms,
     terms_of,
@@ -97,6 +98,12 @@ def has_loose_index(claim: Claim) -> bool:
     """Whether only the right side has an index, as u = xᵢ has, so that it is not said of every i."""
     left, *others = terms_of(claim)
     return any(v.op == "index" and v not in left.free for side in others for v in side.free)
+
+
+def has_a_zeroth_power(claim: Claim) -> bool:
+    """Whether it has a θ⁰, whose 0 is likelier a label."""
+    powers = (part for part in subterms(*terms_of(claim)) if part.op == "power")
+    return any(part.args[1] is build.ZERO and atom_head(part.args[0]) for part in powers)
 
 
 def _works_out_derivative(line: Line) -> bool:

@@ -21,6 +21,11 @@ PAGES = {
         "+",
         "-",
     ),
+    "a superscript 0 in a definition": (
+        r"We let $h_i = h_i^{\{0\}}$. So $$ s = q (h_i - h_{i - 1}) = q h_i - q h_{i ? 1} $$",
+        "-",
+        "+",
+    ),
     "a result in the other case": (
         r"For $u > 0$, $$ v = |u| = u $$ For ?, $$ s = v - u = 0 $$",
         "$u > 1$",

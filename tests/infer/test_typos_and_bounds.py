@@ -128,6 +128,18 @@ def test_braces_that_an_exponent_has_lost():
     assert last(r"So $$ g(x) h(x) = x^n-1 (1 - x) $$").verdict != "suspect"
 
 
+def test_braces_that_a_long_exponent_has_lost_on_the_left():
+    step = last(r"So $$ c \, t^{4} (1 - t)^11 = c \, t^{5 - 1} (1 - t)^{12 - 1} $$")
+    assert step.verdict == "suspect" and step.edit.text == "^{11}"
+    assert last(r"So $$ c \, t^{4} (1 - t)^{11} = c \, t^{5 - 1} (1 - t)^{12 - 1} $$").verdict == "follows"
+
+
+def test_advice_quotes_the_text_around_an_edit_that_has_no_spaces():
+    long = r"\mathbf{a}^T\mathbf{B}^T\mathbf{C}^T\mathbf{C}\mathbf{B}\mathbf{a}\,(u_1+u_2)^2(v_1+v_2)^2"
+    advice = last(rf"$$ s = -{long}+w^2(p+q)^2(r+t)^2 = (r+t)^2(p+q)^2w^2+{long} $$").outcome.repair.advice
+    assert "w^2-\\mathbf{a}" in advice and "w^2+\\mathbf{a}" in advice
+
+
 def test_a_letter_that_is_wrong_throughout():
     page = r"Let $$ g(y) = (y + a)^2 (y - b) . $$ Hence $$ g(%s) = (K^2 + 2 a K + a^2) K - b (K + a)^2 $$"
     step = last(page.replace("K", "k") % "y")

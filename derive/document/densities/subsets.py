@@ -31,7 +31,7 @@ def supposed(line: Line, section: Section, meaning: Meaning) -> Iterator[Fact]:
             is_said = (
                 is_only and _SUPPOSED.search(first) and not any(map(_OTHER_CASE.search, sentences.values()))
             )
-            if (is_antecedent or is_said) and (read := meaning.read(other, site.left.node, site.right.node)):
+            if (is_antecedent or is_said) and (read := meaning.read(other, *site.sides)):
                 yield from (*read.extra, *_solved(read.claims[0]))
             return
         if not passage.is_inline:

@@ -86,12 +86,12 @@ def is_symbolic(clash: ShapeError) -> bool:
 
 
 def _is_an_argument(operand: Term, site: Site) -> bool:
-    parts = (*site.left.node.walk(), *site.right.node.walk())
+    parts = site.parts
     calls = (after for _, after in nodes.letters_with_next(parts) if nodes.is_bracket(after, "("))
     names = (nodes.core(call.args[0]).text for call in calls if nodes.is_name(call.args[0]))
     return subject(operand).op == "symbol" and subject(operand).name in names
 
 
 def _names_in(site: Site) -> set[str]:
-    parts = (*site.left.node.walk(), *site.right.node.walk())
+    parts = site.parts
     return {spell(part) for part in parts if nodes.is_name(part)}

@@ -45,7 +45,7 @@ def _varying(line: Line, section: Section) -> Iterator[str]:
 def _substitutions(line: Line, section: Section) -> Iterator[tuple[str, str]]:
     """The y and the x of each earlier x = g(y). An x = y may only name a point."""
     for other in takewhile(lambda each: each is not line, section.lines):
-        left, right = other.site.left.node, other.site.right.node
+        left, right = other.site.sides
         if other.site.op == "=" and nodes.is_name(left) and not nodes.is_name(right):
             names = set(nodes.symbols(right))
             yield from ((name, spell(left)) for name in names if len(names) == 1)

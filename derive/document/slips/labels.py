@@ -18,7 +18,7 @@ def mislabelled(line: Line, reader: Reader) -> Outcome | None:
     Where several labels are at odds with their parts, it is the guessed shapes that are wrong.
     """
     site, found = line.site, []
-    sides = [site.right.node] if site.before else [site.left.node, site.right.node]
+    sides = [site.right.node] if site.before else site.sides
     for brace in (node for side in sides for node in side.walk() if node.kind == "brace"):
         with suppress(*UNREADABLE, ShapeError):
             said = _shape_said(brace.args[1], line, reader)

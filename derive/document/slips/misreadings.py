@@ -29,7 +29,7 @@ _OPERATORS = ("d", "D", r"\Delta", r"\delta")
 
 
 def may_be_misread(line: Line) -> bool:
-    parts = [node for side in (line.site.left, line.site.right) for node in side.node.walk()]
+    parts = line.site.parts
     return (
         has_other_algebra(line)
         or _has_a_long_divisor(parts)
@@ -108,7 +108,7 @@ def _has_a_pair(parts: Sequence[Node]) -> bool:
 
 def has_other_algebra(line: Line) -> bool:
     """Whether a sign or a factor may rightly change where it would not among real numbers."""
-    sides = [line.site.left.node, line.site.right.node]
+    sides = line.site.sides
     parts = [node for side in sides for node in side.walk()]
     text = f"{line.site.left.source} {line.site.right.source}"
     has_two_bases = r"\log" in text and r"\ln" in text

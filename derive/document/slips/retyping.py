@@ -94,7 +94,7 @@ class Retyper:
         """The terms of the two sides whose shapes clash even alone. One edit must mend them all."""
         if line.claims or line.site.op != "=" or line.site.left.formula is not line.site.right.formula:
             return []
-        sides = line.site.left.node, line.site.right.node
+        sides = line.site.sides
         terms = (term for side in sides for term in (side.args if side.kind == "add" else (side,)))
         return [term for term in terms if not self.reader.rewritten(line, term, term)]
 

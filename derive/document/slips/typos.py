@@ -3,41 +3,56 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from derive.document.attempts import Prover
 from derive.document.slips.doubts import length
 from derive.document.slips.misreadings import has_other_algebra
+from derive.elaborate import rewrites
+from derive.elaborate.sites import Side
 from derive.infer import Reader, Role, analysis
 from derive.infer.background import has_moment
-from derive.syntax import Node
+from derive.infer.reading import Sides
 from derive.terms import Relation, Term, are_written_alike, terms_of
 from derive.verify import Edit, Repair
 
-# As in x^n-1 (1 - x): the 1 would be a factor, which nobody writes.
-_UNBRACED = re.compile(r"\^((?:\\[a-zA-Z]+|[a-zA-Z]) ?[-+] ?1)(?= *(?:\(|\\left|[a-zA-Z]))")
+# As in x^n-1 (1 - x) and x^11: the last 1 would be a factor, which nobody writes.
+_UNBRACED = re.compile(r"\^((?:\\[a-zA-Z]+|[a-zA-Z]) ?[-+] ?1(?= *(?:\(|\\left|[a-zA-Z]))|\d{2,})")
 _LEAST_FOR_A_RENAMING = 10  # letters and numbers
 
 
-def mistyped(prove: Prover, role: Role, reader: Reader) -> Repair | None:
-    """A change to the text of the right side under which the step is proved."""
-    line, side = prove.line, prove.line.site.right
-    if not role.is_claim or line.is_loose or side.formula is not line.site.formula:
-        return None
-    for edit, advice in (*_lost_braces(prove), *_wrong_letter(prove, role)):
-        source = side.formula.text
-        typed = f"{source[side.node.start : edit.start]}{edit.text}{source[edit.end : side.node.end]}"
-        if mended := _proved(prove, reader, side.formula.with_text(typed).expression()):
-            return Repair(f"with {advice} this step is proved", mended, edit=edit)
+def lost_braces(prove: Prover, role: Role, reader: Reader) -> Repair | None:
+    """The braces around exponents under which the step is proved."""
+    site = prove.line.site
+    edits = ((side, *edit) for side in (site.right, site.left) for edit in _braced(side))
+    return _first_proved(edits, prove, role, reader)
+
+
+def wrong_letter(prove: Prover, role: Role, reader: Reader) -> Repair | None:
+    """The letter, in all the places of another on the right, under which the step is proved."""
+    edits = ((prove.line.site.right, *edit) for edit in _renamed(prove, role))
+    return _first_proved(edits, prove, role, reader)
+
+
+def _first_proved(
+    edits: Iterable[tuple[Side, Edit, str]], prove: Prover, role: Role, reader: Reader
+) -> Repair | None:
+    site = prove.line.site
+    for side, edit, advice in edits if role.is_claim and not prove.line.is_loose else ():
+        if side.formula is site.formula:
+            new = rewrites.with_edit(side, edit)
+            sides = (site.left.node, new) if side is site.right else (new, site.right.node)
+            if mended := _proved(prove, reader, sides):
+                return Repair(f"with {advice} this step is proved", mended, edit=edit)
     return None
 
 
-def _proved(prove: Prover, reader: Reader, right: Node) -> Relation | None:
-    """The step with this right side, if it follows in some reading and is no mere repetition."""
+def _proved(prove: Prover, reader: Reader, sides: Sides) -> Relation | None:
+    """The step with these sides, if it follows in some reading and is no mere repetition."""
     line = prove.line
-    plain = replace(line, claims=reader.rewritten(line, line.site.left.node, right))
-    for read in (plain, *analysis.readings(plain, reader, prove.known, right)):
+    plain = replace(line, claims=reader.rewritten(line, *sides))
+    for read in (plain, *analysis.readings(plain, reader, prove.known, sides)):
         claim = next(iter(read.claims), None)
         if isinstance(claim, Relation) and not are_written_alike(claim.lhs, claim.rhs):
             trial = replace(prove, line=read)(read.claims)
@@ -46,8 +61,7 @@ def _proved(prove: Prover, reader: Reader, right: Node) -> Relation | None:
     return None
 
 
-def _lost_braces(prove: Prover) -> Iterator[tuple[Edit, str]]:
-    side = prove.line.site.right
+def _braced(side: Side) -> Iterator[tuple[Edit, str]]:
     found = list(_UNBRACED.finditer(side.formula.text, side.node.start, side.node.end))
     if found:
         start, end = found[0].start(), found[-1].end()
@@ -56,7 +70,7 @@ def _lost_braces(prove: Prover) -> Iterator[tuple[Edit, str]]:
         yield Edit(start, end, text), f"`{text}` in place of `{side.formula.text[start:end]}`"
 
 
-def _wrong_letter(prove: Prover, role: Role) -> Iterator[tuple[Edit, str]]:
+def _renamed(prove: Prover, role: Role) -> Iterator[tuple[Edit, str]]:
     """f(y) has been worked out in y, and now has a k in every place of the y."""
     line, side, claim = prove.line, prove.line.site.right, prove.line.claims[0]
     if not isinstance(claim, Relation) or line.site.op != "=" or length(claim.rhs) < _LEAST_FOR_A_RENAMING:

@@ -238,7 +238,7 @@ class DirectiveWriter:
 
     def _entries(self, line: Line) -> Iterator[str]:
         """The definitions of the plain xᵢ that the line writes for the entries of a bold x."""
-        sides = (line.site.left.node, line.site.right.node)
+        sides = line.site.sides
         written = {spell(part.args[0]) for side in sides for part in side.walk() if part.kind == "sub"}
         for part in subterms(*_terms(line.claims)):
             whole = part.args[0] if part.op == "entry" else None
