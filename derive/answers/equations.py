@@ -25,6 +25,7 @@ from derive.terms import (
     Term,
     build,
     conditions,
+    is_equation,
     map_fact,
     relate,
     resolved,
@@ -93,7 +94,7 @@ def _with_definitions(context: Context, unknowns: Sequence[Term]) -> Context:
     """The context with a definition for each equation in the unknowns like r = y - Xw: r is no constant."""
     for at, hypothesis in enumerate(context.hypotheses):
         fact = hypothesis.fact
-        if not isinstance(fact, Relation) or fact.sign != "=" or fact.where:
+        if not is_equation(fact) or fact.where:
             continue
         for name, value in ((fact.lhs, fact.rhs), (fact.rhs, fact.lhs)):
             definition = as_definition(name, value, context)

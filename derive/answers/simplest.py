@@ -22,6 +22,7 @@ from derive.terms import (
     Term,
     build,
     conditions,
+    is_equation,
     is_restriction,
     probability,
     rebuild,
@@ -135,7 +136,7 @@ def _abbreviations(context: Context, in_terms_of: Sequence[Term]) -> Iterator[tu
         if is_wanted and not definition.parameters:
             yield symbol, context.unfold(symbol)
     for fact in context.facts:
-        if isinstance(fact, Relation) and fact.sign == "=" and not fact.where:
+        if is_equation(fact) and not fact.where:
             sides = ((fact.lhs, fact.rhs), (fact.rhs, fact.lhs))
             yield from ((goal, context.unfold(body)) for goal, body in sides if goal in in_terms_of)
 

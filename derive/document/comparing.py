@@ -8,13 +8,13 @@ from dataclasses import replace
 from derive.document.attempts import Prover, Tried
 from derive.infer.equations import Equation, symbols
 from derive.infer.planning import is_update
-from derive.terms import Relation, build, relate
+from derive.terms import Relation, build, is_equation, relate
 
 
 def by_comparison(prove: Prover) -> Tried | None:
     """The trial of a row that moves terms, or rewrites a side, where no instance of the model is at hand."""
     claim, *others = prove.line.claims
-    if others or not isinstance(claim, Relation) or claim.sign != "=" or claim.where:
+    if others or not is_equation(claim) or claim.where:
         return None
     for model in _models(prove, claim):
         for gap in _gaps(claim, model.relation):

@@ -25,6 +25,7 @@ from derive.terms import (
     Relation,
     UnsupportedError,
     has_variation,
+    is_equation,
     relate,
     subject,
     subterms,
@@ -157,7 +158,7 @@ class Findings:
         ):
             return None
         origin, last = self._origin(above), above.claims[0]
-        if origin is None or not isinstance(last, Relation) or last.sign != "=":
+        if origin is None or not is_equation(last):
             return None
         head = above.first.claims[0] if above.first.claims else last
         if isinstance(head, Relation) and head.lhs is claim.lhs and last.rhs is not claim.rhs:
@@ -184,7 +185,7 @@ class Findings:
         """Whether one side is a free symbol, a moment of one, or 0, and the other does not explain it."""
         if isinstance(claim, Gaussian | Distributed):
             return subject(claim.term) not in self.scope.definitions
-        if not isinstance(claim, Relation) or claim.sign != "=" or has_variation(claim):
+        if not is_equation(claim) or has_variation(claim):
             return False
         left, right = (set(self.scope.unfold(side).free) for side in (claim.lhs, claim.rhs))
         return any(variable.op == "symbol" for variable in left ^ right)

@@ -88,9 +88,7 @@ class Reasoner:
         bounds: Bounds | None = None,
     ) -> None:
         self.section, self.reader, self.memory, self.warnings = section, reader, memory, warnings
-        self.known = Knowledge(
-            section, reader, None if section.part.name == "quotation" else outer, reader.opaque
-        )
+        self.known = Knowledge(section, reader, None if section.part.name == "quotation" else outer)
         self.bounds = Bounds(bounds)
         self.suspects = Suspects(section, reader, memory)
         self._declared = {line.site for line in section.lines if line.site.outcome is not None}

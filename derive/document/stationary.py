@@ -20,6 +20,7 @@ from derive.terms import (
     Relation,
     Term,
     build,
+    is_equation,
     map_fact,
     relate,
     stationary_side,
@@ -211,7 +212,7 @@ class Stationarity:
         variables = [variable for variable in gradients if any(variable in side.free for side in sides)]
         if not variables:
             is_whole = site.before is None or build.is_zero(terms_of(claim)[-1])
-            if is_cued and is_whole and isinstance(claim, Relation) and claim.sign == "=":
+            if is_cued and is_whole and is_equation(claim):
                 self.scope.note("unchecked condition", Hypothesis(claim, place=site.place))
                 return unknown(
                     Cause.MAY_BE_PREMISE,

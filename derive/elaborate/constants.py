@@ -12,7 +12,7 @@ from derive.elaborate.expressions.expr import Expr, Letter, NotationError, named
 from derive.elaborate.expressions.nodes import bare, core
 from derive.elaborate.expressions.resolver import Resolver
 from derive.syntax import Node, spell
-from derive.terms import SCALAR, Relation, UnsupportedError, fresh
+from derive.terms import SCALAR, UnsupportedError, fresh, is_equation
 
 _CONSTANT = (r"\mathrm{const}", r"\mathrm{constant}", r"\mathrm{Const}")
 _OF_INTEGRATION = re.compile(r"[CcK](_\d|')?")
@@ -56,9 +56,7 @@ def varying(read: Resolver, head: Node, right: Node, names: Sequence[Node] = ())
         expr = read(name)
         is_itself = expr.op == "letter" and not read.is_drawn(expr)
         found.append(letter := expr.data if is_itself else variables.variable(read, name))
-        assumed = (
-            b for b in variables.assumed_bounds(read, letter) if not isinstance(b, Relation) or b.sign != "="
-        )
+        assumed = (b for b in variables.assumed_bounds(read, letter) if not is_equation(b))
         if bounds := [*variables.declared_bounds(read, letter), *assumed]:
             own = read.term(named(letter))
             twin = fresh(own, [own])

@@ -18,6 +18,7 @@ from derive.terms import (
     Shape,
     Term,
     build,
+    is_equation,
     relate,
     subject,
     substitute,
@@ -102,7 +103,7 @@ def parts(claims: Sequence[Claim], *, may_be_rows: bool) -> Found:
     The shapes tell which. Those of a square matrix are its columns, unless they `may_be_rows`.
     Those of the data X are never taken for columns.
     """
-    equations = [claim for claim in claims if isinstance(claim, Relation) and claim.sign == "="]
+    equations = [claim for claim in claims if is_equation(claim)]
     given, done = {subject(claim.lhs) for claim in equations}, set[Term]()
     for claim in claims:
         members = (p for p in subterms(*terms_of(claim)) if p.op == "apply" and p.style != "call")

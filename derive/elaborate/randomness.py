@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from derive.elaborate.expressions.expr import NotationError
-from derive.terms import Claim, Context, Relation, exposed, is_conditional, subterms
+from derive.terms import Claim, Context, exposed, is_conditional, is_equation, subterms
 
 
 class RandomnessError(NotationError):
@@ -12,7 +12,7 @@ class RandomnessError(NotationError):
 
 def check_randomness(claim: Claim, context: Context) -> None:
     """Raises `RandomnessError` for a hypothesis that equates a constant with a random expression."""
-    if not isinstance(claim, Relation) or claim.sign != "=" or not context.random:
+    if not is_equation(claim) or not context.random:
         return
     sides = [context.unfold(side) for side in (claim.lhs, claim.rhs)]
     if any(map(is_conditional, subterms(*sides))):

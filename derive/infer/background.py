@@ -26,6 +26,7 @@ from derive.terms import (
     build,
     distribution_named,
     exposed,
+    is_equation,
     qualify,
     relate,
     subject,
@@ -39,7 +40,7 @@ _NOT_RANDOM = (*summaries.NAMES, r"\mathrm{H}", r"\mathrm{h}", r"\mathrm{I}")  #
 _QUALITIES = OF_SQUARES + OF_ENTRIES
 _TOKEN = re.compile(r"\\[a-zA-Z]+|[a-zA-Z]")
 
-Origins = dict[Term, Line | Remark | None]
+Origins = dict[Term, Line | Remark]
 
 
 def has_moment(*terms: Term) -> bool:
@@ -144,7 +145,7 @@ def random_symbols(section: Section, reader: Reader, inherited: Origins) -> Orig
                 sides = terms_of(claim)
                 if not has_moment(*sides):
                     is_summary = any(symbol.name in _NOT_RANDOM for symbol in _symbols(sides))
-                    if isinstance(claim, Relation) and claim.sign == "=" and not is_summary:
+                    if is_equation(claim) and not is_summary:
                         equations.append((claim, entry))
                     continue
                 constant.update(symbol for side in sides for symbol in exposed(side))
@@ -152,12 +153,8 @@ def random_symbols(section: Section, reader: Reader, inherited: Origins) -> Orig
                     inside.update((symbol, entry) for symbol in _symbols(moment.args) if symbol not in inside)
                     for argument in moment.args:
                         random.setdefault(subject(argument), entry)
-    declared = {
-        letter.term
-        for line in section.lines
-        if line.passage.declared
-        for letter in line.passage.declared.names.values()
-    }
+    scopes = filter(None, (line.passage.declared for line in section.lines))
+    declared = {letter.term for scope in scopes for letter in scope.names.values()}
     random.update(
         (symbol, line) for symbol, line in inside.items() if symbol not in constant and symbol not in random
     )
@@ -172,11 +169,7 @@ def random_symbols(section: Section, reader: Reader, inherited: Origins) -> Orig
         if symbol in reader.opaque and any(letter in drawn or letter.isupper() for letter in letters):
             random.setdefault(symbol, line)
     _spread(random, equations, constant)
-    return {
-        symbol: origin
-        for symbol, origin in random.items()
-        if symbol.op == "symbol" and symbol not in declared
-    }
+    return {x: origin for x, origin in random.items() if x.op == "symbol" and x not in declared}
 
 
 def _spread(random: Origins, equations: Sequence[tuple[Relation, Line]], constant: set[Term]) -> None:

@@ -16,14 +16,9 @@ def _disclaims(words: list[Word]) -> bool:
     return any(look_up(phrases.DISCLAIMERS, words, at)[0] for at in range(len(words)))
 
 
-def _last_sentence(prose: Prose) -> list[Word]:
-    found = list(sentences(prose))
-    return found[-1] if found else []
-
-
 def disclaims_next(prose: Prose) -> bool:
     """As in "it is tempting to write"."""
-    return _disclaims(_last_sentence(prose))
+    return any(map(_disclaims, list(sentences(prose))[-1:]))
 
 
 def disclaims_last(prose: Prose) -> bool:
@@ -39,8 +34,7 @@ def is_brief(prose: Prose) -> bool:
 
 def is_complete(prose: Prose) -> bool:
     """Whether the last sentence has ended, without pointing to what comes next."""
-    last = _last_sentence(prose)
-    return bool(last) and last[-1] == "." and phrases.POINTERS.isdisjoint(last)
+    return any(last[-1] == "." and phrases.POINTERS.isdisjoint(last) for last in list(sentences(prose))[-1:])
 
 
 def varies_next(prose: Prose) -> bool:

@@ -144,15 +144,16 @@ def _definition(
 
 
 class Equations:
-    def __init__(self, parent: Equations | None = None) -> None:
+    def __init__(self, overloaded: frozenset[Term], parent: Equations | None = None) -> None:
+        self.overloaded = overloaded  # the functions that no one formula defines, such as p
         self.labelled: dict[str, list[Equation]] = parent.labelled if parent else {}
         self.added: list[Equation] = []
         self._rules: list[dict[Term, list[Rule]]] = [{}, *(parent._rules if parent else ())]
         self._mentions: list[dict[Term, list[Equation]]] = [{}, *(parent._mentions if parent else ())]
 
-    def add(self, equation: Equation, labels: Iterable[str], overloaded: frozenset[Term]) -> None:
+    def add(self, equation: Equation, labels: Iterable[str] = ()) -> None:
         self.added.append(equation)
-        equation.rules = list(rules_of(equation, overloaded))
+        equation.rules = list(rules_of(equation, self.overloaded))
         for rule in equation.rules:
             rules = self._rules[0].setdefault(rule.key, [])
             if equation.is_special:  # one case replaces the last

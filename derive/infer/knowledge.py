@@ -14,7 +14,7 @@ from derive.infer import background
 from derive.infer.equations import Equation, Equations, Plan, Rule
 from derive.infer.outline import Said
 from derive.infer.planning import Planner
-from derive.infer.reading import Line, Reader, Remark, Section
+from derive.infer.reading import Line, Reader, Section
 from derive.infer.roles import (
     Law,
     atom_head,
@@ -46,6 +46,7 @@ from derive.terms import (
     UnsupportedError,
     build,
     differing_parts,
+    is_equation,
     is_restriction,
     qualify,
     relate,
@@ -64,12 +65,6 @@ def inferred(fact: Fact, place: Place | None) -> Hypothesis:
     return Hypothesis(fact, place=place, inferred=True)
 
 
-def place_of(origin: Line | Remark | None) -> Place | None:
-    if isinstance(origin, Remark):
-        return origin.place
-    return origin.site.place if origin else None
-
-
 class Attempt(NamedTuple):
     plan: Plan
     claim: Claim
@@ -79,11 +74,9 @@ class Attempt(NamedTuple):
 
 
 class Knowledge:
-    def __init__(
-        self, section: Section, reader: Reader, parent: Knowledge | None, overloaded: frozenset[Term]
-    ) -> None:
+    def __init__(self, section: Section, reader: Reader, parent: Knowledge | None) -> None:
         self.parent, self._is_statement = parent, section.part.name != "section"
-        self.equations: Equations = Equations(parent.equations if parent else None)
+        self.equations: Equations = Equations(reader.opaque, parent.equations if parent else None)
         self.random: background.Origins = background.random_symbols(
             section, reader, parent.random if parent else {}
         )
@@ -100,12 +93,9 @@ class Knowledge:
         self._passing: dict[Fact, tuple[Equation, int]] = dict(parent._passing) if parent else {}
         self._cases: dict[Hypothesis, int] = {}  # what is only supposed, with the display that it follows
         self._drawn: dict[Fact, int | None] = {}  # laws and independence last until the text turns away
-        self.overloaded, self._compared = overloaded, section.part.compared
+        self._compared = section.part.compared
         self._facts: dict[Term, list[Hypothesis]] = {}
         self.reread: dict[object, Line | None] = {}  # its equations in further readings
-
-    def _add(self, equation: Equation, labels: tuple[str, ...] = ()) -> None:
-        self.equations.add(equation, labels, self.overloaded)
 
     def learn(self, fact: Fact, place: Place | None, *, is_guess: bool = False) -> None:
         self.reread.clear()
@@ -114,7 +104,7 @@ class Knowledge:
         if isinstance(fact, Law | Independent) and not self._is_statement:
             self._drawn[fact] = None
         if isinstance(fact, Relation):
-            self._add(Equation(inferred(fact, place), fact, is_weak=is_guess))
+            self.equations.add(Equation(inferred(fact, place), fact, is_weak=is_guess))
         if not isinstance(fact, Relation) or background.has_moment(fact.lhs) or is_a_property(fact):
             self._attach(fact, place)
 
@@ -137,7 +127,7 @@ class Knowledge:
 
     def meet(self, line: Line) -> None:
         """Notes where each letter is first seen, or was last given a shape in words."""
-        here, now = line.site.place, line.passage.turns
+        here, now = line.place, line.passage.turns
         for fact, (link, turns) in self._passing.items():
             is_over = now > turns or any(renews(claim, link.relation) for claim in line.claims)
             if is_over and link.expires is None:
@@ -157,14 +147,12 @@ class Knowledge:
         """The symbols whose shapes were inferred, each with its place."""
         letters = dict.fromkeys(v for claim in claims for v in variables_of(claim) if v.op == "symbol")
         inferred = (letter for letter in letters if letter.origin is Origin.INFERRED)
-        return tuple((letter, self._first_places.get(letter.name, line.site.place)) for letter in inferred)
+        return tuple((letter, self._first_places.get(letter.name, line.place)) for letter in inferred)
 
     def about(self, symbol: Term) -> list[Hypothesis]:
-        known = (
-            self.parent.about(symbol)
-            if self.parent and symbol not in self._facts
-            else self._facts.get(symbol, [])
-        )
+        known = self._facts.get(symbol)
+        if known is None:
+            known = self.parent.about(symbol) if self.parent else []
         return [h for h in known if h.fact not in self._passing or self._passing[h.fact][0].expires is None]
 
     def has_open_range(self, letter: Term, line: Line) -> bool:
@@ -215,7 +203,7 @@ class Knowledge:
         unfolded = {f.term for f in dict(facts) if isinstance(f, Definition) and f.parameters}
         unfolded |= {fact.term for fact in implied if isinstance(fact, Definition)}
         extra = [fact for fact in implied if not isinstance(fact, Property) or fact.term not in unfolded]
-        hypotheses = [*declared, *origins, *(inferred(fact, line.site.place) for fact in extra)]
+        hypotheses = [*declared, *origins, *(inferred(fact, line.place) for fact in extra)]
         defined = [h.fact.term for h in hypotheses if isinstance(h.fact, Definition)]
         if len(set(defined)) < len(defined):
             raise UnsupportedError("a second definition of a declared symbol")
@@ -232,9 +220,9 @@ class Knowledge:
             if not is_random or any(Property(symbol, nature) in extra for nature in NATURES):
                 continue
             if symbol in self.random:
-                hypotheses.append(inferred(Property(symbol, "random"), place_of(self.random[symbol])))
+                hypotheses.append(inferred(Property(symbol, "random"), self.random[symbol].place))
             elif not line.passage.declared or symbol.name not in line.passage.declared.names:
-                hypotheses.append(inferred(Property(symbol, "constant"), line.site.place))
+                hypotheses.append(inferred(Property(symbol, "constant"), line.place))
         Context(hypotheses).unfold_fact(claim)  # raises if a definition does not fit
         return Attempt(plan, claim, hypotheses, origins)
 
@@ -248,10 +236,9 @@ class Knowledge:
         for claim in line.claims:
             if isinstance(claim, Law):
                 if outcome.verdict is Verdict.STATED and subject(claim.term).op == "symbol":
-                    self.learn(claim, line.site.place)
+                    self.learn(claim, line.place)
             elif (
-                isinstance(claim, Relation)
-                and claim.sign == "="
+                is_equation(claim)
                 and line.site.op != "law"
                 and not (claim.lhs.op == "symbol" and has_loose_index(claim))
                 and not (has_a_zeroth_power(claim) and outcome.verdict is not Verdict.FOLLOWS)
@@ -264,7 +251,7 @@ class Knowledge:
         """A moment of a letter, or S = Sᵀ, holds quietly until `meet` ends it."""
         symbol = called_symmetric(link.relation) if line.passage.is_inline else None
         if symbol or (gives_a_moment(link.relation) and not link.unchecked):
-            self._attach(fact := qualify(symbol, "symmetric") if symbol else link.relation, line.site.place)
+            self._attach(fact := qualify(symbol, "symmetric") if symbol else link.relation, line.place)
             self._passing[fact] = link, line.passage.turns
 
     def _recall(self, line: Line, origin: Equation | None) -> None:
@@ -272,8 +259,8 @@ class Knowledge:
             return
         for claim in line.claims:
             if isinstance(claim, Relation) and origin.is_trusted and not has_loose_index(claim):
-                equation = Equation(inferred(claim, line.site.place), claim, is_weak=True, is_recalled=True)
-                self._add(replace(equation, unchecked=origin.unchecked))
+                equation = Equation(inferred(claim, line.place), claim, is_weak=True, is_recalled=True)
+                self.equations.add(replace(equation, unchecked=origin.unchecked))
 
     def _link(self, line: Line, claim: Relation, outcome: Outcome, used: Sequence[Equation]) -> Equation:
         site = line.site
@@ -334,16 +321,13 @@ class Knowledge:
         ):
             return
         if not link.is_proved or result is link:
-            self._add(link, labels)
-        if (
-            link.unchecked == site.place.line
-            and not link.slip
-            and site.before
-            and (named := self._naming(claim))
-        ):
-            self._add(replace(link, hypothesis=inferred(named, site.place), relation=named, source=None))
+            self.equations.add(link, labels)
+        is_unchecked_link = link.unchecked == site.place.line and not link.slip and site.before
+        if is_unchecked_link and (named := self._naming(claim)):
+            naming = replace(link, hypothesis=inferred(named, site.place), relation=named, source=None)
+            self.equations.add(naming)
         if result is not link and (not link.is_proved or site.is_last):
-            self._add(result, labels)
+            self.equations.add(result, labels)
 
     def _supersede(self, side: Term, *, is_forced: bool) -> None:
         """A quantity that is given a second value may be a new quantity under the old name."""

@@ -50,11 +50,11 @@ class Letters(Resolver):
 
     def __call__(self, node: Node) -> Expr:
         """A part that cannot be understood is an atom, so that the algebra around it is still checked."""
-        if node.kind not in _MAY_BE_ATOMS:
-            return super().__call__(node)
         try:
             return super().__call__(node)
         except (NotationError, UnsupportedError) as error:
+            if node.kind not in _MAY_BE_ATOMS:
+                raise
             return self.out_of_scope(node, str(error))
 
     @contextmanager
@@ -267,11 +267,7 @@ class Letters(Resolver):
         if script.text == "2" and nodes.is_name(base) and not self._runs(base) and "§" not in base.text:
             name, whole = spell(base), spell(node)
             is_plain = name in self.survey.alone and name not in self.survey.unsquared and not self.find(name)
-            if (
-                is_plain
-                and name not in self.survey.lexicon.sizes
-                and name not in (r"\pi", "e", *nodes.IDENTITY)
-            ):
+            if is_plain and name not in {r"\pi", "e", *nodes.IDENTITY, *self.survey.lexicon.sizes}:
                 shape = self.likely_shape(name)
                 self.shapes.unify(*shape)
                 return named(self.introduce(whole, whole, shape))
@@ -285,11 +281,7 @@ class Letters(Resolver):
             is_bound = not self.local.keys().isdisjoint(nodes.symbols(script))
             return not is_bound and ("hat" in base or (is_bold(base) and not is_acronym))
         is_numbered = script.kind == "number" and "1" in self.survey.labels
-        if (
-            not (is_numbered or script.kind in ("symbol", "add"))
-            or label not in self.survey.labels
-            or label == "T"
-        ):
+        if not (is_numbered or script.kind in ("symbol", "add")) or label not in self.survey.labels - {"T"}:
             return False
         if is_bold(base) and not is_capital(base):
             return label != "t" or bool(self.survey.marks)
@@ -385,11 +377,7 @@ class Letters(Resolver):
             return False
         if name == "I" and not self.is_guessing:
             return False
-        if (
-            name.partition("_")[0] in nodes.IDENTITY
-            or name in (r"\pi", r"\infty", r"\mathrm{e}", r"\delta")
-            or "{" in name
-        ):
+        if name.partition("_")[0] in nodes.IDENTITY or name in (r"\pi", r"\infty", r"\delta") or "{" in name:
             return self.find(name) is None
         return name not in self.survey.alone
 
@@ -407,11 +395,7 @@ class Letters(Resolver):
         if len(factors) < 2 or factors[0].kind != "symbol" or not nodes.is_name(factors[1]):
             return None
         first, second = factors[0].text, factors[1]
-        if (
-            first in (r"\Delta", *self.survey.differentials)
-            and first not in self.survey.transposed
-            and not self.find(first)
-        ):
+        if first in {r"\Delta", *self.survey.differentials} - self.survey.transposed and not self.find(first):
             if (known := self.declared.get(spell(second))) and (known.parameters or first == "d"):
                 raise UnsupportedError(f"`{first} {known.name}`")
             return nodes.with_core(second, nodes.made("symbol", text=f"{first} {spell(nodes.core(second))}"))
@@ -494,8 +478,4 @@ def _blank(node: Node) -> Node | None:
 
 def _declared_matrices(expr: Expr) -> list[Letter]:
     letters = filter(None, map(letter_of, expr.walk()))
-    return [
-        letter
-        for letter in letters
-        if letter.term and letter.origin is not Origin.INFERRED and letter.shape != SCALAR
-    ]
+    return [x for x in letters if x.term and x.origin is not Origin.INFERRED and x.shape != SCALAR]

@@ -2,36 +2,47 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from derive.infer.equations import Equation, Equations, Plan, Rule, is_model, symbols
 from derive.infer.roles import atom_head
-from derive.terms import BINDERS, MOMENTS, Claim, Relation, Term, subject, subterms, terms_of, variables_of
+from derive.terms import (
+    BINDERS,
+    MOMENTS,
+    Claim,
+    Op,
+    Relation,
+    Term,
+    subject,
+    subterms,
+    terms_of,
+    variables_of,
+)
 
 _ROUNDS = 5
 _MOST_PLAIN = 3
-_VARYING = ("derivative", "limit", "integral", "evaluated", "optimum", "optimiser", "average", "partial")
+_VARYING: tuple[Op, ...] = (
+    "derivative", "limit", "integral", "evaluated", "optimum", "optimiser", "average", "partial",
+)  # fmt: skip
 _OPAQUE = (*MOMENTS, "derivative", "limit")
 
 
+@dataclass
 class Planner:
     """The sign refers to the `cited` equations, and the step may follow from the one `above`."""
 
-    def __init__(
-        self,
-        claim: Claim,
-        known: Equations,
-        display: int,
-        cited: Sequence[Equation],
-        above: Equation | None,
-        after_slip: bool,
-    ) -> None:
-        self.after_slip = after_slip
-        above = None if above is not None and is_update(above.relation, claim) else above
-        self.claim, self.known, self.display, self.cited, self.above = claim, known, display, cited, above
-        sides = terms_of(claim)
-        self.sides = (sides[:1], sides[1:])
-        self.with_special = False
+    claim: Claim
+    known: Equations
+    display: int
+    cited: Sequence[Equation]
+    above: Equation | None
+    after_slip: bool
+    with_special: bool = False
+
+    def __post_init__(self) -> None:
+        self.above = None if self.above and is_update(self.above.relation, self.claim) else self.above
+        self.sides = terms_of(self.claim)[:1], terms_of(self.claim)[1:]
 
     def plans(self) -> Iterator[Plan]:
         seen: set[tuple[object, ...]] = set()
@@ -99,8 +110,7 @@ class Planner:
             plan = Plan(self.claim, plain=[self.above])
             self._narrow(plan, compound=True)
             yield plan
-        for with_special in (False, True):
-            self.with_special = with_special
+        for self.with_special in (False, True):
             plan = Plan(self.claim)
             self._narrow(plan, compound=self.with_special)
             self._unfold_all(plan)
@@ -206,22 +216,18 @@ class Planner:
 
     def _plain(self, plan: Plan) -> list[Equation]:
         """The equations that speak of the step's letters only, such as UᵀU = I."""
-        present = [
-            term
-            for term in (*subterms(*terms_of(self.claim)), *plan.reach(*terms_of(self.claim)))
-            if term.op == "symbol"
-        ]
+        reached = (*subterms(*terms_of(self.claim)), *plan.reach(*terms_of(self.claim)))
+        present = [term for term in reached if term.op == "symbol"]
         candidates = dict.fromkeys(
             (*self.cited, *(e for symbol in present for e in self.known.mentioning(symbol)))
         )
-        within = set(present)
         found = [
             equation
             for equation in candidates
             if self._is_usable(equation)
             and equation not in plan.equations
             and (not equation.is_proved or equation in self.cited)
-            and _is_within(terms_of(equation.relation), within)
+            and symbols(subterms(*terms_of(equation.relation))) <= {*present}
             and (equation in self.cited or not _is_costly(equation.relation))
         ]
         found.sort(
@@ -241,10 +247,5 @@ def is_update(relation: Relation, claim: Claim) -> bool:
 
 def _is_costly(relation: Relation) -> bool:
     """An instance of an equation between moments or nested sums takes long to find, and seldom helps."""
-    parts = list(subterms(relation.lhs, relation.rhs))
-    is_nested = any(part.op == "sum" and part.args[0].op == "sum" for part in parts)
-    return is_nested or any(part.op in MOMENTS for part in parts)
-
-
-def _is_within(terms: Iterable[Term], present: set[Term]) -> bool:
-    return symbols(subterms(*terms)) <= present
+    parts = subterms(relation.lhs, relation.rhs)
+    return any(part.op in MOMENTS or part.op == part.args[0].op == "sum" for part in parts if part.args)

@@ -16,7 +16,7 @@ from derive.elaborate.mentions import Said, members, space
 from derive.elaborate.premises import renamed_constants
 from derive.infer import phrases
 from derive.infer.phrases import Cue
-from derive.infer.tagging import Word, look_up, sentences, tagged
+from derive.infer.tagging import Word, alone, look_up, sentences, tagged
 from derive.syntax import Formula, Node, Prose, spell
 from derive.terms import Place
 
@@ -101,9 +101,9 @@ def read_prose(prose: Prose) -> Reading:
             if not isinstance(word, Formula):
                 continue
             signs = {sign.op for chain in word.chains for sign in chain.signs}
-            is_one_of_two = signs <= {"<", "<=", ">", ">="} and "or" in sentence[max(at - 1, 0) : at + 2]
+            is_bound = signs <= {"<", "<=", ">", ">="}
+            is_one_of_two = is_bound and "or" in sentence[max(at - 1, 0) : at + 2]
             if signs and not is_one_of_two and not _is_denied(sentence, at):
-                is_bound = signs <= {"<", "<=", ">", ">="}
                 relations.append((word, _cue_of_bound(sentence, at, cue) if is_bound else cue))
                 supposed += [word] if _is_supposed(sentence, at) else []
     if all_sentences and all_sentences[-1] == ["then"]:  # the display goes on with what was supposed
@@ -236,9 +236,9 @@ class _Sentence:
     def general_cases(self) -> Iterator[Hint]:
         """As in "for a general matrix $A$"."""
         for at, word in enumerate(self.words):
-            if isinstance(word, Formula) and len(word.chains) == 1 and not word.chains[0].signs:
+            if isinstance(word, Formula) and (name := alone(word)) and nodes.is_name(name):
                 before = " ".join(w if isinstance(w, str) else "$" for w in self.words[max(at - 4, 0) : at])
-                if _GENERAL.search(before) and nodes.is_name(name := word.chains[0].sides[0]):
+                if _GENERAL.search(before):
                     yield Hint("general", (name,), (name,), word)
 
     def operators(self) -> Iterator[Hint]:
@@ -323,11 +323,7 @@ class _Sentence:
         following = self.tags[end : end + 5]
         if following[:1] == "w" and self.words[self.phrases[end].at - 1] in phrases.MODIFIERS:
             return []
-        if (
-            following[:1] in ("o", "i", "H")
-            and any(word in phrases.JOINT for word, _ in said)
-            and match["bare"]
-        ):
+        if following[:1] in ("o", "i", "H") and match["bare"] and not phrases.JOINT.isdisjoint(dict(said)):
             # A constant is "independent of" an index too, so this alone makes nothing random.
             others = _SUBJECTS.match(self.tags, end + 1)
             named = [n for p in self.phrases[end + 1 : others.end() if others else 0] for n in p.nodes]
@@ -349,9 +345,7 @@ class _Sentence:
                     words += phrase.meaning[1:]
             elif phrase.tag == "A" or index == end - 1 or phrase.meaning in (("constant",), ("scalar",)):
                 words += phrase.meaning
-        if (
-            self.phrases[end - 1].tag == "M" and "matrix" not in words
-        ):  # "positive variance" is no noun for a symbol
+        if self.phrases[end - 1].tag == "M" and "matrix" not in words:  # "positive variance" names no symbol
             words = [word for word in words if word not in phrases.JOINT and word != "random"]
         return _shaped(words, sizes)
 
@@ -383,7 +377,7 @@ def _shaped(words: list[str], sizes: tuple[Node, ...]) -> Said:
 
 def _with_sizes(said: Said) -> Said:
     """Puts a size on the noun. One size makes a vector, or a square matrix."""
-    words = [word for word, _ in said]
+    words = dict(said)
     sizes = next((values for word, values in said if word == "size" or (word in SHAPES and values)), ())
     if not sizes:
         return [(word, values) for word, values in said if word != "size"]

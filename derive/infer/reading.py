@@ -74,12 +74,23 @@ class Line:
     law: tuple[str, Expr, tuple[Expr, ...]] | None = None  # its family, subject and arguments, of any kind
 
     @property
+    def place(self) -> Place:
+        return self.site.place
+
+    @property
     def any_clash(self) -> ShapeError | None:
         return self.stated_clash or self.clash
 
     @cached_property
     def shapes_in_force(self) -> list[list[Hint]]:
-        return _shapes_in_force(self)
+        """What the text says of its shapes; and then the same, with each shape that the text replaced."""
+        if self.passage.cue == "lemma" or not self.shapes_said:
+            return [[]]  # the letters of a quoted rule are its own
+        used = set(map(spell, self.site.parts))
+        said = [hint for hint in self.shapes_said if spell(hint.subjects[0]) in used]
+        sized = {(spell(hint.subjects[0]), *map(spell, hint.values)): hint for hint in said if hint.values}
+        replaced = [hint for hint in sized.values() if hint not in _latest_sizes(said).values()]
+        return [said, *([*said, hint] for hint in replaced[-_MOST_REPLACED:])]
 
     @cached_property
     def has_derivative(self) -> bool:
@@ -191,10 +202,8 @@ class Reader:
         return Section(Part(name="quotation"), letters, list(self._lines(passage, letters)))
 
     def _remarks(self, letters: Letters, hint: Hint) -> list[Remark]:
-        if any(spell(subject) in letters.declared for subject in hint.subjects):
-            return []  # a directive wins
-        if hint.word == "ordinary":
-            return []
+        if hint.word == "ordinary" or any(spell(subject) in letters.declared for subject in hint.subjects):
+            return []  # the survey has heeded it, or a directive wins
         try:
             if hint.word in (*SHAPES, "oblong"):
                 self._shapes_said[letters].append(hint)
@@ -258,8 +267,7 @@ class Reader:
             line.failure = unread(error)
             return
         line.has_other_readings = bool(letters.doubts)
-        sides = site.sides
-        line.is_loose = any(binders.is_unspecified(node) for side in sides for node in side.walk())
+        line.is_loose = any(map(binders.is_unspecified, site.parts))
         passage = line.passage
         if passage.cue == "lemma" or passage.origin or (passage.is_inline and passage.cue != "definition"):
             self._quoted.append((line.stated, site))
@@ -286,12 +294,12 @@ class Reader:
 
     @staticmethod
     def _claims(line: Line, stated: Statement, letters: Letters, lower: Settling) -> tuple[Claim, ...]:
-        claims = stated.claims(lower, _as_it_is)
+        claims = stated.claims(lower, letters.as_function_of)
         _require_oblong(claims, line.shapes_in_force[0])
         conditions: list[Claim] = []
         for chain in line.site.first.chain.conditions or line.site.chain.conditions:
             try:
-                conditions += statements.conditions(letters, [chain], _as_it_is, lower)
+                conditions += statements.conditions(letters, [chain], letters.as_function_of, lower)
             except (*UNREADABLE, ShapeError):
                 line.is_qualified = True
         line.extra = tuple(c for c in conditions if not is_restriction(c))
@@ -406,24 +414,14 @@ def letters_at(line: Line) -> Letters:
     return line.letters
 
 
-def _shapes_in_force(line: Line) -> list[list[Hint]]:
-    """What the text says of the shapes in this line; and then the same, with each shape that it replaced."""
-    if line.passage.cue == "lemma" or not line.shapes_said:
-        return [[]]  # the letters of a quoted rule are its own
-    used = {spell(node) for side in (line.site.left, line.site.right) for node in side.node.walk()}
-    said = [hint for hint in line.shapes_said if spell(hint.subjects[0]) in used]
-    sized = {(spell(hint.subjects[0]), *map(spell, hint.values)): hint for hint in said if hint.values}
-    latest = {spell(hint.subjects[0]): hint for hint in said if hint.values}
-    replaced = [hint for hint in sized.values() if hint not in latest.values()]
-    return [said, *([*said, hint] for hint in replaced[-_MOST_REPLACED:])]
+def _latest_sizes(said: Sequence[Hint]) -> dict[str, Hint]:
+    return {spell(hint.subjects[0]): hint for hint in said if hint.values}
 
 
 def _widens_a_square(said: Sequence[Hint]) -> bool:
     """Whether the last shape is the n × k of a letter that is now n × n, so that it covers that case too."""
     *before, old = said
-    new = next(
-        hint for hint in reversed(before) if hint.values and spell(hint.subjects[0]) == spell(old.subjects[0])
-    )
+    new = _latest_sizes(before)[spell(old.subjects[0])]
     sizes, square = [*map(spell, old.values)], {*map(spell, new.values)}
     return len(new.values) == 2 and square < {*sizes} and not any(map(str.isdigit, sizes))
 
@@ -438,7 +436,7 @@ def _require_oblong(claims: Sequence[Claim], said: Sequence[Hint]) -> None:
 
 def _made_square(hint: Hint, said: Sequence[Hint]) -> list[Hint]:
     """The new shape of an m × n matrix that is called symmetric or the like. "Square" changes each."""
-    latest = {spell(other.subjects[0]): other for other in said if other.values}
+    latest = _latest_sizes(said)
     own = latest.get(spell(hint.subjects[0]))
     if own is None or hint.word == "diagonal" or len({*map(spell, own.values)}) < 2:
         return []
@@ -458,10 +456,6 @@ def _heed_nouns(survey: Survey, hints: Sequence[Hint]) -> None:
             hint.word in ("scalar", "vector") and subject.text in nodes.IDENTITY
         ):
             survey.ordinary.add(subject.text)
-
-
-def _as_it_is(variable: Term, term: Term) -> Term:
-    return term
 
 
 def _is_self_contained(passage: Passage) -> bool:

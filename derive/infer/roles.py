@@ -17,6 +17,7 @@ from derive.terms import (
     Term,
     bare,
     build,
+    is_equation,
     subject,
     subterms,
     terms_of,
@@ -38,21 +39,17 @@ def atom_head(side: Term) -> Term | None:
 
 def is_special_case(claim: Claim) -> bool:
     """Whether this gives a letter a plain value, as V = I does. A superscript on it may be a label."""
-    if not isinstance(claim, Relation) or claim.sign != "=" or atom_head(bare(claim.lhs, "power")) is None:
+    if not is_equation(claim) or atom_head(bare(claim.lhs, "power")) is None:
         return False
     return (not claim.rhs.free and claim.rhs.op != "block") or claim.rhs.op in ("identity", "zeros", "ones")
 
 
 def gives_a_moment(claim: Claim) -> bool:
     """Whether this is E[ε | X] = 0 or Var(ε) = σ²I: a moment of one letter, with a value that has none."""
-    if (
-        not isinstance(claim, Relation)
-        or claim.lhs.op not in ("expect", "var")
-        or claim.rhs.contains(*MOMENTS)
-    ):
+    if not is_equation(claim) or claim.lhs.op not in ("expect", "var") or claim.rhs.contains(*MOMENTS):
         return False
     letter = subject(claim.lhs.args[0])
-    return claim.sign == "=" and letter.op == "symbol" and letter not in claim.rhs.free
+    return letter.op == "symbol" and letter not in claim.rhs.free
 
 
 def is_a_property(fact: Fact) -> bool:
@@ -146,7 +143,7 @@ class Role:
     def _atoms(self) -> list[tuple[Term, Term]]:
         """Each side that is one undeclared quantity, and its symbol."""
         claim, declared = next(iter(self.line.claims), None), self.line.passage.declared
-        if not isinstance(claim, Relation) or claim.sign != "=":
+        if not is_equation(claim):
             return []
         fixed = {letter.term for letter in declared.names.values()} if declared else set()
         fixed |= {letter.term for letter in self.line.letters.nameless}

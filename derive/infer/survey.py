@@ -12,6 +12,10 @@ from derive.syntax import Node, RelationChain, spell
 
 _VARIANCE = ("operator", "var")
 _CUSTOMARY_INDICES = ("i", "j")
+_NOTATION = (
+    "called", "words", "averaged", "marks", "indices", "labels", "ordinary", "parameters", "iterated",
+    "differentials", "superscripts", "made_of", "primed_matrices", "given", "defined",
+)  # fmt: skip
 
 
 class Survey:
@@ -48,9 +52,9 @@ class Survey:
         self.lexicon.sizes.update(name for size in sizes for name, _ in nodes.names_in_size(size))
         for chain in chains:
             self._chain(chain)
-        self.varied = {name for side in sides for node in side.walk() for name in customs.varied(node)}
-        self.parameters |= self.varied
         parts = [node for side in sides for node in side.walk()]
+        self.varied = {name for node in parts for name in customs.varied(node)}
+        self.parameters |= self.varied
         self.spread |= habits.random_names(parts)[0] | habits.with_ordered_means(chains)
         self.has_bits = any(
             [arg.text for arg in node.args] == ["log", "2"] for node in parts if node.kind == "sub"
@@ -82,15 +86,8 @@ class Survey:
 
     def take_notation(self, whole: Survey) -> None:
         """For one relation out of a part: what its signs mean there, but nothing about shapes."""
-        self.called, self.words, self.averaged = whole.called, whole.words, whole.averaged
-        self.marks, self.indices, self.labels = whole.marks, whole.indices, whole.labels
-        self.ordinary, self.parameters, self.iterated = whole.ordinary, whole.parameters, whole.iterated
-        self.differentials, self.superscripts, self.made_of = (
-            whole.differentials,
-            whole.superscripts,
-            whole.made_of,
-        )
-        self.primed_matrices, self.given, self.defined = whole.primed_matrices, whole.given, whole.defined
+        for name in _NOTATION:
+            setattr(self, name, getattr(whole, name))
 
     @property
     def is_sure_of_primes(self) -> bool:
@@ -124,11 +121,7 @@ class Survey:
                 self.ordinary.update(
                     customs.function_like_a_moment(bare(left), right), customs.renumbered(left, right)
                 )
-                if (
-                    len(nodes.factors(left)) == 2
-                    and customs.has_differential(left)
-                    and customs.has_differential(right)
-                ):
+                if len(nodes.factors(left)) == 2 and all(map(customs.has_differential, (left, right))):
                     self.differentials.add("d")
                 if core(left).text in nodes.IDENTITY and nodes.is_name(left) and customs.is_number(right):
                     self.ordinary.add(spell(left))

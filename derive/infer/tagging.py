@@ -91,7 +91,7 @@ def tagged(words: list[Word]) -> list[TaggedPhrase]:
             phrase, end = TaggedPhrase("Z", at, (), sides), at + 6
         elif isinstance(word, Formula):
             phrase, end = _formula(word, words[at + 1 : at + 3], at)
-            if found and found[-1].tag in "io" and (side := _alone(word)) and space(side):
+            if found and found[-1].tag in "io" and (side := alone(word)) and space(side):
                 phrase, end = TaggedPhrase("R", at, (), (side,)), at + 1
         else:
             known, end = look_up(_LEXICON, words, at)
@@ -104,35 +104,29 @@ def tagged(words: list[Word]) -> list[TaggedPhrase]:
 
 def _number_of_ones(words: list[Word]) -> Node | None:
     """The n of "of $n$ ones"."""
-    return _alone(words[1]) if words[::2] == ["of", "ones"] else None
+    return alone(words[1]) if words[::2] == ["of", "ones"] else None
 
 
 def _rows_and_columns(words: list[Word]) -> tuple[Node, Node] | None:
     """The sizes in "$n$ rows and $p$ columns"."""
     if words[1:3] + words[4:] != ["rows", "and", "columns"]:
         return None
-    rows, columns = _alone(words[0]), _alone(words[3])
+    rows, columns = alone(words[0]), alone(words[3])
     return (rows, columns) if rows and columns else None
 
 
 def _formula(formula: Formula, following: list[Word], at: int) -> tuple[TaggedPhrase, int]:
-    side = _alone(formula)
+    side = alone(formula)
     after = following[0] if following else ""
     if side is None:
-        chain = formula.chains[0] if formula.chains else None
-        if (
-            not chain
-            or chain.words
-            or not chain.signs
-            or chain.signs[0].op not in _NAMING
-            or chain.sides[1].kind == "range"
-        ):
+        chain = next((each for each in formula.chains[:1] if each.signs and not each.words), None)
+        if not chain or chain.signs[0].op not in _NAMING or chain.sides[1].kind == "range":
             return TaggedPhrase(".", at), at + 1
         is_set = chain.signs[0].op == "=" and (chain.sides[1].kind, chain.sides[1].text) == ("group", "{")
         return TaggedPhrase("S", at, (), members(chain.sides[1 if is_set else 0]), formula), at + 1
     if after in phrases.DIMENSIONAL:
         return TaggedPhrase("Z", at, (), sizes(side)), at + 2
-    if after == "by" and len(following) == 2 and (other := _alone(following[1])):
+    if after == "by" and len(following) == 2 and (other := alone(following[1])):
         return TaggedPhrase("Z", at, (), (side, other)), at + 3
     if after == "th":
         return TaggedPhrase("w", at), at + 2
@@ -143,7 +137,7 @@ def _formula(formula: Formula, following: list[Word], at: int) -> tuple[TaggedPh
     return TaggedPhrase("S", at, ("alone",), members(side), formula), at + 1
 
 
-def _alone(word: Word) -> Node | None:
+def alone(word: Word) -> Node | None:
     """The expression that a formula is, if it has no relation sign."""
     if isinstance(word, str) or len(word.chains) != 1 or word.chains[0].signs:
         return None

@@ -32,6 +32,7 @@ from derive.terms import (
     build,
     conditions,
     index_ranges,
+    is_equation,
     is_restriction,
     map_fact,
     moving_symbols,
@@ -81,7 +82,7 @@ class Scope:
     def _with_equal_sizes_merged(self, claim: Fact, context: Context) -> tuple[Fact, Context]:
         for source in range(len(context.facts)):
             fact = context.facts[source]
-            if isinstance(fact, Relation) and fact.sign == "=" and not fact.where and is_restriction(fact):
+            if is_equation(fact) and not fact.where and is_restriction(fact):
                 name, value = (fact.lhs, fact.rhs) if fact.lhs.op == "size" else (fact.rhs, fact.lhs)
                 plain = build.as_size(value) is not None and all(v.op == "size" for v in value.free)
                 if name.op == "size" and plain and name not in value.free and value.op in ("size", "number"):

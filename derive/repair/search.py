@@ -30,6 +30,7 @@ from derive.terms import (
     are_written_alike,
     build,
     constant_value,
+    is_equation,
     relate,
     subterms,
     terms_of,
@@ -190,7 +191,7 @@ def _places(claim: Claim, left_first: bool) -> list[Occurrence]:
 
 def _right_value(claim: Claim, context: Context) -> Iterator[tuple[Kind, Occurrence, Term]]:
     """The value of the left side, for a number on the right that is not just rounded."""
-    if not isinstance(claim, Relation) or claim.sign != "=" or (written := constant_value(claim.rhs)) is None:
+    if not is_equation(claim) or (written := constant_value(claim.rhs)) is None:
         return
     found = witness.spot_check(claim, context).counterexample
     value = found.sides[0][0][0] if found and found.sides else None

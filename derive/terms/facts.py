@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeGuard
 
 from derive.terms.build import ONE, fit_zero, operation
 from derive.terms.properties import OF_SQUARES, Quality
@@ -136,6 +136,10 @@ class Definition:
 
 Fact = Relation | Property | Gaussian | Distributed | Independent | FunctionOf | Definition
 Claim = Relation | Property | Gaussian | Distributed
+
+
+def is_equation(fact: object) -> TypeGuard[Relation]:
+    return isinstance(fact, Relation) and fact.sign == "="
 
 
 def terms_of(fact: Fact) -> tuple[Term, ...]:

@@ -27,6 +27,7 @@ from derive.terms import (
     exposed,
     implying,
     is_conditional,
+    is_equation,
     is_length,
     is_plain_range,
     is_restriction,
@@ -92,7 +93,7 @@ def _never_random(parts: Iterable[Term], context: Context) -> list[Term]:
 
 def _is_plain_equation(fact: Fact) -> bool:
     has_moment = any(side.contains(*MOMENTS) for side in terms_of(fact))
-    return isinstance(fact, Relation) and fact.sign == "=" and not has_moment
+    return is_equation(fact) and not has_moment
 
 
 def _constants(context: Context) -> Iterator[Term]:
@@ -102,7 +103,7 @@ def _constants(context: Context) -> Iterator[Term]:
             yield from context.unfold(fact.term).free
         elif isinstance(fact, Gaussian | Distributed) and not fact.given:
             yield from context.unfold(fact.law).free
-        elif isinstance(fact, Relation) and fact.sign == "=":
+        elif is_equation(fact):
             sides = [context.unfold(side) for side in terms_of(fact)]
             moments = [part for part in subterms(*sides) if part.op in MOMENTS]
             is_of_a_law = any(not context.random.isdisjoint(moment.free) for moment in moments)

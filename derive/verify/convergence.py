@@ -16,6 +16,7 @@ from derive.terms import (
     calculus,
     conditions,
     fresh,
+    is_equation,
     substitute,
     terms_of,
     variables_of,
@@ -53,7 +54,7 @@ def _gives_its_value(claim: Fact, part: Term) -> bool:
     """Whether the claim is itself the proof that it converges."""
     if calculus.said_to_converge(claim) is part:
         return True
-    if not isinstance(claim, Relation) or claim.sign != "=" or part not in (claim.lhs, claim.rhs):
+    if not is_equation(claim) or part not in (claim.lhs, claim.rhs):
         return False
     other = claim.rhs if part is claim.lhs else claim.lhs
     return not calculus.has_unknown_body(part) and not other.contains(

@@ -27,6 +27,7 @@ from derive.terms import (
     conditions,
     constant_value,
     fresh,
+    is_equation,
     probability,
     split_moment,
     subject,
@@ -192,7 +193,7 @@ def in_letters_with_laws(term: Term, facts: Sequence[Fact], laws: Sequence[Gauss
     rules = {
         subject(name): Definition(subject(name), value, name.args[1:])
         for fact in facts
-        if isinstance(fact, Relation) and fact.sign == "="
+        if is_equation(fact)
         for name, value in ((fact.lhs, fact.rhs), (fact.rhs, fact.lhs))
         if name.op == "symbol" or (name.op == "apply" and all(arg.op == "index" for arg in name.args[1:]))
         if subject(name) not in (*drawn, *value.free)

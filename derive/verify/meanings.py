@@ -33,6 +33,7 @@ from derive.terms import (
     fresh,
     general_symbols,
     has_index,
+    is_equation,
     map_fact,
     rebuild,
     resolved,
@@ -213,7 +214,7 @@ def _stated_orders(member: Term, letters: set[Term], context: Context) -> set[in
     for fact in context.facts:
         if isinstance(fact, Gaussian | Distributed) and subject(fact.term) is subject(member):
             return None
-        if isinstance(fact, Relation) and fact.sign == "=" and not fact.where:
+        if is_equation(fact) and not fact.where:
             for moment, value in ((fact.lhs, fact.rhs), (fact.rhs, fact.lhs)):
                 is_general = member.op == "symbol" or has_index(moment)
                 is_own = moment.op in MOMENTS and subject(member) in moment.free

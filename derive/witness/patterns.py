@@ -18,6 +18,7 @@ from derive.terms import (
     bare,
     build,
     constant_value,
+    is_equation,
     is_length,
     operators_with,
     rebuild,
@@ -155,4 +156,4 @@ def degree_in(term: Term, symbol: Term) -> float:
 
 
 def equations_in(facts: Iterable[Fact]) -> list[Relation]:
-    return [fact for fact in facts if isinstance(fact, Relation) and fact.sign == "="]
+    return [fact for fact in facts if is_equation(fact)]

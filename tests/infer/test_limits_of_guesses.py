@@ -26,6 +26,15 @@ PAGES = {
         "-",
         "+",
     ),
+    "a letter above a line": (r"Let $s / c = a + b$. So $$ t = s^2 = c^2 (a ? b)^2 $$", "+", "-"),
+    "a definition of a transpose": (r"Let $$ u^T = v^T A $$ Then $$ s = u^T w = w^T ? v $$", "A^T", "A"),
+    "a function of a square": (r"Let $g(\sigma^2) = 2 \sigma^2$. So $$ s = g(3) = ? $$", "6", "18"),
+    "a bold capital with a label": (
+        r"$$ t = \mathbf{x}^\alpha + \mathbf{x}^\beta $$ "
+        r"$$ s = (\mathbf{A}^\alpha \mathbf{A}^\beta)^T = ? $$",
+        r"(\mathbf{A}^\beta)^T (\mathbf{A}^\alpha)^T",
+        r"(\mathbf{A}^\alpha)^T (\mathbf{A}^\beta)^T",
+    ),
     "a result in the other case": (
         r"For $u > 0$, $$ v = |u| = u $$ For ?, $$ s = v - u = 0 $$",
         "$u > 1$",

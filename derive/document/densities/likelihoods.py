@@ -47,7 +47,7 @@ def add_products(line: Line, section: Section, reader: Reader, known: Knowledge)
         for claim in reader.rewritten(line, whole, product):
             if isinstance(claim, Relation) and _is_said_independent(line, claim, known):
                 equation = Equation(inferred(claim, site.place), claim, is_weak=True, display=site.display)
-                known.equations.add(equation, (), known.overloaded)
+                known.equations.add(equation)
 
 
 def _keeps_independence(whole: Node, parameters: set[str], line: Line) -> bool:

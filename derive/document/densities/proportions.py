@@ -44,13 +44,13 @@ def at_second_point(claim: Claim, known: Knowledge) -> Knowledge:
     if not isinstance(claim, Relation) or not (moved := _moved(claim)):
         return known
     there = copy(known)
-    there.equations = Equations(known.equations)
+    there.equations = Equations(known.equations.overloaded, known.equations)
     for old in dict.fromkeys(_formulas(claim, moved, known)):
         relation, *extra = (
             map_fact(f, lambda term: substitute(term, moved)) for f in (old.relation, *old.extra)
         )
         assert isinstance(relation, Relation)
-        there.equations.add(replace(old, relation=relation, extra=tuple(extra)), (), known.overloaded)
+        there.equations.add(replace(old, relation=relation, extra=tuple(extra)))
     return there
 
 

@@ -44,14 +44,14 @@ def settings(prove: Prover, section: Section, reader: Reader) -> Iterator[Prover
         false = [old.source[1] for old in new if old.source and _is_false(old, new[old], reader, memory)]
         new = {old: each for old, each in new.items() if not any(_rests_on(old, row) for row in false)}
         there = copy(known)
-        there.equations = Equations(known.equations)
+        there.equations = Equations(reader.opaque, known.equations)
         there.equations.labelled = {
             label: [new.get(old, old) for old in olds] for label, olds in cited.items()
         }
         for old in (old for old in earlier if old in new):
-            there.equations.add(new[old], (), known.overloaded)
+            there.equations.add(new[old])
         for equation in [each for claim in read.claims for each in with_formulas(claim, there.equations)]:
-            there.equations.add(equation, (), known.overloaded)
+            there.equations.add(equation)
         read.extra += tuple(subsets.supposed(line, section, meaning))
         yield Prover(read, above and new.get(above), there, memory)
 

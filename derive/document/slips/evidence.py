@@ -33,6 +33,7 @@ from derive.terms import (
     UnsupportedError,
     are_written_alike,
     build,
+    is_equation,
     relate,
     subject,
     subterms,
@@ -73,7 +74,7 @@ class SlipEvidence:
     @cached_property
     def premises(self) -> list[Relation]:
         """The equations that the step is to follow from."""
-        equations = (fact for fact in self.context.facts if isinstance(fact, Relation) and fact.sign == "=")
+        equations = (fact for fact in self.context.facts if is_equation(fact))
         return [fact for fact in equations if not is_a_property(fact)]
 
     @cached_property

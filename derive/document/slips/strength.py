@@ -6,7 +6,7 @@ the misread notation stands several times. So each guess asks for more agreement
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from derive.elaborate.expressions import nodes
@@ -34,8 +34,9 @@ _MOST_GUESSES = 2  # that count
 # What all authors mean alike. Any other kind of node is read by a guess.
 _PLAIN = frozenset((
     "number", "symbol", "operator", "big", "derivative", "product", "add", "neg", "frac", "binom", "root",
-    "sub", "sup", "transpose", "factorial", "accent", "group", "norm", "brace", "missing",
+    "sub", "sup", "transpose", "factorial", "accent", "group", "norm", "brace", "infix", "missing",
 ))  # fmt: skip
+_OF_NUMBERS = frozenset(("number", "frac", "root", "binom", "operator"))
 _PREFIXES = ("d", r"\mathrm{d}", r"\delta", r"\Delta")  # of differentials and differences
 _OF_SURE_SHAPE = frozenset(("integral", "between", "given", "semicolon", "bars", "optimum", "relation"))
 
@@ -61,15 +62,22 @@ def _guessed(node: Node, line: Line) -> Iterator[str]:
         return  # its limits have relations
     if node.kind == "prime":
         is_plain = line.letters.is_transposing_prime(node.args[0])
-    elif node.kind == "infix":
-        is_plain = node.text == "slash"
     else:
-        is_plain = node.kind in _PLAIN and node.text != "<" and not nodes.is_upright_word(node.text)
+        is_plain = node.kind in _PLAIN and node.text != "<"
     if not is_plain:
-        yield node.kind + node.text if node.kind == "infix" else node.kind
-    if node.kind == "product" and any(factor.text in _PREFIXES for factor in node.args[:-1]):
-        yield "prefix"
+        yield node.kind
+    if node.kind == "product":
+        yield from _guessed_products(node.args)
     for at, arg in enumerate(node.args[:1] if node.kind == "sub" else node.args):
         is_applied = node.kind == "product" and at and nodes.is_bracket(arg, "([")
         for part in nodes.arguments(arg) if is_applied else (arg,):  # the commas of f(x, y) make no row
             yield from _guessed(part, line)
+
+
+def _guessed_products(factors: Sequence[Node]) -> Iterator[str]:
+    """The d of dX may be no factor, and a sign between two vectors or matrices is no plain product."""
+    if any(factor.text in _PREFIXES for factor in factors[:-1]):
+        yield "prefix"
+    for left, sign, right in zip(factors, factors[1:], factors[2:], strict=False):
+        if sign.kind == "infix" and sign.text != "slash" and _OF_NUMBERS.isdisjoint((left.kind, right.kind)):
+            yield sign.text

@@ -30,6 +30,7 @@ from derive.terms import (
     Relation,
     Term,
     constant_value,
+    is_equation,
     relate,
     terms_of,
     variables_of,
@@ -120,7 +121,7 @@ class Suspects:
     def edit(self, claim: Claim, prove: Prover, role: Role) -> Repair | None:
         """The edit that shows a slip, or a repair with the `hypothesis` that the step lacks."""
         line, above = prove.line, role.above
-        if not isinstance(claim, Relation) or claim.sign != "=" or claim.lhs.op in ("size", "index"):
+        if not is_equation(claim) or claim.lhs.op in ("size", "index"):
             return None
         if (
             role.is_row
@@ -213,7 +214,7 @@ class Suspects:
 
 def _gives_a_number(claim: Claim) -> bool:
     """A 0 does not count, since it would excuse any factor."""
-    return isinstance(claim, Relation) and claim.sign == "=" and bool(constant_value(claim.rhs))
+    return is_equation(claim) and bool(constant_value(claim.rhs))
 
 
 def _sides_of(sites: Sequence[Site]) -> list[Node]:

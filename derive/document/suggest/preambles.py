@@ -28,6 +28,7 @@ from derive.terms import (
     Relation,
     Term,
     build,
+    is_equation,
     rebuild,
     subterms,
     terms_of,
@@ -116,7 +117,7 @@ class DirectiveWriter:
         if wording is not Wording.EQUATIONS:
             self._choose_definitions(facts)
         if wording is Wording.RESULTS_ALONE:
-            facts = [fact for fact in facts if not isinstance(fact, Relation) or fact.sign != "="]
+            facts = [fact for fact in facts if not is_equation(fact)]
         # A letter that is declared anew hides the family of its name, so it comes before that.
         terms = _terms([*facts, *(claim for line in display.following for claim in line.claims)])
         self._note_members(terms)
@@ -302,7 +303,7 @@ def _head(written: Term) -> Term:
 
 def both_ways(claim: Fact) -> tuple[Fact, ...]:
     """The claim, and an equation with its sides exchanged too."""
-    if isinstance(claim, Relation) and claim.sign == "=":
+    if is_equation(claim):
         return claim, Relation(claim.rhs, "=", claim.lhs, claim.where)
     return (claim,)
 
@@ -310,7 +311,7 @@ def both_ways(claim: Fact) -> tuple[Fact, ...]:
 def _as_definitions(fact: Fact) -> Iterator[tuple[Term, Term]]:
     """Each side that the equation could define, with its value."""
     for form in both_ways(fact):
-        if isinstance(form, Relation) and form.sign == "=" and not form.where:
+        if is_equation(form) and not form.where:
             is_name = form.lhs.op == "symbol" or (form.lhs.op == "apply" and _is_general(form.lhs))
             has_loose_index = any(v.op == "index" and v not in form.lhs.free for v in form.rhs.free)
             if is_name and _head(form.lhs) not in form.rhs.free and not has_loose_index:

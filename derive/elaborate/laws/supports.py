@@ -13,6 +13,7 @@ from derive.terms import (
     Term,
     build,
     calculus,
+    is_equation,
     qualify,
     relate,
     subject,
@@ -86,7 +87,7 @@ def _below_rates(sides: Sequence[Term], facts_on: FactsOn, bounded: Container[st
 
 def convergences(claim: Fact) -> list[Relation]:
     """That the improper integrals or series converge, if an equation only turns one into another."""
-    sides = terms_of(claim) if isinstance(claim, Relation) and claim.sign == "=" else ()
+    sides = terms_of(claim) if is_equation(claim) else ()
     parts = [calculus.improper_parts(side) for side in sides]
     if not all(parts):
         return []

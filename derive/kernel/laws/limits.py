@@ -15,7 +15,7 @@ from derive.kernel.laws.indices import bind
 from derive.kernel.replay import Conclusion, law, need
 from derive.kernel.scope import CLAIM, Scope
 from derive.kernel.statements import Statement
-from derive.terms import Relation, bare, build, terms_of
+from derive.terms import bare, build, is_equation, terms_of
 
 HIGHEST_ORDER = 8
 
@@ -74,7 +74,7 @@ def limit_by_expansion(scope: Scope, subject: Poly, order: int, *premises: State
     value = _expanded(subject, order, premises)
     if is_infinite(value):
         claim = scope.fact(CLAIM)
-        equation = isinstance(claim, Relation) and claim.sign == "="
+        equation = is_equation(claim)
         sides = (bare(side, "neg") for side in terms_of(claim))
         need(equation and all(s.op == "limit" or s is build.INFINITY for s in sides), "only limits compared")
     return "zero", subject - value

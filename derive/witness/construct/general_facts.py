@@ -23,6 +23,7 @@ from derive.terms import (
     bare,
     build,
     general_symbols,
+    is_equation,
     is_general,
     is_length,
     map_fact,
@@ -252,7 +253,7 @@ class _TaylorSeries:
             if isinstance(here, Property) and "symmetric" in PROPERTIES[here.quality].implies:
                 here = here if here.quality == "diagonal" else replace(here, quality="symmetric")
             for equation in as_relations(here):
-                if isinstance(equation, Relation) and equation.sign == "=":
+                if is_equation(equation):
                     for taken in self._orders(self.variables, self.order - own):
                         if taken:
                             yield map_fact(equation, partial(self._derived, taken=taken))

@@ -8,7 +8,18 @@ from math import inf
 from random import Random
 from typing import cast
 
-from derive.terms import Condition, Property, Quality, Relation, Term, build, map_fact, substitute, terms_of
+from derive.terms import (
+    Condition,
+    Property,
+    Quality,
+    Relation,
+    Term,
+    build,
+    is_equation,
+    map_fact,
+    substitute,
+    terms_of,
+)
 from derive.witness.construct import linear_equations, newton
 from derive.witness.construct.instance import Instance
 from derive.witness.construct.plan_step import NONLINEAR, PlanStep
@@ -152,7 +163,7 @@ def _substituted(system: System) -> list[Condition]:
 
 
 def _as_assignment(fact: Condition, system: System) -> dict[Term, Term]:
-    if isinstance(fact, Relation) and fact.sign == "=" and not fact.where and not truth.has_free_index(fact):
+    if is_equation(fact) and not fact.where and not truth.has_free_index(fact):
         for symbol, body in ((fact.lhs, fact.rhs), (fact.rhs, fact.lhs)):
             if symbol.op == "symbol" and symbol not in body.free and symbol not in system.randomness.symbols:
                 return {symbol: body}

@@ -18,6 +18,7 @@ from derive.terms import (
     build,
     constant_value,
     implying,
+    is_equation,
     variables_of,
 )
 from derive.witness.evaluate.ranges import Sizes, Test, allowed, as_test, nearest_sizes, nonnegative
@@ -133,7 +134,7 @@ def _full_ranks(facts: Sequence[Fact], parts: Sequence[Term]) -> Iterator[Term]:
     for fact in facts:
         if isinstance(fact, Property) and fact.quality in implying("invertible"):
             terms.append(fact.term)
-        elif isinstance(fact, Relation) and fact.sign == "=" and fact.rhs.op == "identity" and not fact.where:
+        elif is_equation(fact) and fact.rhs.op == "identity" and not fact.where:
             terms.append(fact.lhs)
     return (t for t in terms if t is not None and not t.is_scalar and t.args)
 

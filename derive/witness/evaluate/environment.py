@@ -54,11 +54,11 @@ class Environment:
         instance, home = self.instance, self
         if self.parent is not None:
             needs, varies = instance.layout.needs(term)
-            while value is None and home.parent is not None:
-                if home.sure is not None and not varies:
-                    home = home.sure
+            while value is None and (parent := home.parent) is not None:
+                if not varies and (sure := home.sure) is not None:
+                    home = sure
                 elif home.bound.isdisjoint(needs):
-                    home = home.parent
+                    home = parent
                 else:
                     break
                 value = home.values.get(term)

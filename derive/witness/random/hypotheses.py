@@ -24,6 +24,7 @@ from derive.terms import (
     build,
     has_index,
     is_conditional,
+    is_equation,
     is_plain_range,
     rebuild,
     split_moment,
@@ -88,7 +89,7 @@ class Randomness:
     def _with_named_moments(self, fact: Condition) -> Condition:
         """An equation in plain moments, such as Var x = Var y, is easier as one in constants for them."""
         has_indices = any(variable.op == "index" for variable in variables_of(fact))
-        if not isinstance(fact, Relation) or fact.sign != "=" or has_indices:
+        if not is_equation(fact) or has_indices:
             return fact
 
         def named(term: Term) -> Term:

@@ -17,6 +17,7 @@ from derive.terms import (
     ShapeError,
     UnsupportedError,
     build,
+    is_equation,
     terms_of,
 )
 from derive.witness.construct import large_matrices
@@ -116,8 +117,7 @@ def _large(full: CounterexampleSearch) -> Finding:
 
 def _depends_on_size(claim: Fact) -> bool:
     """A bound that has a number in it may hold for small sizes only."""
-    is_equation = isinstance(claim, Relation) and claim.sign == "="
-    return not is_equation and any(part.op == "number" and part.data > 1 for part in parts_of(claim))
+    return not is_equation(claim) and any(part.op == "number" and part.data > 1 for part in parts_of(claim))
 
 
 def _corners(full: CounterexampleSearch) -> Iterator[large_matrices.Corners]:

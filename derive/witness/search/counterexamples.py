@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import islice
 from operator import itemgetter
 
-from derive.terms import MOMENTS, UNIT, Claim, Context, Relation, terms_of
+from derive.terms import MOMENTS, UNIT, Claim, Context, Relation, is_equation, terms_of
 from derive.witness.construct import unknown_functions
 from derive.witness.construct.plan_step import NONLINEAR
 from derive.witness.construct.problem import partition
@@ -228,7 +228,7 @@ class CounterexampleSearch:
     def _only_vanishes(self, result: TrialResult) -> bool:
         """The easy way to meet an equation among moments is to make them 0, and then any multiple agrees."""
         claim = self.problem.claims[0]
-        if not (self.problem.has_equations and isinstance(claim, Relation) and claim.sign == "="):
+        if not (self.problem.has_equations and is_equation(claim)):
             return False
         if not all(has_op([side], *MOMENTS) for side in terms_of(claim)):
             return False

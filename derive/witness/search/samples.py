@@ -13,6 +13,7 @@ from derive.terms import (
     ShapeError,
     Term,
     UnsupportedError,
+    is_equation,
     subterms,
     terms_of,
     variables_of,
@@ -116,7 +117,7 @@ def screen(
     known = {variable for fact in problem.written for variable in variables_of(fact)}
 
     # An instance that was built to meet an equation is often singular.
-    is_constrained = any(isinstance(fact, Relation) and fact.sign == "=" for fact in context.facts)
+    is_constrained = any(is_equation(fact) for fact in context.facts)
 
     def holds(variant: Claim) -> bool:
         result = TrialResult(instance)
