@@ -299,8 +299,10 @@ class Knowledge:
         self.has_slip |= bool(link.slip)
         if _is_supposed(line, link):
             self._cases[link.hypothesis] = self.display
-        if not (link.is_proved or link.unchecked or link.slip or link.is_special) and site.before is None:
-            self._supersede(claim.lhs, is_forced=site.sign.op == ":=" or line.passage.is_inline)
+        is_inline = line.passage.is_inline
+        is_new = not (link.is_proved or link.slip or link.is_special) and (is_inline or not link.unchecked)
+        if is_new and site.before is None:
+            self._supersede(claim.lhs, is_forced=not link.unchecked and (site.sign.op == ":=" or is_inline))
         earlier = self.results.get(site.before) if site.before else None
         is_trusted = (
             link.is_trusted if link.is_proved else link.slip or not link.unchecked or not is_balanced(claim)

@@ -152,7 +152,8 @@ def _inverse(site: Occurrence, letters: Sequence[Term]) -> Iterator[Term]:
             yield build.mul(term.args[1], term.args[0])
     elif term.is_scalar:
         if term.free and site.within in ("mul", ""):
-            yield build.inverse(term)
+            is_raised = term.op == "power" and term.args[1].op != "neg"
+            yield build.power(term.args[0], build.neg(term.args[1])) if is_raised else build.inverse(term)
     elif term.shape.is_square and term.op not in ("identity", "zeros") and site.within != "inverse":
         yield build.inverse(term)
 

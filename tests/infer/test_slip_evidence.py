@@ -446,6 +446,31 @@ RULES = {
         r"$$ s = a b c + a \, \mathbb{1}\{x \in B\}^2 u v = a (b c + \mathbb{1}\{x \in B\} u v) $$",
         r"$$ s = a b c + a x^2 u v = a (b c + x u v) $$",
     ),
+    "like terms may have been collected": (
+        r"$$ s = E(XY) - E(X) m_2 - m_1 E(Y) + m_1 m_2 = E(XY) - m_1 m_2 $$",
+        r"$$ s = E(XY) + E(X) m_2 + m_1 m_2 c^2 u = E(XY) + k - m_1 m_2 c^2 u $$",
+    ),
+    "a fraction under a power may be split": (
+        r"$$ p = \sum_{i + j = n} g(i, j) \left(\frac{1}{6}\right)^{2 n m} = "
+        r"\left(\frac{1}{2}\right)^{2 n m} \sum_{i + j = n} h(i, j) \left(\frac{1}{3}\right)^{2 n m} $$",
+        r"$$ s = p \, e^{-(x - m)^2 / 2} = q \exp(-\frac14 (x - m)^2) $$",
+    ),
+    "a matrix may be symmetric in its entries": (
+        r"Let $n$ and $m$ be integers. $$ s = (H_{nm} + \frac{H_{mn} H_{mm}}{1 - H_{mm}}) y + c u v + a b "
+        r"= b a + c v u + \frac{H_{mn}}{1 - H_{mm}} y $$",
+        r"Let $n$ and $m$ be integers. $$ s = (H_{nn} + \frac{H_{mn} H_{mm}}{1 - H_{mm}}) y + c u v + a b "
+        r"= b a + c v u + \frac{H_{mn}}{1 - H_{mm}} y $$",
+    ),
+    "two values in one breath are examples": (
+        r"If $r = 0.9$ it falls, and if $r = 0.5$ it halves. Then $$ 1 - r^2 = 0.25 $$",
+        r"If $r = 0.5$ it halves. Then $$ 1 - r^2 = 0.25 $$",
+    ),
+    "words may give a letter another value": (
+        r"We have $m = a t$ and $q = a (a + 1) t^2$, so $$ a = \frac{m^2}{q - m^2} $$ Now assume "
+        r"a Pareto law so that $m = t / (a - 1)$. Algebra shows $$ a = 1 + \frac{q}{q - m^2} $$",
+        r"We have $m = a t$ and $q = a (a + 1) t^2$, so $$ a = \frac{m^2}{q - m^2} $$ "
+        r"Algebra shows $$ a = 1 + \frac{q}{q - m^2} $$",
+    ),
     "a cross product turns its sign": (
         r"$$ s = (a + b) \times c + u v = v u - c \times (a + b) $$",
         r"$$ s = (a + b) c + u v = v u - c (a + b) $$",

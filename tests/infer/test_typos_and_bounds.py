@@ -140,6 +140,11 @@ def test_advice_quotes_the_text_around_an_edit_that_has_no_spaces():
     assert "w^2-\\mathbf{a}" in advice and "w^2+\\mathbf{a}" in advice
 
 
+def test_a_power_is_inverted_by_the_sign_of_its_exponent():
+    advice = last(r"So $$ s = \frac{c \, u^k}{u^a u^b} = c \, u^k u^{a + b} $$").outcome.repair.advice
+    assert advice.startswith("with `u^{-(a + b)}` in place of")
+
+
 def test_a_letter_that_is_wrong_throughout():
     page = r"Let $$ g(y) = (y + a)^2 (y - b) . $$ Hence $$ g(%s) = (K^2 + 2 a K + a^2) K - b (K + a)^2 $$"
     step = last(page.replace("K", "k") % "y")

@@ -131,8 +131,8 @@ def _substitutes_a_letter(evidence: SlipEvidence, edit: Proposal) -> bool:
     )
     if edit.at.parent is None or "number" in (old.op, new.op):
         return True
-    if _FONTS.sub("", old.name) == _FONTS.sub("", new.name):
-        return True
+    if sorted(_FONTS.sub("", old.name)) == sorted(_FONTS.sub("", new.name)):
+        return True  # in another font, or the other entry of a matrix that may be symmetric
     if _ends_a_repetition(evidence, edit):
         return False
     if edit.at.is_subscript:

@@ -57,6 +57,8 @@ def variants_of(node: Node) -> Iterator[Variant]:
         changes = list(variants_of(arg))
         if node.kind == "norm" or (node.kind == "sup" and not is_transposed(node)):
             changes = [change for change in changes if change.fault != SQUARE or at]  # squared already
+        if node.kind == "sup" and not at and any(nodes.symbols(node.args[1])):  # (1/6)ⁿ is (1/2)ⁿ (1/3)ⁿ
+            changes = [change for change in changes if change.part is not unbracketed(arg)]
         if node.kind == "product" and at and nodes.core(node.args[at - 1]).text == "log":
             changes = [change for change in changes if change.part is not arg]  # log ½ x may take both in
         if node.kind == "add" and not has_any_sign(arg):

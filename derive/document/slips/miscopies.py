@@ -121,6 +121,13 @@ class _Comparison:
         inside = {id(node) for node in own}
         return any(id(node) in inside for node in part.walk()) and len(others) < len(own)
 
+    def _may_be_collected(self, part: Node, variant: Node) -> bool:
+        """Whether terms with a factor of the part are gone, and the coefficients add up only as written."""
+        own, others, mended, term = map(self.likeness.expand, (self.side, self.other, variant, part))
+        factors = {factor for monomial in term for factor, _ in monomial}
+        is_related = any(not factors.isdisjoint(dict(monomial)) for monomial in own.keys() ^ others.keys())
+        return is_related and sum(own.values()) == sum(others.values()) != sum(mended.values())
+
     def _is_carried_over(self, part: Node, fault: str) -> bool:
         """Whether the other side has this term or bracket as often, or this fraction under a derivative."""
         sides, text = (self.side, self.other), plain(part)
@@ -149,7 +156,9 @@ class _Comparison:
             return 0
         more = len(self.likeness.expand(variant)) - len(self.likeness.expand(self.side))
         changes_what_cancels = fault == SIGN and (more < 0 or (more > 0 and differing > 0))
-        if changes_what_cancels or self._is_carried_over(part, fault) or self._is_worked_out(part):
+        if changes_what_cancels or (differing and self._may_be_collected(part, variant)):
+            return 0
+        if self._is_carried_over(part, fault) or self._is_worked_out(part):
             return 0
         around = set(self.likeness.traits(self.neighbour) if self.neighbour else ())
         support = weight(new & around) - weight(gone & around)
