@@ -156,9 +156,9 @@ class Equations:
         equation.rules = list(rules_of(equation, self.overloaded))
         for rule in equation.rules:
             rules = self._rules[0].setdefault(rule.key, [])
-            if equation.is_special:  # one case replaces the last, and two in one breath are mere examples
+            if equation.is_special:  # one case replaces the last, and two in one paragraph are mere examples
                 last = [other.equation for other in rules[-1:] if other.equation.is_special]
-                equation.is_weak |= any(other.display == equation.display for other in last)
+                equation.is_weak |= any(e.expires is not None and e.display == equation.display for e in last)
                 rules[-_RECENT:] = [other for other in rules[-_RECENT:] if not other.equation.is_special]
             rules.append(rule)
         for side in (equation.relation.lhs, equation.relation.rhs):

@@ -89,6 +89,7 @@ class _Comparison:
         self.side, self.other, self.neighbour, self.likeness = side, other, neighbour, likeness
         self.own, self.others = likeness.traits(side), likeness.traits(other)
         self.lacking = {trait for trait in self.others - self.own if not self._has_ratio(trait)}
+        self._as_written = self._differing(side)
 
     def _has_ratio(self, trait: Feature) -> bool:
         return trait.kind == "ratio" and trait in self.own
@@ -143,16 +144,18 @@ class _Comparison:
 
     def evidence(self, part: Node, fault: str, variant: Node) -> int:
         """The weight of what speaks for the variant, or 0 if that may be chance."""
+        differing = self._differing(variant)
+        is_further = differing > self._as_written
+        if fault == SQUARE:
+            is_further = (is_further or differing > 0) and not self._has_lost_a_square(part)
+        if is_further or not self.lacking:
+            return 0
         weight, traits = self.likeness.weight, self.likeness.traits(variant)
         new, gone = set(traits - self.own), set(self.own - traits)
         if fault == SQUARE:
             gone = self.own.keys() - traits.keys()  # the bracket itself stays, and agrees as before
         gain, loss = weight(new & self.lacking), weight(gone & self.others.keys())
-        differing = self._differing(variant)
-        is_further = differing > self._differing(self.side)
-        if fault == SQUARE:
-            is_further = not self._has_lost_a_square(part) and (is_further or differing > 0)
-        if not gain or is_further or _cancels(part, self.side, self.likeness):
+        if not gain or _cancels(part, self.side, self.likeness):
             return 0
         more = len(self.likeness.expand(variant)) - len(self.likeness.expand(self.side))
         changes_what_cancels = fault == SIGN and (more < 0 or (more > 0 and differing > 0))

@@ -31,8 +31,9 @@ def odd_one_out(step: ChainStep, likeness: Likeness, variants: Sequence[Variant]
     head = _applied_to_a_sum(step.right)
     if head and head in map(_applied_to_a_sum, step.earlier):
         return None  # f(a − b) = … = f(a + b) may be what the chain sets out to show
-    doubted, around = _doubtful_terms(step, likeness.expand), _Surroundings(step, likeness)
-    best, found = 0, None
+    if not (doubted := _doubtful_terms(step, likeness.expand)):
+        return None
+    around, best, found = _Surroundings(step, likeness), 0, None
     for part, fault, mended in variants:
         if fault == SIGN and id(part) in doubted and (weight := around.evidence(part, mended)) > best:
             best, found = weight, Miscopy(doubted[id(part)], "have a wrong sign in it", model=_AROUND)
@@ -46,19 +47,22 @@ class _Surroundings:
         self.likeness, self.own = likeness, likeness.traits(step.right)
         self.is_first, self.after = step.before is None, step.after
         self.earlier, self.later = (
-            [(side, _letters_in_sums(side)) for side in sides] for sides in (step.earlier, step.later)
+            [(side, its) for side in sides if (its := _letters_in_sums(side)) and length(side) <= LONGEST]
+            for sides in (step.earlier, step.later)
         )
         is_term_by_term = len(likeness.expand(step.left)) == len(likeness.expand(step.right))
         self.copied = likeness.parts(step.left).keys() - self.own.keys() if is_term_by_term else set()
 
     def evidence(self, term: Node, mended: Node) -> int:
         """The weight of what is written elsewhere as in the variant, or 0 if any is written as it stands."""
-        letters, traits = {*nodes.symbols(term)}, self.likeness.traits(mended)
+        letters = {*nodes.symbols(term)}
         earlier, later = (
-            [side for side, its in sides if its and letters <= its and length(side) <= LONGEST]
-            for sides in (self.earlier, self.later)
+            [side for side, its in sides if letters <= its] for sides in (self.earlier, self.later)
         )
+        if not earlier and not later:
+            return 0
         near = [self.likeness.parts(side) for side in (*earlier, *later)]
+        traits = self.likeness.traits(mended)
         gone = (trait for trait in self.own - traits if trait.kind in ("part", "ratio"))
         if any(trait in each or trait.moved in each for trait in gone for each in near):
             return 0
