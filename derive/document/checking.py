@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, partial
 from typing import TYPE_CHECKING, cast
@@ -181,8 +182,10 @@ class _Walk:
         sites = [site for display in self.sites.values() for site in display]
         steps = [*self._steps([*sites, *self.conditions]), *self.unread]
         steps.sort(key=lambda step: step.display)
-        inline = (*self.inline, *self.document.asides)
-        signs = (sign for formula in inline for chain in formula.chains for sign in chain.signs)
+        inline: Counter[str] = Counter()
+        for formula in (*self.inline, *self.document.asides):
+            signs = (sign for chain in formula.chains for sign in chain.signs)
+            inline[formula.place().file] += sum(sign.op != "in" for sign in signs)
         suggest = partial(self._suggestions, reasoner, unsaved, preamble) if reasoner else None
         return Report(
             self.document.path,
@@ -190,7 +193,7 @@ class _Walk:
             tuple(self.displays),
             tuple(self.warnings),
             tuple(self.errors),
-            sum(sign.op != "in" for sign in signs),
+            tuple(inline.items()),
             LazyNotices(partial(suggest, tried=True)) if suggest else (),
             self.document.files,
             LazyNotices(partial(suggest, tried=False)) if suggest else (),

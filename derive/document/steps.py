@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, Literal
@@ -92,7 +92,7 @@ class Report:
     displays: tuple[Display, ...] = ()
     warnings: tuple[Notice, ...] = ()
     errors: tuple[Notice, ...] = ()  # an unreadable file or a bad directive
-    inline_relations: int = 0  # the relations in running text, which are never checked
+    inline: tuple[tuple[str, int], ...] = ()  # each file, with its number of relations in running text
     inferred: Sequence[Notice] = ()  # directives without their comment marks, each to go above its place
     files: tuple[str, ...] = ()  # every file that was read or looked for
     draft: Sequence[Notice] = ()  # `inferred` before it is tried in the document, which takes several checks
@@ -130,6 +130,20 @@ class Report:
     def gaps(self) -> list[Notice]:
         """The places at which a part of the document was not read."""
         return [notice for notice in self.warnings if notice.is_gap]
+
+    @property
+    def inline_relations(self) -> int:
+        """The number of relations in running text, which are never checked."""
+        return sum(count for _, count in self.inline)
+
+    def without(self, is_left_out: Callable[[str], bool]) -> Report:
+        """The report without the steps, the warnings and the inline relations of some files."""
+        return replace(
+            self,
+            steps=tuple(step for step in self.steps if not is_left_out(step.file)),
+            warnings=tuple(notice for notice in self.warnings if not is_left_out(notice.place.file)),
+            inline=tuple(each for each in self.inline if not is_left_out(each[0])),
+        )
 
     @property
     def unchecked(self) -> int:

@@ -39,9 +39,7 @@ def only_of(chapters: Collection[str], report: Report) -> Report:
     outside, real = syntax.outside_of(report.file, chapters), cache(os.path.realpath)
     others = outside - {real(report.file)}
     return replace(
-        report,
+        report.without(lambda file: real(file) in outside),
         files=tuple(file for file in report.files if real(file) not in outside),
-        steps=tuple(step for step in report.steps if real(step.file) not in outside),
-        warnings=tuple(notice for notice in report.warnings if real(notice.place.file) not in outside),
         errors=tuple(notice for notice in report.errors if real(notice.place.file) not in others),
     )

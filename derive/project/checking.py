@@ -54,16 +54,15 @@ class Checker:
     def _under(self, found: Configuration, report: Report) -> Report:
         """The report without the files that are excluded, and with a warning for each idle `ignore`."""
         left_out = {file for file in report.files if found.excludes(file)} - {report.file}
-        steps = tuple(step for step in report.steps if step.file not in left_out)
-        report = replace(report, steps=steps, fail_on=found.fail_on)
+        report = replace(report.without(left_out.__contains__), fail_on=found.fail_on)
         if report.ignores:
-            loud = replace(report, steps=tuple(replace(step, silenced="") for step in steps))
+            loud = replace(report, steps=tuple(replace(step, silenced="") for step in report.steps))
             used = {said.step.ignore for said in diagnostics(loud, self.settings) if said.level != "none"}
-            idle = (Notice(_IDLE_IGNORE, place) for place in report.ignores if place not in used)
+            ignores = (place for place in report.ignores if place.file not in left_out)
+            idle = (Notice(_IDLE_IGNORE, place) for place in ignores if place not in used)
             report = replace(report, warnings=(*report.warnings, *idle))
-        warnings = tuple(notice for notice in report.warnings if notice.place.file not in left_out)
         files = (*report.files, *filter(None, (found.file, found.baseline)))
-        return replace(report, warnings=warnings, files=files, unsaved=syntax.unsaved_texts(report.files))
+        return replace(report, files=files, unsaved=syntax.unsaved_texts(report.files))
 
     def with_baselines(self, reports: Sequence[Report]) -> list[Report]:
         """The reports with the known findings silenced, and one more for each baseline that is unusable."""

@@ -40,6 +40,14 @@ def test_an_excluded_chapter_is_not_reported_through_its_root(command, write):
     assert verdicts(command("check", "--format", "json", "root.tex")) == ["proved"]
 
 
+def test_the_inline_relations_of_an_excluded_chapter_are_not_counted(command, write):
+    write("root.tex", r"So $a = b$. \input{old}"), write("old.tex", "And $c = d = e$.")
+    runs = (
+        command("check", "--format", "json", "root.tex", *more) for more in ([], ["--exclude", "old.tex"])
+    )
+    assert [json.loads(ran.out)["inline"] for ran in runs] == [3, 1]
+
+
 def test_the_nearest_settings_hold(command, write, monkeypatch):
     write("book/part/a.tex", UNKNOWN)
     settle("[project]\nname = 'x'\n[tool.derive]\nfail-on = 'unknown'\n", "pyproject.toml")
