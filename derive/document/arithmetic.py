@@ -46,6 +46,8 @@ def custom(outcome: Outcome, site: Site) -> str | None:
             return "a dot between two lists may be their inner product"
         if r"\otimes" in site.left.source + site.right.source:
             return "⊗ may be meant entry by entry"
+    if outcome.cause is Cause.UNDEFINED and any(part.data == "sqrt" for part in outcome.operands):
+        return "the root of a negative number may be meant as a complex one, which is out of scope"
     if not isinstance(claim, Relation) or claim.sign not in ("=", "≈"):
         return None
     if site.op == "≡":
@@ -109,7 +111,7 @@ def _is_rounded(claim: Relation, outcome: Outcome) -> bool:
         cut *= _CARRIED
     # The margin keeps an error of one whole unit from passing for a truncation.
     slack = [0.999 * cut] * len(gaps)
-    operands = [n for n in decimals if n not in results and abs(n.data) >= 10 * _last_place(n)]
+    operands = [n for n in decimals if n not in results and _may_be_rounded(n)]
     calls = (part.args[0] for part in subterms(claim.lhs, claim.rhs) if part.op == "function")
     operands += (n for n in calls if n.op == "number" and not n.places and n.data >= _LEAST_ROUNDED)
     for number in islice(operands, _MOST_ROUNDED):
@@ -118,6 +120,11 @@ def _is_rounded(claim: Relation, outcome: Outcome) -> bool:
         moved = _gaps(found.counterexample) or [0.0] * len(gaps)
         slack = [room + abs(new - old) for room, new, old in zip(slack, moved, gaps, strict=False)]
     return all(abs(gap) <= room for gap, room in zip(gaps, slack, strict=True))
+
+
+def _may_be_rounded(decimal: Term) -> bool:
+    """A 0.5 or a 0.05 is exact as a rule, and a 0.007 is not."""
+    return abs(decimal.data) >= 10 * _last_place(decimal) or decimal.places > 2
 
 
 def _count_operations(side: Term) -> int:

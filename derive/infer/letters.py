@@ -387,6 +387,9 @@ class Letters(Resolver):
     def is_sure_of_primes(self) -> bool:
         return self.survey.is_sure_of_primes
 
+    def is_function_word(self, word: Node) -> bool:
+        return spell(word) not in self.survey.alone and not self.find(spell(word))
+
     def is_word(self, letters: str) -> bool:
         return letters in self.survey.words or super().is_word(letters)
 

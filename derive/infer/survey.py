@@ -255,7 +255,7 @@ class Survey:
                     self._visit(factor)
             elif factor.text == "e" and any(other.text == r"\pi" for other in factors):
                 continue  # as in the 2πe of an entropy
-            elif not (
+            elif not nodes.is_word_before_operand(factors, at) and not (
                 at and core(factors[at - 1]).text == "nabla" and customs.is_function_name(factors[at:])
             ):
                 self._visit(factor)

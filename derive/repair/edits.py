@@ -111,7 +111,7 @@ def _transpose(site: Occurrence, letters: Sequence[Term]) -> Iterator[Term]:
     term = site.term
     if term.op == "transpose":
         yield term.args[0]
-    elif not term.is_scalar and site.within != "transpose" and term.op not in ("identity", "zeros"):
+    elif not term.is_scalar and site.within != "transpose" and term.op not in ("identity", "zeros", "neg"):
         yield build.transpose(term)
 
 

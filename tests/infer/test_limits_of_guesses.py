@@ -35,6 +35,26 @@ PAGES = {
         r"(\mathbf{A}^\beta)^T (\mathbf{A}^\alpha)^T",
         r"(\mathbf{A}^\alpha)^T (\mathbf{A}^\beta)^T",
     ),
+    "a word before an operand is a function": (
+        r"$$ s = n \lg n + \lg (a + b) = ? + n \lg n $$",
+        r"\lg (b + a)",
+        r"\lg a + \lg b",
+    ),
+    "a word takes in the number after it": (
+        r"$$ s = b + \operatorname{logit} 2 a = ? + b $$",
+        r"\operatorname{logit} 2 a",
+        r"2 \operatorname{logit} a",
+    ),
+    "a word before braces": (
+        r"$$ s = b + \mathrm{relu}\{2 a\} = ? + b $$",
+        r"\mathrm{relu}\{2 a\}",
+        r"2 \, \mathrm{relu}\{a\}",
+    ),
+    "a word that stands alone is a quantity": (
+        r"Let $\mathrm{SE} = 2 c$. $$ s = \mathrm{SE} \, a + \mathrm{SE} \, b = \mathrm{SE} (a ? b) $$",
+        "+",
+        "-",
+    ),
     "a result in the other case": (
         r"For $u > 0$, $$ v = |u| = u $$ For ?, $$ s = v - u = 0 $$",
         "$u > 1$",

@@ -37,6 +37,7 @@ def verdicts(text):
         (r"\frac{0.99}{0.05^2 \cdot 0.01} = 39600!", r"5 \cdot 4 \cdot 3 = 5!"),
         (r"-\frac{1}{3000} = -3 \times 10^{-4}", r"-\frac{1}{3000} = -4 \times 10^{-4}"),
         ("0 = 1", "1 - 1 = 1"),
+        (r"\frac{0.007}{0.076} = 0.0909", r"\frac{0.007}{0.076} = 0.12"),
         (r"3 \cdot 4 \equiv 2", r"3 \cdot 4 = 2"),
         ("101_2 = 5", "101 + 2 = 5"),
     ],
@@ -44,6 +45,11 @@ def verdicts(text):
 def test_arithmetic_that_is_right_by_custom_is_not_refuted(rounded, slip):
     assert verdicts(f"$$ {rounded} $$") == ["unknown"]
     assert verdicts(f"$$ {slip} $$") == ["refuted"]
+
+
+def test_the_root_of_a_negative_number_may_be_complex():
+    assert verdicts(r"$$ \frac{1 + \sqrt{1 - 4}}{2} = \frac{1 + \sqrt{-3}}{2} $$") == ["unknown"]
+    assert verdicts(r"$$ \frac{\sqrt{4}}{1 - 1} = 2 $$") == ["ill-formed"]
 
 
 def test_with_a_directive_in_force_an_equals_sign_is_exact():

@@ -303,6 +303,12 @@ def is_upright_word(name: str) -> bool:
     return name.startswith(r"\mathrm{") and name.index("}") > len(r"\mathrm{x")
 
 
+def is_word_before_operand(factors: Sequence[Node], at: int) -> bool:
+    """Whether an upright word stands right before something that it may be applied to, as in lg n."""
+    is_open = (each.kind != "infix" and not is_bracket(each, "([") for each in factors[at + 1 : at + 2])
+    return is_upright_word(core(factors[at]).text) and any(is_open)
+
+
 def is_letter(node: Node) -> bool:
     """Whether this is one letter, perhaps with a prime or a mark, as k′ and x⁺ are."""
     is_marked = node.kind == "prime" or (node.kind == "sup" and bare(node.args[1]).kind == "mark")

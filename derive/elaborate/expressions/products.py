@@ -142,7 +142,15 @@ def item(read: Resolver, factors: Nodes, at: int) -> tuple[Expr, int]:
         return _operator(read, name, factors, at)
     if (called := calls.call(read, factors, at)) is not None:
         return read(nodes.with_core(factors[at + 1], read.standing_for(called))), at + 2
+    if nodes.is_word_before_operand(factors, at) and read.is_function_word(node):
+        ends = (k for k in range(at + 2, len(factors)) if _stops(read, factors, k) or _is_word(factors[k]))
+        end = next(ends, len(factors))
+        return read.out_of_scope(joined(factors[at:end]), f"`{spell(node)}`"), end
     return read(node), at + 1
+
+
+def _is_word(factor: Node) -> bool:
+    return nodes.is_upright_word(core(factor).text)
 
 
 def _optimum(read: Resolver, head: Node, rest: Nodes) -> Expr:

@@ -211,6 +211,10 @@ class Resolver:
         """Whether a sum over this letter, with no range, is over a set."""
         return False
 
+    def is_function_word(self, word: Node) -> bool:
+        """Whether nothing shows that this upright word is a quantity."""
+        return False
+
     def is_word(self, letters: str) -> bool:
         """Whether a run of italic letters is one name."""
         return self.names(letters) is not None
