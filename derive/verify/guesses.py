@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from derive import typeset
-from derive.terms import MOMENTS, UNIT, Origin, Property, Term, build, is_length, subterms
+from derive.terms import MOMENTS, UNIT, Origin, Property, Term, bare, build, is_length, subterms, terms_of
 from derive.verify.review import Review
 
 _ESTIMATES = (r"\hat", r"\widehat")
+_OPERATORS = ("d", r"\mathrm{d}", r"\Delta")
 _IMAGINARY = build.index("i")
 _OF_A_SAMPLE = (*_ESTIMATES, r"\bar", r"\overline", r"\tilde")
 
@@ -39,12 +40,24 @@ def fixed_estimates(review: Review) -> Iterator[str]:
 
 
 def operators_as_numbers(review: Review) -> Iterator[str]:
-    """Each d or Δ before brackets that no product needs, as in d(xy); and each i that may be imaginary."""
-    for part in review.parts[review.claim]:
+    """Each letter that may be applied to a bracket that no product needs; each i that may be imaginary."""
+    parts = review.parts[review.claim]
+    for part in parts:
         for letter, operand in pairwise(part.args) if part.op == "mul" else ():
             is_product = operand.op == "mul" or (operand.op == "group" and operand.args[0].op != "add")
-            if is_product and letter.origin is Origin.INFERRED and letter.name in ("d", r"\Delta"):
-                yield f"{typeset.text(letter)} may be an operator, and no factor"
+            if is_product and letter.origin is Origin.INFERRED and _may_be_applied(letter, operand, review):
+                yield f"{typeset.text(letter)} may be an operator or a function, and no factor"
         products = (inner for inner in subterms(part) if inner.op == "mul") if is_length(part) else ()
         if _IMAGINARY in part.free and any(_IMAGINARY in product.args for product in products):
             yield "i may be the imaginary unit, and complex numbers are out of scope"
+
+
+def _may_be_applied(letter: Term, operand: Term, review: Review) -> bool:
+    """As in d(xy), or for a T that stands before brackets only, as in T(n + 1) + T(n − 1) = T(2n)."""
+    is_multiple = any(factor.op == "number" for factor in bare(operand).args[:1])  # unlike the B x of A(B x)
+    if letter.name in _OPERATORS or not (letter.is_scalar or is_multiple):
+        return letter.name in _OPERATORS
+    users = [part for part in review.parts[review.claim] if letter in part.args]
+    after = [next_ for part in users for each, next_ in pairwise((*part.args, letter)) if each is letter]
+    is_factor_only = letter not in terms_of(review.claim) and all(part.op == "mul" for part in users)
+    return is_factor_only and len(after) > 1 and all(each.op in ("add", "mul", "group") for each in after)

@@ -50,6 +50,14 @@ PAGES = {
         r"\mathrm{relu}\{2 a\}",
         r"2 \, \mathrm{relu}\{a\}",
     ),
+    "a transform": (
+        r"$$ s = b + \mathcal{F}\{u v\} = ? + b $$",
+        r"\mathcal{F}\{u v\}",
+        r"u \, \mathcal{F}\{v\}",
+    ),
+    "a letter that stands before brackets only": (r"$$ s = T (n + 1) + T (n - 1) = ? $$", "2 n T", "T (2 n)"),
+    "an upright differential": (r"$$ s = b + ?(x y) = b + x \, ? \, y $$", "c", r"\mathrm{d}"),
+    "a composition": (r"$$ s = b + ? \circ g = b + g \circ ? $$", "u", "f"),
     "a word that stands alone is a quantity": (
         r"Let $\mathrm{SE} = 2 c$. $$ s = \mathrm{SE} \, a + \mathrm{SE} \, b = \mathrm{SE} (a ? b) $$",
         "+",

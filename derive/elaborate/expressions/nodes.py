@@ -304,9 +304,11 @@ def is_upright_word(name: str) -> bool:
 
 
 def is_word_before_operand(factors: Sequence[Node], at: int) -> bool:
-    """Whether an upright word stands right before something that it may be applied to, as in lg n."""
-    is_open = (each.kind != "infix" and not is_bracket(each, "([") for each in factors[at + 1 : at + 2])
-    return is_upright_word(core(factors[at]).text) and any(is_open)
+    """Whether a word stands right before what it may be applied to, as in lg n. So does the 𝓕 of 𝓕{g}."""
+    word, operands = core(factors[at]).text, factors[at + 1 : at + 2]
+    if word.startswith(r"\mathcal"):
+        return any(is_bracket(each, "{") for each in operands)
+    return is_upright_word(word) and any(x.kind != "infix" and not is_bracket(x, "([") for x in operands)
 
 
 def is_letter(node: Node) -> bool:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from derive.elaborate.expressions.resolver import Resolver
 
 _LOOSE = {"otimes": "kron", "odot": "hadamard", "circ": "hadamard"}
+_FUNCTION_LETTERS = ("f", "g", "h", r"\phi", r"\varphi", r"\psi")
 _STOPS = ("infix", "big", "derivative", "matrix", "integral", "optimum", "cases", "indicator")
 _WORDS = {"Var": "var", "var": "var", "Cov": "cov", "cov": "cov", "tr": "trace", "Tr": "trace", "exp": "exp",
           "log": "log", "ln": "log", "det": "det", "diag": "diag", "vec": "vec", "rank": "rank"}  # fmt: skip
@@ -61,9 +62,10 @@ def resolve(read: Resolver, factors: Nodes) -> Expr:
 
 
 def _is_composition(read: Resolver, before: Node, after: Nodes) -> bool:
-    """Whether a function stands without its arguments beside a ∘."""
-    letters = map(read.find, map(spell, (before, joined(after))))
-    return any(letter is not None and letter.parameters for letter in letters)
+    """Whether a function stands without its arguments beside a ∘, or two letters such as f and g do."""
+    names = [spell(before), spell(joined(after))]
+    is_usual = read.is_loose and all(name in _FUNCTION_LETTERS for name in names)
+    return is_usual or any(letter is not None and letter.parameters for letter in map(read.find, names))
 
 
 def _is_mixed_number(factors: Nodes) -> bool:
