@@ -359,7 +359,7 @@ class Letters(Resolver):
             return name not in self.survey.unsquared or name in self.survey.called
         if bracket.text == "[" and name.startswith((r"\mathrm", r"\mathcal")):  # a functional, as F[q(z)]
             return self.is_density(spell(nodes.factors(bracket.args[0])[0]))
-        is_known = name in self.survey.called or name in self.survey.defined
+        is_known = name in self.survey.called or name in self.survey.defined or name in nodes.FUNCTIONS
         return bracket.text == "(" and is_known and name not in self.survey.alone | self.survey.powers
 
     def out_of_scope(self, node: Node, what: str) -> Expr:

@@ -11,7 +11,7 @@ from derive.verify.review import Review
 
 _ESTIMATES = (r"\hat", r"\widehat")
 _OPERATORS = ("d", r"\mathrm{d}", r"\Delta")
-_IMAGINARY = build.index("i")
+_IMAGINARY = {build.index("i"), build.index("j")}
 _OF_A_SAMPLE = (*_ESTIMATES, r"\bar", r"\overline", r"\tilde")
 
 
@@ -40,24 +40,29 @@ def fixed_estimates(review: Review) -> Iterator[str]:
 
 
 def operators_as_numbers(review: Review) -> Iterator[str]:
-    """Each letter that may be applied to a bracket that no product needs; each i that may be imaginary."""
-    parts = review.parts[review.claim]
-    for part in parts:
+    """Each letter that may be applied to the bracket after it; each i or j that may be imaginary."""
+    for part in review.parts[review.claim]:
         for letter, operand in pairwise(part.args) if part.op == "mul" else ():
-            is_product = operand.op == "mul" or (operand.op == "group" and operand.args[0].op != "add")
-            if is_product and letter.origin is Origin.INFERRED and _may_be_applied(letter, operand, review):
+            if letter.origin is Origin.INFERRED and _may_be_applied(letter, operand, review):
                 yield f"{typeset.text(letter)} may be an operator or a function, and no factor"
+        imaginary = _IMAGINARY.intersection(part.free)
         products = (inner for inner in subterms(part) if inner.op == "mul") if is_length(part) else ()
-        if _IMAGINARY in part.free and any(_IMAGINARY in product.args for product in products):
-            yield "i may be the imaginary unit, and complex numbers are out of scope"
+        for unit in (each for product in products for each in product.args if each in imaginary):
+            yield f"{unit.name} may be the imaginary unit, and complex numbers are out of scope"
 
 
 def _may_be_applied(letter: Term, operand: Term, review: Review) -> bool:
     """As in d(xy), or for a T that stands before brackets only, as in T(n + 1) + T(n − 1) = T(2n)."""
+    if letter.name in _OPERATORS and (operand.op == "mul" or _is_needless(operand)):
+        return True
     is_multiple = any(factor.op == "number" for factor in bare(operand).args[:1])  # unlike the B x of A(B x)
-    if letter.name in _OPERATORS or not (letter.is_scalar or is_multiple):
-        return letter.name in _OPERATORS
+    if "^" in letter.name or not (letter.is_scalar or (is_multiple and bare(operand).op == "mul")):
+        return False
     users = [part for part in review.parts[review.claim] if letter in part.args]
-    after = [next_ for part in users for each, next_ in pairwise((*part.args, letter)) if each is letter]
+    after = {next_ for part in users for each, next_ in pairwise((*part.args, letter)) if each is letter}
     is_factor_only = letter not in terms_of(review.claim) and all(part.op == "mul" for part in users)
     return is_factor_only and len(after) > 1 and all(each.op in ("add", "mul", "group") for each in after)
+
+
+def _is_needless(bracket: Term) -> bool:
+    return bracket.op == "group" and bracket.args[0].op != "add"

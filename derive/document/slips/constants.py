@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from derive import typeset
 from derive.elaborate.expressions import nodes
@@ -14,12 +14,13 @@ from derive.terms import Origin, Relation, is_length, subterms, terms_of
 from derive.verify import Cause, Outcome, unknown
 
 _DEPENDS = re.compile(r"(\S+) (?:depends on|(?:is|be|as) (?:an? )?(?:\w+ )?function of) ([^\s.,:;]+)")
-_COMPLEX = re.compile(r"\bcomplex (?:numbers? )?([^\s.,:;]+)")
+_COMPLEX = re.compile(r"\bcomplex (?:numbers? )?([^\s.,:;]+)|(\S+) (?:is|be) (?:an? )?complex\b")
+_NO_NUMBERS = re.compile(r"\b(?:is|be|are) (?:an? |two )?(?:permutations?|elements? of \w+ (?:group|ring))\b")
 
 
 def no_real_constant(line: Line, section: Section) -> Outcome | None:
     """For a step that follows, if it needs a letter to be one that the section says is not."""
-    why = next(_varying(line, section), None) or next(_complex(line, section), None)
+    why = next(chain(_varying(line, section), _complex(line, section), _no_numbers(line)), None)
     return unknown(Cause.MISSING_CONTEXT, why, line.claims[0]) if why else None
 
 
@@ -59,6 +60,19 @@ def _complex(line: Line, section: Section) -> Iterator[str]:
         return
     sites = (other.site for other in section.lines if other.site.sign.op == "in")
     members = (site.first.left.node for site in sites if nodes.core(site.right.node).text == r"\mathbb{C}")
-    names = {*nodes.spellings(members), *_COMPLEX.findall(f"{line.site.lead_in} {line.site.lead_out}")}
+    names = {
+        *nodes.spellings(members),
+        *chain(*_COMPLEX.findall(f"{line.site.lead_in} {line.site.lead_out}")),
+    }
     for letter in (part for part in parts if part.op == "symbol" and part.name in names):
         yield f"{typeset.text(letter)} is complex, which is out of scope"
+
+
+def _no_numbers(line: Line) -> Iterator[str]:
+    """Each product of two letters, if the sentence before calls them permutations or the like."""
+    said = _NO_NUMBERS.search(line.site.lead_in)
+    names = re.findall(r"[^\s,]+", line.site.lead_in[: said.start()]) if said else []
+    for part in subterms(*(side for claim in line.claims for side in terms_of(claim))) if names else ():
+        letters = {each for each in part.free if each.name in names and each.is_scalar}
+        if part.op == "mul" and len(letters) > 1:
+            yield f"{' and '.join(sorted(map(typeset.text, letters)))} are no numbers, and need not commute"

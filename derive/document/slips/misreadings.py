@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from derive.document.slips.expansions import always_applied
 from derive.elaborate.expressions.nodes import (
+    FUNCTIONS,
     bare,
     core,
     factors,
@@ -23,7 +24,6 @@ from derive.infer.reading import Line
 from derive.syntax import Node, spell
 from derive.terms import subject, subterms, terms_of
 
-_FUNCTIONS = (r"\Phi", r"\Gamma", "f", "g", "F")
 _WORD = re.compile(r"\\mathrm\{[a-z]{2,}\}")
 _OPERATORS = ("d", "D", r"\Delta", r"\delta")
 
@@ -154,7 +154,7 @@ def _has_a_call_read_as_a_product(parts: Sequence[Node], line: Line) -> bool:
         core(letter).text in (*multiplied, r"\pi")
         and is_name(letter)
         and operand.text in ("(", "[")
-        and (core(letter).text in _FUNCTIONS or not operand.args[0].args)
+        and (core(letter).text in FUNCTIONS or not operand.args[0].args)
         for letter, operand in pairs
         if operand.kind == "group"
     )

@@ -9,6 +9,7 @@ from itertools import pairwise
 from derive.elaborate.expressions.expr import Style
 from derive.syntax import Node, spell
 
+FUNCTIONS = frozenset(("f", "g", "F", r"\Gamma", r"\Phi", r"\phi", r"\varphi", r"\psi"))  # by custom
 IDENTITY = frozenset(("I", r"\mathbf{I}", r"\boldsymbol{I}", r"\mathbb{I}", r"\mathrm{I}", r"\mathrm{Id}"))
 ONES = frozenset((r"\mathbf{1}", r"\boldsymbol{1}", r"\mathbb{1}", r"\mathds{1}", r"\vec{1}"))
 ZEROS = frozenset((r"\mathbf{0}", r"\boldsymbol{0}", r"\vec{0}"))

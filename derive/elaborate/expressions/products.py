@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from derive.elaborate.expressions.resolver import Resolver
 
 _LOOSE = {"otimes": "kron", "odot": "hadamard", "circ": "hadamard"}
-_FUNCTION_LETTERS = ("f", "g", "h", r"\phi", r"\varphi", r"\psi")
 _STOPS = ("infix", "big", "derivative", "matrix", "integral", "optimum", "cases", "indicator")
 _WORDS = {"Var": "var", "var": "var", "Cov": "cov", "cov": "cov", "tr": "trace", "Tr": "trace", "exp": "exp",
           "log": "log", "ln": "log", "det": "det", "diag": "diag", "vec": "vec", "rank": "rank"}  # fmt: skip
@@ -64,7 +63,7 @@ def resolve(read: Resolver, factors: Nodes) -> Expr:
 def _is_composition(read: Resolver, before: Node, after: Nodes) -> bool:
     """Whether a function stands without its arguments beside a ∘, or two letters such as f and g do."""
     names = [spell(before), spell(joined(after))]
-    is_usual = read.is_loose and all(name in _FUNCTION_LETTERS for name in names)
+    is_usual = read.is_loose and all(name in (*nodes.FUNCTIONS, "h") for name in names)
     return is_usual or any(letter is not None and letter.parameters for letter in map(read.find, names))
 
 
