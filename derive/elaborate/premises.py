@@ -274,15 +274,19 @@ def differentiated(prose: Prose) -> tuple[str, ...]:
 
 def renamed_constants(prose: Prose) -> Iterator[tuple[Node, Formula]]:
     """Each e, π, φ or x̄ to which the text gives another meaning, as in "let e be the error"."""
-    for formula, words in pairwise(prose.parts):
+    for before, (formula, words) in zip(("", *prose.parts), pairwise(prose.parts), strict=False):
         if isinstance(formula, str) or not isinstance(words, str):
             continue
         name = formula.text.strip()
         usual = _OF_MEAN if _BARRED.fullmatch(name) else _USUAL_NOUNS.get(name)
         if usual is _OF_MEAN and words.lstrip().startswith("is a constant"):
             continue  # within a sum
-        if usual and (naming := _NAMING.match(words)) and not usual.search(naming["noun"]):
-            yield formula.chains[0].sides[0], formula
+        if usual and (naming := _NAMING.match(words)):
+            noun = naming["noun"]
+            if noun.startswith("corresponding") and isinstance(before, str):
+                noun += " " + re.split(r"[.,;]", before)[-1]
+            if not usual.search(noun):
+                yield formula.chains[0].sides[0], formula
 
 
 def redefined(formula: Formula) -> Iterator[str]:

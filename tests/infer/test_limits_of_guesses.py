@@ -170,6 +170,11 @@ PAGES = {
         "F (v + u)",
         "2 F (u/2 + v/2)",
     ),
+    "the distribution function of the law just named": (
+        r"$Z$ is a ? variable and $\Phi$ is the corresponding CDF. $$ s = \Phi(u) + \Phi(-u) = 1 $$",
+        "standard normal",
+        "Poisson",
+    ),
     "a bound after the display": (LAW + CDF + " for $u ? 0$.", ">", "<"),
     "an equation that picks out a point": (r"? $$ g(u) = u $$ Then $$ s = g(2) = 2 $$", "Define", "We solve"),
     "the density of another letter": (r"Let $$ p(u) = 2 u $$ So $$ s = p(?) = 2 ? $$", "u_0", "v"),

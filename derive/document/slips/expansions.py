@@ -14,7 +14,7 @@ from functools import reduce
 from itertools import pairwise
 
 from derive.elaborate.expressions import nodes
-from derive.elaborate.expressions.nodes import is_transposed
+from derive.elaborate.expressions.nodes import FUNCTIONS, is_transposed
 from derive.syntax import Node, spell
 
 Number = int | Fraction
@@ -24,7 +24,6 @@ Expansion = dict[Monomial, Number]
 _MOST_TERMS, _MOST_DIGITS, _HIGHEST_POWER = 36, 9, 8
 _FONTS = re.compile(r"\\(mathbf|boldsymbol|vec|mathrm|mathbb|underline)|[{}]")
 _NUMERAL = re.compile(rf"\d{{1,{_MOST_DIGITS}}}(\.\d{{1,{_MOST_DIGITS}}})?")
-_FUNCTIONS = (r"\Gamma", r"\Phi", "f", "F")
 _ENDS_AN_ARGUMENT = ("operator", "big", "infix", "integral")
 CONSTANT: Monomial = frozenset()
 _ONE: Expansion = {CONSTANT: 1}
@@ -74,7 +73,7 @@ class Expander:
         products = (node for node in parts if node.kind == "product")
         pairs = (pair for product in products for pair in pairwise(product.args))
         called = (plain(head) for head, rest in pairs if _is_call(head, rest))
-        self._called = {*_FUNCTIONS, *called, *always_applied(parts)}
+        self._called = {*FUNCTIONS, *called, *always_applied(parts)}
         self._euler = self._factor("e")
         self._logarithms[self._numbers["e"]] = _ONE
 
