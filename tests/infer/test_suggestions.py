@@ -185,3 +185,17 @@ def test_a_function_of_a_vector_is_declared_after_its_argument():
     )
     before, after, _ = paste("We have", step)
     assert (before, after) == (["follows"], ["proved"])
+
+
+def test_a_function_of_a_square_is_defined_at_that_square():
+    function = r"$$ L(m, \sigma^2) = \log p(y \mid m) = - \frac{(y - m)^2}{2 \sigma^2} $$"
+    slope = r"$$ \frac{d L(m, \sigma^2)}{d m} = \frac{y - m}{\sigma^2} $$"
+    before, after, text = paste(r"Let $\sigma > 0$, and define", function, "Its slope is", slope, "Done.")
+    assert (before[-1], after[-1]) == ("follows", "proved") and r"let \sigma^2" in text
+
+
+def test_later_rows_are_proved_from_one_that_only_inference_can_show():
+    premises = r"Let $$ p(y \mid m) = 2 a + c $$ and $$ p(y \mid m) = 4 b + c $$"
+    rows = r"$$ \begin{split} 2 a + c &= 4 b + c \\ 2 a &= 4 b \\ a &= 2 b \end{split} $$"
+    before, after, _ = paste(premises, "Hence", rows, "Done.")
+    assert (before[-3:], after[-3:]) == (["follows"] * 3, ["stated", "proved", "proved"])

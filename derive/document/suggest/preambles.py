@@ -48,6 +48,7 @@ class Wording(Enum):
     RESULTS = auto()  # the same, and with the earlier results that it uses
     RESULTS_ALONE = auto()  # the same, with no equation but the definitions among those results
     EQUATIONS = auto()  # with `assume` for every equation
+    ONWARD = auto()  # with `given` for the first row that follows and that a later row uses
 
 
 class InferredDisplay(NamedTuple):
@@ -92,7 +93,7 @@ class InferredDisplay(NamedTuple):
         for used in uses:
             if not isinstance(used.fact, Claim) or used.place is None or used.place not in self.results:
                 continue
-            if wording in (Wording.SHARED, Wording.DEFINITIONS):
+            if wording in (Wording.SHARED, Wording.DEFINITIONS, Wording.ONWARD):
                 left_out.add(used.fact)
             elif wording is Wording.RESULTS_ALONE:
                 left_out.update(fact for fact in self.results[used.place] if isinstance(fact, Relation))
@@ -129,7 +130,12 @@ class DirectiveWriter:
         remarks = _terms(claim for line in display.lines if is_remark(line.site) for claim in line.claims)
         if wording is Wording.EQUATIONS:
             first += self._declared(remarks, display.known, facts)
-        return [*first, *self._stated(facts, display.known), *self._for_lines(display)]
+        texts = [*first, *self._stated(facts, display.known), *self._for_lines(display)]
+        start = next((line for line in display.following if display.uses.intersection(line.claims)), None)
+        if wording is Wording.ONWARD and start and not start.site.mark:
+            texts = [text for text in texts if not text.startswith("given")]
+            texts.append(given(start.passage.sites.index(start.site) + 1))
+        return texts
 
     def shared(self, display: InferredDisplay) -> list[str]:
         """What a display needs, and what it takes to put those of its premises in force that others use."""
@@ -215,6 +221,7 @@ class DirectiveWriter:
             if not self._is_new(written) or (but is not None and symbol is _head(but)):
                 continue
             if (definition := self._definitions.pop(symbol, None)) is not None:
+                yield from self._squares(definition.lhs)
                 yield from self._declared(terms_of(definition), known, more, definition.lhs)
                 if self._is_new(written):  # unless the definitions go round in a circle
                     self._introduce(written)
@@ -232,10 +239,18 @@ class DirectiveWriter:
         """A function takes the shapes of its arguments from their letters, so those are declared first."""
         if function.style != "call":
             return
+        yield from self._squares(function)
         for parameter in function.args[1:]:
             if parameter.op == "symbol" and not parameter.is_scalar and self._is_new(parameter):
                 self._introduce(parameter)
                 yield typeset.declaration(parameter)
+
+    def _squares(self, function: Term) -> Iterator[str]:
+        """A function is defined at σ² only where that is a letter of its own."""
+        for parameter in function.args[1:]:
+            if (root := _unsquared(parameter)) is not parameter and self._is_new(root):
+                self._introduce(root)
+                yield rf"let {typeset.latex(parameter)} \in \mathbb{{R}} positive"
 
     def _entries(self, line: Line) -> Iterator[str]:
         """The definitions of the plain xᵢ that the line writes for the entries of a bold x."""
@@ -319,9 +334,14 @@ def _as_definitions(fact: Fact) -> Iterator[tuple[Term, Term]]:
 
 
 def _is_general(member: Term) -> bool:
-    arguments = member.args[1:]
+    arguments = [_unsquared(each) if member.style == "call" else each for each in member.args[1:]]
     kinds = ("index", "symbol") if member.style == "call" else ("index",)
     return all(argument.op in kinds for argument in arguments) and len(set(arguments)) == len(arguments)
+
+
+def _unsquared(argument: Term) -> Term:
+    """A function may be defined at σ²."""
+    return argument.args[0] if argument.op == "power" and argument.args[1] is build.number(2) else argument
 
 
 def _general(member: Term) -> Term:
