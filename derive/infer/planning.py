@@ -110,7 +110,8 @@ class Planner:
             plan = Plan(self.claim, plain=[self.above])
             self._narrow(plan, compound=True)
             yield plan
-        for self.with_special in (False, True):
+        for with_special in (False, True):
+            self.with_special = with_special
             plan = Plan(self.claim)
             self._narrow(plan, compound=self.with_special)
             self._unfold_all(plan)

@@ -38,6 +38,8 @@ from derive.terms import (
     UnsupportedError,
     is_plain_range,
     is_restriction,
+    subterms,
+    terms_of,
     variables_of,
 )
 from derive.verify import Outcome
@@ -76,6 +78,10 @@ class Line:
     @property
     def place(self) -> Place:
         return self.site.place
+
+    @property
+    def subterms(self) -> list[Term]:
+        return list(subterms(*(side for claim in self.claims for side in terms_of(claim))))
 
     @property
     def any_clash(self) -> ShapeError | None:

@@ -30,7 +30,7 @@ def settings(prove: Prover, section: Section, reader: Reader) -> Iterator[Prover
     line, above, known, memory = prove.line, prove.above, prove.known, prove.memory
     cited = {label: known.equations.labelled.get(label, []) for label in line.site.sign.references}
     earlier = dict.fromkeys((*chain(*cited.values()), *known.equations.added[-_MOST_REREAD:]))
-    own = set(subterms(*(side for claim in line.claims for side in terms_of(claim))))
+    own = set(line.subterms)
     near = [old for old in earlier if not own.isdisjoint(terms_of(old.relation)) and not _leads_to(old, line)]
     sides, seen = _sides(line, line), [(line.claims, [old.relation for old in near])]
     theirs = (side for old in near[-2:] if old.source for side in _sides(*old.source))
@@ -92,7 +92,7 @@ def _rests_on(old: Equation, row: Line) -> bool:
 
 def _is_misread(line: Line, known: Knowledge) -> bool:
     """Whether a mean takes for a constant what varies, or one q for the densities of two letters."""
-    parts = list(subterms(*(side for claim in line.claims for side in terms_of(claim))))
+    parts = line.subterms
     means = (p for p in parts if p.op == "average" or (p.op == "integral" and p.args[0].contains("density")))
     calls = (p.args for p in parts if p.style == "call" and p.args[0].name in line.letters.survey.densities)
     points = {(head, point.name.rstrip("'")) for head, point, *_ in calls if point.op == "symbol"}
@@ -115,7 +115,7 @@ def _sums_over_a_tie(line: Line, known: Knowledge) -> bool:
         return False
     bigs = (part for side in _sides(line, line) for part in side.walk() if part.kind == "big")
     names = {name for big in bigs for name in nodes.bound_letters(big)}
-    parts = subterms(*(side for claim in line.claims for side in terms_of(claim)))
+    parts = line.subterms
     totals = (part for part in parts if part.op == "sum" and not lists.isdisjoint(part.free))
     return any(is_tied(total, lambda letter: letter.name in names, known.equations) for total in totals)
 

@@ -93,5 +93,4 @@ def _is_an_argument(operand: Term, site: Site) -> bool:
 
 
 def _names_in(site: Site) -> set[str]:
-    parts = site.parts
-    return {spell(part) for part in parts if nodes.is_name(part)}
+    return {spell(part) for part in site.parts if nodes.is_name(part)}

@@ -10,7 +10,7 @@ from derive import typeset
 from derive.elaborate.expressions import nodes
 from derive.infer.reading import Line, Section
 from derive.syntax import spell
-from derive.terms import Origin, Relation, is_length, subterms, terms_of
+from derive.terms import Origin, Relation, is_length
 from derive.verify import Cause, Outcome, unknown
 
 _DEPENDS = re.compile(r"(\S+) (?:depends on|(?:is|be|as) (?:an? )?(?:\w+ )?function of) ([^\s.,:;]+)")
@@ -26,7 +26,7 @@ def no_real_constant(line: Line, section: Section) -> Outcome | None:
 
 def _varying(line: Line, section: Section) -> Iterator[str]:
     """Each y that is held fixed under d/dx, though dy/dx is written, or x = y/2, or words say it depends."""
-    parts = list(subterms(*(side for claim in line.claims for side in terms_of(claim))))
+    parts = line.subterms
     applied = {(part.args[0], x) for part in parts if part.op == "apply" for x in part.free}
     pairs = ((y, part.args[1]) for part in parts if part.op == "derivative" for y in part.args[0].free)
     held = [pair for pair in pairs if pair not in applied]
@@ -54,7 +54,7 @@ def _substitutions(line: Line, section: Section) -> Iterator[tuple[str, str]]:
 
 def _complex(line: Line, section: Section) -> Iterator[str]:
     """Each letter in ℂ, in a step with an order or a length."""
-    parts = list(subterms(*(side for claim in line.claims for side in terms_of(claim))))
+    parts = line.subterms
     has_order = any(isinstance(claim, Relation) and claim.sign != "=" for claim in line.claims)
     if not has_order and not any(map(is_length, parts)):
         return
@@ -72,7 +72,7 @@ def _no_numbers(line: Line) -> Iterator[str]:
     """Each product of two letters, if the sentence before calls them permutations or the like."""
     said = _NO_NUMBERS.search(line.site.lead_in)
     names = re.findall(r"[^\s,]+", line.site.lead_in[: said.start()]) if said else []
-    for part in subterms(*(side for claim in line.claims for side in terms_of(claim))) if names else ():
+    for part in line.subterms if names else ():
         letters = {each for each in part.free if each.name in names and each.is_scalar}
         if part.op == "mul" and len(letters) > 1:
             yield f"{' and '.join(sorted(map(typeset.text, letters)))} are no numbers, and need not commute"

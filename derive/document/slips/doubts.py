@@ -52,7 +52,7 @@ def _may_be_chance(evidence: SlipEvidence, edit: Proposal) -> bool:
     if is_free and edit.at.side == 0 and not evidence.claim.rhs.free:
         return True
     guesses = 0 if _ends_a_repetition(evidence, edit) else evidence.guesses
-    return not is_strong(edit.kind, _written(edit.claim), evidence.borrowed, guesses)
+    return not is_strong(edit.kind, total_length(edit.claim), evidence.borrowed, guesses)
 
 
 def _ends_a_repetition(evidence: SlipEvidence, edit: Proposal) -> bool:
@@ -142,7 +142,7 @@ def _substitutes_a_letter(evidence: SlipEvidence, edit: Proposal) -> bool:
     if _stem(old) == _stem(new):
         return (
             old not in evidence.unexplained
-            or _written(edit.claim) + evidence.borrowed < _LEAST_FOR_A_LOOKALIKE
+            or total_length(edit.claim) + evidence.borrowed < _LEAST_FOR_A_LOOKALIKE
         )
     if evidence.setting.is_goal and length(edit.at.side_with(edit.new)) >= _LEAST_IN_A_GOAL:
         return False
@@ -283,7 +283,8 @@ DOUBTS: tuple[_Rule, ...] = (
 )
 
 
-def _written(claim: Fact) -> int:
+def total_length(claim: Fact) -> int:
+    """The number of letters and numbers on all its sides."""
     return sum(map(length, terms_of(claim)))
 
 

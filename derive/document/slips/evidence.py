@@ -13,7 +13,7 @@ from itertools import chain, combinations, islice, pairwise, tee
 from typing import NamedTuple
 
 from derive import typeset, witness
-from derive.document.slips.doubts import ARITHMETICAL, DOUBTS, TWINS, length, repeated_terms
+from derive.document.slips.doubts import ARITHMETICAL, DOUBTS, TWINS, length, repeated_terms, total_length
 from derive.document.slips.pruning import EditFilter
 from derive.document.slips.strength import is_strong
 from derive.infer.roles import is_a_property
@@ -81,7 +81,7 @@ class SlipEvidence:
     def borrowed(self) -> int:
         """The number of letters and numbers in the equations that the step needs."""
         used = (fact for fact in self.context.facts if not isinstance(fact, Property))
-        return sum(length(side) for fact in used for side in terms_of(fact))
+        return sum(map(total_length, used))
 
     @cached_property
     def guesses(self) -> int:
@@ -100,7 +100,7 @@ class SlipEvidence:
     @cached_property
     def _telling_kinds(self) -> set[Kind]:
         """The kinds of edit that could be evidence in a step of this length."""
-        longest = sum(map(length, terms_of(self.claim))) + _MOST_ADDED
+        longest = total_length(self.claim) + _MOST_ADDED
         guesses = 0 if repeated_terms(self.claim) else self.guesses
         return {kind for kind in Kind if is_strong(kind, longest, self.borrowed, guesses)}
 
@@ -134,7 +134,7 @@ class SlipEvidence:
         edit = search.first_proved(self._undoubted(edits))
         weaker = search.edits(admits, {*Kind} - self._telling_kinds)
         if edit is None or any(map(self._is_a_twin, chain(again, weaker))):
-            is_long = sum(map(length, terms_of(self.claim))) > _LONGEST_FOR_ADVICE
+            is_long = total_length(self.claim) > _LONGEST_FOR_ADVICE
             most = _FEW_HYPOTHESES if is_long else _MOST_HYPOTHESES
             lacking = None if self.unexplained else self._lacking_hypothesis(self.claim, most)
             return lacking or (None if edit else self._two_marks(search))

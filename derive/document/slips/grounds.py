@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from derive.document.attempts import Prover
-from derive.document.slips.doubts import length
+from derive.document.slips.doubts import total_length
 from derive.infer import Attempt, Role
 from derive.terms import (
     OF_SQUARES,
@@ -43,7 +43,7 @@ def is_meant(attempt: Attempt, prove: Prover, role: Role) -> bool:
     plan, site = attempt.plan, prove.line.site
     if attempt.stand_ins:
         return False
-    is_long = sum(map(length, terms_of(attempt.claim))) >= _LEAST_ON_AN_UNCHECKED_LINE
+    is_long = total_length(attempt.claim) >= _LEAST_ON_AN_UNCHECKED_LINE
     link_before = prove.known.results.get(site.before) if site.before else None
     for equation in plan.equations:
         names_a_letter = equation.relation.lhs.op == "symbol" and not equation.is_joined

@@ -22,7 +22,7 @@ from derive.elaborate.expressions.nodes import (
 )
 from derive.infer.reading import Line
 from derive.syntax import Node, spell
-from derive.terms import subject, subterms, terms_of
+from derive.terms import subject
 
 _WORD = re.compile(r"\\mathrm\{[a-z]{2,}\}")
 _OPERATORS = ("d", "D", r"\Delta", r"\delta")
@@ -76,7 +76,7 @@ def _has_a_mean_of_a_squared_product(parts: Sequence[Node]) -> bool:
 def _has_a_trace_of_numbers(parts: Sequence[Node], line: Line) -> bool:
     """Nobody takes one, so a matrix has been taken for a number."""
     has_one = any(node.kind == "operator" and node.text in ("trace", "det") for node in parts)
-    terms = subterms(*(side for claim in line.claims for side in terms_of(claim)))
+    terms = line.subterms
     return has_one and bool(line.claims) and all(term.is_scalar for term in terms)
 
 
@@ -144,7 +144,7 @@ def _has_an_operator_letter(parts: Sequence[Node]) -> bool:
 
 def _has_a_call_read_as_a_product(parts: Sequence[Node], line: Line) -> bool:
     """As in h[1] or π(2): nobody puts one factor in brackets."""
-    terms = subterms(*(side for claim in line.claims for side in terms_of(claim)))
+    terms = line.subterms
     operands = (
         subject(arg) for term in terms if term.op == "mul" for arg in term.args if arg.style != "call"
     )

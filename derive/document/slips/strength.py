@@ -49,7 +49,7 @@ def is_strong(kind: Kind, own: int, borrowed: int, guesses: int) -> bool:
 
 def guessed_notations(line: Line) -> set[str]:
     """The kinds of notation in the step that are more than plain algebra."""
-    return {kind for side in (line.site.left, line.site.right) for kind in _guessed(side.node, line)}
+    return {kind for side in line.site.sides for kind in _guessed(side, line)}
 
 
 def has_sure_shapes(line: Line) -> bool:

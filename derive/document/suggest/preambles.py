@@ -80,6 +80,12 @@ class InferredDisplay(NamedTuple):
         return {used.fact for line in self.following for used in _uses(line)}
 
     @property
+    def first_used(self) -> Line | None:
+        """The first line that follows, and that a later one uses."""
+        uses = self.uses
+        return next((line for line in self.following if uses.intersection(line.claims)), None)
+
+    @property
     def has_randomness(self) -> bool:
         facts = (*(claim for line in self.following for claim in line.claims), *self.uses)
         return any(isinstance(fact, Gaussian) or has_moment(*terms_of(fact)) for fact in facts)
@@ -131,8 +137,7 @@ class DirectiveWriter:
         if wording is Wording.EQUATIONS:
             first += self._declared(remarks, display.known, facts)
         texts = [*first, *self._stated(facts, display.known), *self._for_lines(display)]
-        start = next((line for line in display.following if display.uses.intersection(line.claims)), None)
-        if wording is Wording.ONWARD and start and not start.site.mark:
+        if wording is Wording.ONWARD and (start := display.first_used) and not start.site.mark:
             texts = [text for text in texts if not text.startswith("given")]
             texts.append(given(start.passage.sites.index(start.site) + 1))
         return texts
