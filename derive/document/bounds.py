@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from derive.document.attempts import Prover
+from derive.document.domains import confine
 from derive.elaborate.expressions import nodes
 from derive.elaborate.sites import Site
 from derive.infer.equations import Equation
 from derive.infer.knowledge import inferred
-from derive.infer.reading import Line
+from derive.infer.reading import Line, Reader
 from derive.infer.roles import is_balanced
 from derive.terms import Claim, Relation, Term, subterms, terms_of, variables_of
 from derive.verify import Cause, Verdict
@@ -41,7 +42,8 @@ class Bounds:
     displays, and any other for the next display. A letter that is bounded twice in one place has cases.
     """
 
-    def __init__(self, outer: Bounds | None) -> None:
+    def __init__(self, reader: Reader, outer: Bounds | None) -> None:
+        self._reader = reader
         self._negative: set[str] = set(outer._negative) if outer else set()  # said to be so, anywhere before
         self._shown: list[Line] = []  # the last display
         self._stated: list[Line] = list(outer._stated) if outer else []
@@ -61,6 +63,7 @@ class Bounds:
             return
         if not line.passage.is_inline:
             self._meet_step(line)
+        confine(line, self._reader)
         if site.op == "=" and site.before is None and line.claims:  # it gives the letter a value
             self._lasting.pop(terms_of(line.claims[0])[0], None)
 

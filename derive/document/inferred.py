@@ -14,14 +14,15 @@ from derive.document.bounds import Bounds, under_inequalities
 from derive.document.comparing import by_comparison
 from derive.document.densities import draws, likelihoods, rereading, wording
 from derive.document.jacobians import by_columns
+from derive.document.kinds import Kinds
 from derive.document.orders import to_its_order
 from derive.document.scouting import Gate, scouted
-from derive.document.slips.constants import no_real_constant
 from derive.document.slips.indices import repeated_number, wrong_index
 from derive.document.slips.labels import mislabelled
 from derive.document.slips.suspects import Suspects
 from derive.document.slips.typos import lost_braces, wrong_letter
 from derive.document.special_functions import recalled_definitions
+from derive.document.vetoes import vetoed
 from derive.elaborate.expressions.analysis import integrals
 from derive.elaborate.laws import supports
 from derive.elaborate.places import Notice
@@ -29,6 +30,7 @@ from derive.elaborate.sites import Declared, Site
 from derive.infer import analysis, background
 from derive.infer.equations import Equation, symbols
 from derive.infer.faults import contained
+from derive.infer.introductions import KINDS
 from derive.infer.knowledge import Knowledge
 from derive.infer.outline import outline
 from derive.infer.reading import Line, Reader, Remark, Section
@@ -84,12 +86,13 @@ class Reasoner:
         reader: Reader,
         memory: Memory,
         warnings: list[Notice],
-        outer: Knowledge | None = None,
-        bounds: Bounds | None = None,
+        outer: Reasoner | None = None,
     ) -> None:
         self.section, self.reader, self.memory, self.warnings = section, reader, memory, warnings
-        self.known = Knowledge(section, reader, None if section.part.name == "quotation" else outer)
-        self.bounds = Bounds(bounds)
+        inherited = outer.known if outer and section.part.name != "quotation" else None
+        self.known: Knowledge = Knowledge(section, reader, inherited)
+        self.bounds: Bounds = Bounds(reader, outer.bounds if outer else None)
+        self.kinds: Kinds = Kinds(outer.kinds if outer else None)
         self.suspects = Suspects(section, reader, memory)
         self._declared = {line.site for line in section.lines if line.site.outcome is not None}
         self._recalled: dict[Line, Outcome] = {}
@@ -105,6 +108,8 @@ class Reasoner:
         for entry in self.section.entries:
             if isinstance(entry, Section):
                 self._enter(entry, gate)
+            elif isinstance(entry, Remark) and entry.hint.word in KINDS:
+                self.kinds.hear(entry.hint)
             elif isinstance(entry, Remark):
                 with contained(self.warnings, entry.place):
                     for fact in background.of_remark(entry, self.reader):
@@ -140,14 +145,13 @@ class Reasoner:
         if not gate(section) or not (sites := section.all_sites):
             return
         with contained(self.warnings, sites[0].place, sites):
-            self._inner.append(
-                Reasoner(section, self.reader, self.memory, self.warnings, self.known, self.bounds)
-            )
+            self._inner.append(Reasoner(section, self.reader, self.memory, self.warnings, self))
             self._inner[-1].run(gate)
 
     def _meet(self, line: Line) -> None:
         self.known.meet(line)
         self.bounds.meet(line)
+        self.kinds.meet(line)
         self.known.display = max(self.known.display, line.site.display)
         for fact in background.of_law(line, self.reader):
             self.known.learn(fact, line.site.place)
@@ -166,11 +170,12 @@ class Reasoner:
             if site.is_provisional:
                 why = _DISCLAIMED if line.passage.is_disclaimed else arithmetic.custom(site.outcome, site)
                 site.outcome = unknown(Cause.AMBIGUOUS, why, site.outcome.claim) if why else site.outcome
+            site.outcome = vetoed(line, self.section, self.kinds) or site.outcome
             return None
         used: Sequence[Equation] = ()
         try:
             site.outcome, used = self._decide(line)
-            if site.outcome.verdict is Verdict.FOLLOWS and (doubt := no_real_constant(line, self.section)):
+            if doubt := vetoed(line, self.section, self.kinds):
                 site.outcome, used = doubt, ()
         except (ShapeError, UnsupportedError, RecursionError):
             site.outcome = unknown(Cause.MISSING_CONTEXT, "the earlier equations do not fit it")

@@ -37,6 +37,9 @@ _ASSERTION = re.compile(
 _OF_DERIVATIVE = re.compile(r"(?i)\b((derivative|gradient)s? (of|in)|respect to|w\.?r\.?t\.?)\W*$")
 _DERIVATIVE = re.compile(r"\\(partial|nabla)|[∂∇]")
 _SYSTEM = re.compile(r"(?s)\s*(\\begin\{d?cases\}.*\\end\{d?cases\}|\\left\\\{.*\\right\.)\W*")
+_OF_A_SYSTEM = re.compile(
+    r"(?i)\b(system|simultaneous|(two|three|four|pair of) (\w+ )?(equations|conditions))\b"
+)
 _CONSEQUENCE = re.compile(
     r"(?i)\W*(which |this |and )?(so|implies|gives|hence|thus|therefore|i\.?e)( that)?\W*"
 )
@@ -205,6 +208,12 @@ def is_given(site: Site, sites: Sequence[Site]) -> bool:
     if is_row and _SYSTEM.fullmatch(site.formula.text):
         return True
     return site is sites[0] or (site.first is sites[0] and is_bound(site))
+
+
+def is_in_a_system(site: Site) -> bool:
+    """Whether this opens one of several equations that hold together, by a brace or by the words before."""
+    is_named = _OF_A_SYSTEM.search(site.lead_in) or _SYSTEM.fullmatch(site.formula.text)
+    return site.before is None and not site.is_implied and bool(is_named)
 
 
 def quantified(read: Resolver, conditions: Sequence[RelationChain]) -> list[Term]:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
 from derive.infer import phrases
 from derive.infer.tagging import Word, look_up, sentences
-from derive.syntax import Prose
+from derive.syntax import Formula, Prose
 
 _VERDICT_WITHIN = 8  # words after a display
 _BRIEF = 4  # words
+_LONGEST_CLAUSE = 12  # words
 
 
 def _disclaims(words: list[Word]) -> bool:
@@ -51,3 +52,31 @@ def turns(prose: Prose, before: int) -> tuple[dict[Word, int], int]:
     words = [word for sentence in sentences(prose) for word in sentence]
     counts = list(accumulate((word in phrases.RETRACTIONS for word in words), initial=before))
     return dict(zip(words, counts, strict=False)), counts[-1]
+
+
+def _restricting(words: list[Word]) -> list[Word]:
+    """The clause that these words open, if it is one such as "on [0, 1]" or "if x is even"."""
+    words = words[1:] if words[:1] == [","] else words
+    clause = list(takewhile(lambda word: word not in phrases.CLAUSE_ENDS, words[:_LONGEST_CLAUSE]))
+    return clause if clause and clause[0] in phrases.RESTRICTING else []
+
+
+def restriction_of_next(prose: Prose) -> list[Word]:
+    return [word for last in list(sentences(prose))[-1:] if last[-1] != "." for word in _restricting(last)]
+
+
+def restriction_of_last(prose: Prose) -> list[Word]:
+    goes_on = isinstance(prose.parts[0], str) and not prose.parts[0].lstrip()[:1].isupper()
+    return _restricting(next(sentences(prose), [])) if goes_on else []
+
+
+def restrictions(prose: Prose) -> dict[Formula, list[Word]]:
+    """For each formula, such a clause at the start of its sentence or right after it."""
+    found: dict[Formula, list[Word]] = {}
+    for words in sentences(prose):
+        opening = _restricting(words)
+        for at, word in enumerate(words):
+            if isinstance(word, Formula):
+                after = _restricting(words[at + 1 : at + _LONGEST_CLAUSE])
+                found[word] = after if word in opening else opening + after
+    return found

@@ -355,6 +355,8 @@ class Letters(Resolver):
 
     def _is_function(self, name: str, bracket: Node) -> bool:
         """Whether a bracket that could be a factor holds an argument."""
+        if binders.is_unspecified(nodes.joined([nodes.made("symbol", text=name), bracket])):
+            return name not in self.survey.alone
         if nodes.is_upright_word(name) or name.partition("_")[0] in ("O", "o"):
             return name not in self.survey.unsquared or name in self.survey.called
         if bracket.text == "[" and name.startswith((r"\mathrm", r"\mathcal")):  # a functional, as F[q(z)]

@@ -14,9 +14,11 @@ from derive.elaborate.premises import conclusions
 from derive.elaborate.sites import Declared, Side, Site, Sites, all_nodes, gives_names_to
 from derive.infer import caveats
 from derive.infer.faults import contained
+from derive.infer.introductions import RENEWALS
 from derive.infer.phrases import Cue
 from derive.infer.prose import Hint, factors_named, read_prose
-from derive.syntax import Boundary, DisplayMath, Formula, Item, Prose, RelationChain, Sign
+from derive.infer.tagging import Word
+from derive.syntax import Boundary, DisplayMath, Formula, Item, Prose, RelationChain, Sign, spell
 from derive.terms import Place
 
 _THEOREMS = ("theorem", "lemma", "proposition", "corollary", "claim")
@@ -26,7 +28,7 @@ _NEW_SENTENCE = re.compile(r"\s*(For|With)\b")
 _CASE = re.compile(r"[\s*_]*Case (\d+|[IVX]+|\(?[a-z]\)?)\s*([.:(]|$)")
 _DESCRIBES = re.compile(r"\s*(is|are|forms?)\s(?!\s*(true|valid|correct|right|false|satisfied|the|given))")
 _OF_FACTORS = ("diagonal", "orthonormal columns")
-_TOPICS = re.compile(r"\b(row|sample(?= mean| average))s?\b")
+_TOPICS = re.compile(r"\b(row|sample(?= mean| average)|base(?=[- ](?:2|10|two|ten)\b))s?\b")
 _ANSWERS = ("proof", "solution")
 
 
@@ -48,6 +50,7 @@ class Passage:
     is_disclaimed: bool = False  # the text calls it wrong or approximate
     is_sequel: bool = False  # at most "hence" or the like stands between it and the display before
     is_variation: bool = False  # the text turns to another case, or alters a quantity
+    restriction: Sequence[Word] = ()  # the clauses of its sentence that may say where it holds
     origin: Site | None = None  # in an earlier section, if this only recalls a definition from there
     start: int = 0  # in the formula, if prose stands between its rows
     end: float = math.inf
@@ -132,6 +135,7 @@ class _Outline:
                 words = "".join(part if isinstance(part, str) else " " for part in self.lead.parts)
                 passage.factors = list(factors_named(words, item.formula))
                 self.part.entries += (Said(hint, declared) for hint in passage.factors)
+                passage.restriction = caveats.restriction_of_next(self.lead)
                 passage.is_disclaimed = caveats.disclaims_next(self.lead)
                 passage.is_variation = caveats.varies_next(self.lead)
                 passage.is_sequel = self.is_bridged and cue == "consequence" and not passage.is_variation
@@ -186,8 +190,10 @@ class _Outline:
             self.shown.is_goal, self.shown.cue = False, "definition"  # "show that u = … is a unit vector"
         if self.shown is not None and caveats.disclaims_last(prose):
             self.shown.is_disclaimed = True
+        if self.shown is not None:
+            self.shown.restriction = (*self.shown.restriction, *caveats.restriction_of_last(prose))
         self.part.topics |= {
-            word for part in prose.parts if isinstance(part, str) for word in _TOPICS.findall(part)
+            *_TOPICS.findall("".join(part if isinstance(part, str) else part.text for part in prose.parts))
         }
         self.part.compared |= {
             name for part in prose.parts if isinstance(part, Formula) for name in _compared(part)
@@ -202,12 +208,18 @@ class _Outline:
         late: list[Passage | Said | Part] = []
         is_open = self.is_announcing and not any(p.is_goal or not p.is_inline for p in self.part.passages)
         claimed = conclusions(prose) if is_open and is_last else ()
+        renewed: set[str] = set()
         for hint in (each for each in reading.hints if each.values or each.formula not in claimed):
+            renewed.update(map(spell, hint.subjects) if hint.word in RENEWALS else ())
             # A shape that comes later may belong to a new use of the letter.
-            is_early = reading.looks_back or not hint.values
-            (early if is_early else late).append(Said(hint, self.inline.get(hint.formula)))
+            is_new = hint.values or not renewed.isdisjoint(map(spell, hint.subjects))
+            is_early = reading.looks_back or not is_new
+            if not (reading.looks_back and hint.word in RENEWALS):
+                (early if is_early else late).append(Said(hint, self.inline.get(hint.formula)))
+        restrictions = caveats.restrictions(prose)
         for formula, cue in reading.relations:
             passage = Passage(formula, Sites().of(formula, -1), cue, self.inline.get(formula), True)
+            passage.restriction = restrictions[formula]
             passage.is_goal = (cue in ("goal", "consequence") or self.has_conclusion) and self._is_goal(cue)
             passage.is_goal |= formula in claimed
             passage.is_in_statement = self.is_announcing

@@ -15,8 +15,9 @@ from derive.elaborate.expressions.nodes import is_bold, is_transposed
 from derive.elaborate.mentions import Said, members, space
 from derive.elaborate.premises import renamed_constants
 from derive.infer import phrases
+from derive.infer.introductions import RENEWALS, introductions, is_a_matrix_in_effect
 from derive.infer.phrases import Cue
-from derive.infer.tagging import Word, alone, look_up, sentences, tagged
+from derive.infer.tagging import Word, look_up, sentences, tagged
 from derive.syntax import Formula, Node, Prose, spell
 from derive.terms import Place
 
@@ -41,12 +42,6 @@ _VERB = re.compile(r"[VW]|,?K|,?(?=a)")
 _MOMENT_OF = re.compile(r"(?:S[VW]DM|(?<![wAZN])MS)o[aD]?(?P<noun>(?:[AZ]{0,3}N)?)S(?![,&]+S|[ct])")
 _OWNER = re.compile(r"NS?o[aD]?(?:[AZ]{0,3}N)?S")
 _CALLED = re.compile(r"SV[aD]w|[aD]w(?:o?w|V)?S|awoS")
-_GENERAL = re.compile(r"\b(?<!in )(general|arbitrary)( square| real| \$)?( matrix)?$")
-_LISTED = r"\$(( ,| and){1,2} \$){0,11}"
-_OPERATOR = r"\b(operator|quaternion)s?"
-_OPERATORS = re.compile(
-    rf"{_LISTED} (be|is|are)( an?| two)?( linear)? {_OPERATOR}(?! norm)|{_OPERATOR} {_LISTED}"
-)
 _POPULATION = re.compile(r"(\\(mathbf|boldsymbol)\{)?\\(mu|[Ss]igma)")
 _MOST_RECALLED = 300  # characters of the sentences before, in which a decomposition may be named
 SHAPES = ("scalar", "vector", "row", "matrix")
@@ -58,7 +53,8 @@ class Hint(NamedTuple):
     word                         values
     scalar, vector, row, matrix  the sizes, if they were given: (n,) or (n, p)
     mean, variance               the moment
-    general                      the letter itself, which from here on lacks its earlier properties
+    dependent                    the letter that it depends on
+    the rest of `introductions`  none
     a quality of terms           none, as for all below
     square, oblong (not square), skew, idempotent, involutory, identity, ones, unit, constant (not random),
     zero mean, unit variance, orthonormal columns, orthonormal rows, ordinary (an I, e or π that is
@@ -108,13 +104,11 @@ def read_prose(prose: Prose) -> Reading:
                 supposed += [word] if _is_supposed(sentence, at) else []
     if all_sentences and all_sentences[-1] == ["then"]:  # the display goes on with what was supposed
         hints = [hint._replace(is_supposed=False) for hint in hints]
-    special = {spell(hint.subjects[0]) for hint in hints if hint.word not in (*SHAPES, "square", "general")}
-    hints = [hint for hint in hints if hint.word != "general" or spell(hint.subjects[0]) not in special]
     first = [word for word in all_sentences[0] if word != ","] if all_sentences else []
     if len(all_sentences) == 1 and all(word in phrases.LINKS for word in first):
         cue = "same"
     looks_back = look_up(phrases.AFTERTHOUGHTS, first, 0)[0] is not None
-    if any(hint.word == "general" for hint in hints) and all_sentences[0][-1] != ".":
+    if any(hint.word in RENEWALS for hint in hints) and all_sentences[0][-1] != ".":
         looks_back = False  # "For a general A," opens the next case
     return Reading(tuple(dict.fromkeys(hints)), tuple(relations), cue, frozenset(supposed), looks_back)
 
@@ -211,8 +205,7 @@ class _Sentence:
         self.doubt = 0 if is_question else next(doubts, len(words))
 
     def hints(self, told: str) -> Iterator[Hint]:
-        yield from self.general_cases()
-        yield from self.operators()
+        yield from self.introduced()
         found: list[Hint] = []
         for subjects in _SUBJECTS.finditer(self.tags):
             named = self.phrases[subjects.start() : subjects.end()]
@@ -233,25 +226,11 @@ class _Sentence:
                     if chain.signs and chain.signs[-1].op == "in":
                         yield from memberships(chain.sides[0], chain.sides[-1], word)
 
-    def general_cases(self) -> Iterator[Hint]:
-        """As in "for a general matrix $A$"."""
-        for at, word in enumerate(self.words):
-            if isinstance(word, Formula) and (name := alone(word)) and nodes.is_name(name):
-                before = " ".join(w if isinstance(w, str) else "$" for w in self.words[max(at - 4, 0) : at])
-                if _GENERAL.search(before):
-                    yield Hint("general", (name,), (name,), word)
-
-    def operators(self) -> Iterator[Hint]:
-        """Small letters that are called operators or quaternions do not commute, and so count as matrices."""
-        text = " ".join(word.replace("$", "") if isinstance(word, str) else "$" for word in self.words)
-        formulas = [word for word in self.words if isinstance(word, Formula)]
-        for match in _OPERATORS.finditer(text):
-            for formula in formulas[text.count("$", 0, match.start()) : text.count("$", 0, match.end())]:
-                names = (
-                    node for chain in formula.chains if not chain.signs for node in members(chain.sides[0])
-                )
-                small = (name for name in names if re.fullmatch("[a-z]", spell(nodes.core(name))))
-                yield from (Hint("matrix", (name,), (), formula) for name in small)
+    def introduced(self) -> Iterator[Hint]:
+        for word, (name, *others), formula in introductions(self.words):
+            yield Hint(word, (name,), tuple(others), formula)
+            if is_a_matrix_in_effect(word, name):
+                yield Hint("matrix", (name,), (), formula)
 
     def eigenpairs(self, found: list[Hint]) -> Iterator[Hint]:
         """As in "$v$ is an eigenvector of $A$ with eigenvalue $c$"."""

@@ -12,12 +12,14 @@ from derive.elaborate import namesakes, statements
 from derive.elaborate.conventions import Conventions
 from derive.elaborate.expressions import binders, customs, nodes
 from derive.elaborate.expressions.analysis import laws
-from derive.elaborate.expressions.expr import Expr, Letter, NotationError
+from derive.elaborate.expressions.analysis.variables import letter_of
+from derive.elaborate.expressions.expr import Expr, Letter, NotationError, named
 from derive.elaborate.failures import unread
 from derive.elaborate.places import Notice
 from derive.elaborate.sites import Site
 from derive.elaborate.statements import Reading, Statement
 from derive.infer.faults import contained
+from derive.infer.introductions import KINDS, RENEWALS
 from derive.infer.letters import Letters
 from derive.infer.outline import Part, Passage, Said
 from derive.infer.prose import SHAPES, Hint, memberships
@@ -26,6 +28,7 @@ from derive.infer.settling import Settling
 from derive.infer.survey import Survey
 from derive.syntax import Node, RelationChain, spell
 from derive.terms import (
+    DISTRIBUTIONS,
     OF_SQUARES,
     SCALAR,
     UNIT,
@@ -49,6 +52,7 @@ _SERIALS = count()  # one for each reading of a document
 _MOST_REPLACED = 3
 _GIVING = ("", "definition", "premise")
 _SQUARE = (*OF_SQUARES, "square", "skew", "identity")
+_NO_DESCRIPTIONS = ("square", "random", "constant", "positive", "nonnegative")
 
 Sides = tuple[Node, Node]
 
@@ -66,6 +70,7 @@ class Line:
     bounds: tuple[Claim, ...] = ()  # the inequalities in the words before it that are in force
     bounded: frozenset[str] = frozenset()  # the letters whose range those words or its conditions speak of
     range: tuple[Claim, ...] = ()  # its bounds, and those in the words that end its sentence
+    is_confined: bool = False  # to a range that only words give
     failure: Outcome | None = None
     clash: ShapeError | None = None  # with the shapes of the other relations
     stated_clash: ShapeError | None = None  # with the shapes that the text gives
@@ -130,6 +135,10 @@ class Section:
         return (entry for entry in self.entries if isinstance(entry, Line))
 
     @property
+    def remarks(self) -> Iterator[Remark]:
+        return (entry for entry in self.entries if isinstance(entry, Remark))
+
+    @property
     def all_sites(self) -> list[Site]:
         inner = (site for entry in self.entries if isinstance(entry, Section) for site in entry.all_sites)
         return [*(line.site for line in self.lines), *inner]
@@ -144,7 +153,7 @@ class Reader:
         self._quoted: list[tuple[Statement, Site]] = []
         self._shapes_said: dict[Letters, list[Hint]] = {}
         self._taken: set[str] = set()
-        self._special: set[Letter] = set()  # the matrices that the text calls symmetric or the like
+        self._described: dict[Letter, str] = {}  # each with its law, or with a word such as "symmetric"
         self.conventions = Conventions()
         self.named_sizes: set[str] = set()  # by the author, and not by us
         add_recalled(root, {}, set())
@@ -210,7 +219,12 @@ class Reader:
     def _remarks(self, letters: Letters, hint: Hint) -> list[Remark]:
         if hint.word == "ordinary" or any(spell(subject) in letters.declared for subject in hint.subjects):
             return []  # the survey has heeded it, or a directive wins
+        if hint.word in KINDS:
+            return [Remark(hint, ())]
         try:
+            if hint.word in RENEWALS:
+                self._renew(letters, hint)
+                return []
             if hint.word in (*SHAPES, "oblong"):
                 self._shapes_said[letters].append(hint)
                 _give_shape(letters, hint)
@@ -221,19 +235,33 @@ class Reader:
         except (*UNREADABLE, ShapeError):
             return []
         shapes = [letters.shapes.visit(expr) for expr in (*remark.subjects, *remark.values)]
-        if hint.word == "general":
-            if remark.subjects[0].op == "letter" and remark.subjects[0].data in self._special:
-                letters.renew(remark.subjects[0], shapes[0])
-            return []
+        if hint.word not in _NO_DESCRIPTIONS:
+            self._describe(remark.subjects, hint.word)
         if hint.word in _SQUARE:
             letters.shapes.prefer(*shapes[0])
-            if hint.word != "square" and remark.subjects[0].op == "letter":
-                self._special.add(remark.subjects[0].data)
         elif hint.word == "eigenpair":
             letters.shapes.same(shapes[1], Shape(shapes[0].rows, shapes[0].rows))
         elif hint.word in ("mean", "variance") and remark.values:
             letters.shapes.prefer(shapes[0].rows, shapes[1].rows)
         return [remark]
+
+    def _describe(self, subjects: Sequence[Expr], word: str) -> None:
+        for letter in filter(None, map(letter_of, subjects)):
+            if word in DISTRIBUTIONS or letter not in self._described:
+                self._described[letter] = word
+
+    def _renew(self, letters: Letters, hint: Hint) -> None:
+        """Makes the letter a new one, if something was said of the old one that the hint leaves behind."""
+        name = spell(hint.subjects[0])
+        if (letter := letters.find(name)) is None or letter.parameters:
+            return
+        said = self._described.get(letter, "")
+        if hint.word in DISTRIBUTIONS:
+            is_over = said in DISTRIBUTIONS and said != hint.word
+        else:
+            is_over = bool(said) or (hint.word == "arbitrary" and name in letters.survey.given)
+        if is_over:
+            letters.renew(named(letter), letter.shape)
 
     def _lines(self, passage: Passage, letters: Letters) -> Iterator[Line | Remark]:
         for site in sorted(passage.rows, key=_is_no_gloss):
@@ -266,12 +294,15 @@ class Reader:
                 line.law = law.family, letters(subject), tuple(map(letters, law.arguments))
                 for expr in (line.law[1], *line.law[2]):
                     letters.shapes.visit(expr)
+                self._describe(line.law[1:2], law.family)
         try:
             with letters.analysing() if line.law and line.law[0] != "normal" else nullcontext():
                 line.stated = statements.shallow(site.elaborated(letters))
         except (*UNREADABLE, ShapeError) as error:
             line.failure = unread(error)
             return
+        if site.op == "=" and site.before is None and customs.is_number(site.right.node):
+            self._describe(line.stated.parts[:1] if nodes.is_name(site.left.node) else (), "number")
         line.has_other_readings = bool(letters.doubts)
         line.is_loose = any(map(binders.is_unspecified, site.parts))
         passage = line.passage

@@ -8,6 +8,11 @@ LAW = r"Let $U \sim \mathrm{Exp}(c)$. "
 CDF = r"$$ F_U(u) = 1 - e^{-c u} $$"
 ABS = r"$$ s = |u| = u $$"
 FACTORS = r"$$ p(d_1, \dots, d_m \mid \theta) = \prod_{j=1}^m p(d_j \mid \theta) $$"
+NORMAL = r"Let $U \sim N(0, 1)$. $$ E[U] = 0 $$ "
+SECOND_MOMENT = r"$$ s = E[U^2] = 1 $$"
+SYMMETRIC = r"Let $A$ be symmetric. $$ A^T A = A A $$ "
+AREA = r"Then $$ s = \int_0^? g(u) du = ?^2 $$"
+VALUE = r"Then $$ s = g(?) = 2 (?) $$"
 PAGES = {
     "a formula off its support": (LAW + CDF + r" So $$ s = F_U(?) = 1 - e^{-(?) c} $$", "2", "-2"),
     "a formula off its bound": (r"For $u > 0$, $$ g(u) = 3 u $$ So $$ s = g(?) = 3 (?) $$", "2", "-2"),
@@ -190,6 +195,91 @@ PAGES = {
     ),
     "a step that is not small": (r"For ? $h$, $$ s = 1 + h^3 = 1 + O(h^2) $$", "small", "large"),
     "a count of small steps": (r"Let $T = ? h$. $$ s = 1 + n h^2 = 1 + O(h^2) $$", "m", "n"),
+    "a law and then any variable": (
+        NORMAL + r"Now let $?$ be any random variable. " + SECOND_MOMENT,
+        "V",
+        "U",
+    ),
+    "a law and then every variable": (NORMAL + r"For every random variable $?$, " + SECOND_MOMENT, "V", "U"),
+    "a law and then one in words": (NORMAL + r"If $U$ is ?, then " + SECOND_MOMENT, "normal", "exponential"),
+    "a law and then a name for another": (
+        NORMAL + r"For a ? variable $U$, " + SECOND_MOMENT,
+        "Gaussian",
+        "Poisson",
+    ),
+    "a law and then a new letter": (
+        NORMAL + r"Let $U$ be ?. " + SECOND_MOMENT,
+        "as above",
+        "the count of heads",
+    ),
+    "a property and then any matrix": (SYMMETRIC + r"Let $?$ be any matrix. $$ C = A - A^T = 0 $$", "B", "A"),
+    "a property and then another": (SYMMETRIC + r"Let $A$ be ?orthogonal. $$ C = A^2 = I $$", "also ", ""),
+    "a property and then its denial": (
+        SYMMETRIC + r"If $?$ is not symmetric, $$ C = A - A^T = 0 $$",
+        "B",
+        "A",
+    ),
+    "independence and then any two": (
+        r"Let $U$ and $V$ be independent. $$ E[U V] = E[U] E[V] $$ "
+        r"Let $?$ be any two. $$ s = Cov(U, V) = 0 $$",
+        "X, Y",
+        "U, V",
+    ),
+    "a value and then any": (r"Let $u = 3$. $$ v = 2 u = 6 $$ For any $?$, $$ s = u^2 = 9 $$", "w", "u"),
+    "a definition and then any": (
+        r"Let $$ v = 2 u $$ Let $?$ be any number. $$ s = v - 2 u = 0 $$",
+        "w",
+        "v",
+    ),
+    "an interval after an inline formula": (r"Let $g(u) = 2 u$ on $[0, 1]$. " + AREA, "1", "3"),
+    "a bound after an inline formula": (r"Let $g(u) = 2 u$ for $0 < u < 1$. " + AREA, "1", "3"),
+    "a bound before an inline formula": (r"For $0 < u < 1$, let $g(u) = 2 u$. " + AREA, "1", "3"),
+    "an interval after a display": (r"Let $$ g(u) = 2 u $$ on the interval $(0, 1]$. " + AREA, "1", "3"),
+    "an interval before a display": (r"On $[0, 2]$, we have $$ g(u) = 2 u $$ " + AREA, "2", "3"),
+    "a member of an interval": (r"Let $$ g(u) = 2 u $$ for $u \in [0, 1]$. " + AREA, "1", "3"),
+    "a half line": (r"Let $$ g(u) = 2 u $$ on $[0, \infty)$. " + VALUE, "3", "-3"),
+    "an if after a display": (r"Let $$ g(u) = 2 u $$ if $u > 0$. " + VALUE, "3", "-3"),
+    "a list of values": (r"Let $$ g(u) = 2 u $$ for $u = 1, 2, 3$. " + VALUE, "2", "6"),
+    "a range in words": (r"Let $$ g(u) = 2 u $$ for ? $u$. $$ s = g(3) = 6 $$", "all", "even"),
+    "a place in words": (r"Let $$ g(u) = 2 u $$ ?. $$ s = g(3) = 6 $$", "in this model", "near zero"),
+    "a fixed value beside its variable": (
+        r"Let $U \sim N(0, 1)$. ? $$ s = E[u] = 0 $$",
+        "So",
+        "For fixed $u$,",
+    ),
+    "an operator on a product": (
+        r"Let $D$ be the ?. $$ s = D (u v) = (D u) v $$",
+        "slope",
+        "difference operator",
+    ),
+    "a letter that passes an operator": (r"With the lag ? $L$, $$ s = u L v = v L u $$", "of", "operator"),
+    "a function that stands alone too": (
+        r"Let $? : \mathbb{R} \to \mathbb{R}$. $$ s = g (u + h) - g = g u + g h - g $$",
+        "f",
+        "g",
+    ),
+    "an order of growth": (r"$$ s = \Theta(?) - \Theta(?) = 0 $$", "w", "n"),
+    "strings": (r"Let $u$ and $v$ be ?. They are long. So $$ w = u v = v u $$", "lengths", "strings"),
+    "members of a group": (r"Let $G$ be a ? and $u, v \in G$. $$ s = u v u^{-1} = v $$", "field", "group"),
+    "sets": (r"Let $A$ and $B$ be ?. $$ C = A - (A - B) = B $$", "matrices", "finite sets"),
+    "a complex letter further back": (
+        r"Let $z$ be ?. It is small. So $$ s = |z|^2 = z^2 $$",
+        "real",
+        "complex",
+    ),
+    "a dependence further back": (
+        r"Let $v$ depend on $?$. That matters. So $$ s = \frac{d}{du} (u v) = v $$",
+        "w",
+        "u",
+    ),
+    "a subscript that varies": (r"$$ s = \frac{d}{dt} (c_? t) = c_? $$", "w", "t"),
+    "a subscript that is random": (r"$$ s = E[c_? u] = c_? E[u] $$", "w", "u"),
+    "a mean over one of two letters": (
+        r"Let $u \sim N(0, 1)$ and $v \sim N(0, 1)$. $$ s = E_u[u + ?] = 0 $$",
+        "u",
+        "v",
+    ),
+    "another base": (r"Logarithms are to base ?. So $$ s = \log(e^u) = u $$", "$e$", "2"),
     "a bar that is no mean": (
         r"Let $\bar{u}$ be the ?. $$ s = \sum_{i=1}^n (u_i - \bar{u}) = 0 $$",
         "mean",
@@ -216,3 +306,14 @@ def test_a_density_that_its_law_denies_is_no_premise(density, verdict):
 @pytest.mark.parametrize(("words", "verdict"), [("Let $k$ be negative.", "unknown"), ("", "suspect")])
 def test_a_negative_letter_is_not_taken_to_be_positive(words, verdict):
     assert verdicts(words + r" $$ s = \int_0^1 |k u| du = -\frac{k}{2} $$")[-1] == verdict
+
+
+@pytest.mark.parametrize(("base", "verdict"), [("$e$", "proved"), ("2", "unknown")])
+def test_a_logarithm_of_a_number_heeds_the_base_that_the_text_names(base, verdict):
+    assert verdicts(f"Logarithms are to base {base}. " + r"$$ s = \log e = 1 $$")[-1] == verdict
+
+
+@pytest.mark.parametrize(("words", "verdict"), [("So", "suspect"), ("We solve the system", "unknown")])
+def test_a_row_of_a_system_need_not_follow_from_the_one_above(words, verdict):
+    rows = r"$$ \begin{aligned} a x + b y + c z &= d w \\ a x + b y &= d w + c z \end{aligned} $$"
+    assert verdicts(f"{words} {rows}")[-1] == verdict

@@ -13,6 +13,7 @@ def said(text):
     return {
         " ".join([",".join(map(spell, hint.subjects)), hint.word, *map(spell, hint.values)])
         for hint in reading(text).hints
+        if hint.word != "anew"
     }
 
 

@@ -8,6 +8,7 @@ from itertools import product
 from derive.elaborate.expressions.analysis.information import ENTROPIES
 from derive.infer.reading import Line, Section
 from derive.infer.roles import Law
+from derive.syntax import spell
 from derive.terms import MOMENTS, Relation, Term, exposed, relate, subterms, terms_of
 
 
@@ -23,7 +24,8 @@ def namesakes(section: Section, random: Container[Term]) -> Iterator[tuple[Relat
     inside = dict.fromkeys(v for part in subterms(*sides) if part.op in MOMENTS for v in part.free)
     values = (side for side in sides if side.op != "apply" or side.args[0].name not in ENTROPIES)
     outside = {*laws, *(letter for side in values for letter in exposed(side))}
-    for letter, value in product(laws, inside):
+    fixed = {spell(each.hint.subjects[0]) for each in section.remarks if each.hint.word == "constant"}
+    for letter, value in product(laws, (value for value in inside if value.name not in fixed)):
         is_namesake = letter.name == value.name.upper() != value.name and letter.shape == value.shape
         if is_namesake and letter not in inside and value in random and value not in outside:
             yield relate(value, "=", letter), laws[letter]

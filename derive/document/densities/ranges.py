@@ -81,13 +81,14 @@ def overstretched(
 
 
 def _is_of_one_point(equation: Equation, parts: Sequence[Term]) -> bool:
-    """Whether an f(x) = … that picks out an x is used elsewhere, or the density p(x) for that of a y."""
+    """Whether an f(x) = … that is for some x only is used elsewhere, or the density p(x) for that of a y."""
     side = terms_of(equation.hypothesis.fact)[0]
     if side.style != "call" or len(side.args) != 2 or side.args[1].op != "symbol" or not equation.source:
         return False
     (head, letter), words = side.args, equation.source[0].site.lead_in
     points = {p.args[1] for p in parts if p.style == "call" and p.args[0] is head}
-    if not equation.is_proved and _AT_A_POINT.search(words) and not equation.source[0].passage.is_inline:
+    is_of_a_point = _AT_A_POINT.search(words) and not equation.source[0].passage.is_inline
+    if not equation.is_proved and (is_of_a_point or equation.source[0].is_confined):
         return points != {letter} or any(p.op in VARYING and head in p.free for p in parts)
     others = (
         point
@@ -118,7 +119,10 @@ def _at_points(bound: Relation, side: Term, parts: Sequence[Term]) -> Iterator[R
     calls = (p for p in parts if p.style == side.style == "call" and p.args[0] is side.args[0])
     for call in (call for call in calls if len(call.args) == len(side.args)):
         for letter, point in zip(side.args[1:], call.args[1:], strict=True):
-            if letter not in _letters(bound) or point.shape != letter.shape:
+            is_a_draw = (
+                call.args[0].name == "p" and point.style == "subscript" and point.args[0].name == letter.name
+            )
+            if letter not in _letters(bound) or point.shape != letter.shape or is_a_draw:
                 continue
             around = [p for p in parts if p.op in ("integral", "sum") and call in subterms(p.args[0])]
             ends = [end for p in around if p.args[1] is point for end in p.args[2:]]

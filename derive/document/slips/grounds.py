@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from derive.document.attempts import Prover
 from derive.document.slips.doubts import total_length
+from derive.elaborate.premises import is_in_a_system
 from derive.infer import Attempt, Role
 from derive.terms import (
     OF_SQUARES,
@@ -55,6 +56,8 @@ def is_meant(attempt: Attempt, prove: Prover, role: Role) -> bool:
         if equation is link_before and not equation.is_proved:
             return False  # read backwards, it leads to the older values of a redefined name
     if plan.plain and not (plan.plain == (role.above,) and role.follows_on):
+        return False
+    if role.above in plan.equations and is_in_a_system(site):
         return False
     if site.is_implied and role.above and role.above not in plan.equations:
         return False

@@ -60,6 +60,12 @@ def is_unspecified(node: Node) -> bool:
         return of_integral(node).is_indefinite
     if node.kind != "opaque":
         pairs = pairwise(node.args) if node.kind == "product" else ()
-        return any(core(head).text in _ORDERS and nodes.is_bracket(core(rest), "(") for head, rest in pairs)
+        return any(nodes.is_bracket(core(rest), "(") and _is_an_order(head, rest) for head, rest in pairs)
     is_antiderivative = node.text.startswith(r"\int") and node.text[4:5] not in "_^"
     return is_antiderivative or node.text.partition(" ")[0] in _ORDERS
+
+
+def _is_an_order(head: Node, bracket: Node) -> bool:
+    """Θ and Ω are often matrices or penalties, and are orders only of n or of a number."""
+    is_of_n = head.text in (r"\Theta", r"\Omega") and {*nodes.symbols(bracket)} <= {"n"}
+    return is_of_n or core(head).text in _ORDERS
