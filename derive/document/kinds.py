@@ -6,6 +6,7 @@ from collections.abc import Container, Iterable, Iterator
 from itertools import pairwise
 
 from derive import typeset
+from derive.document.slips.misreadings import has_the_imaginary_unit
 from derive.elaborate.expressions import nodes
 from derive.elaborate.mentions import members
 from derive.infer.prose import Hint
@@ -29,7 +30,11 @@ class Kinds:
             self._kinds[name] = hint.word
 
     def meet(self, line: Line) -> None:
-        """Notes the members of ℂ, of ℝ, or of what was called a group."""
+        """Notes the members of ℂ, of ℝ, or of what was called a group, and the z of z = a + ib."""
+        left, right = line.site.sides
+        is_sum = line.site.op == "=" and left.kind == "symbol" and right.kind == "add"
+        if is_sum and has_the_imaginary_unit([term for term in right.args if term.kind == "product"]):
+            self._kinds[left.text] = "complex"
         if line.site.sign.op == "in":
             whole = nodes.core(line.site.right.node).text
             is_group = self._kinds.get(whole) == "group"

@@ -10,7 +10,9 @@ from derive.syntax import Formula, Prose
 
 _VERDICT_WITHIN = 8  # words after a display
 _BRIEF = 4  # words
-_LONGEST_CLAUSE = 12  # words
+_LONGEST_CLAUSE, _REACH = 8, 16  # words
+
+Clause = list[Word]
 
 
 def _disclaims(words: list[Word]) -> bool:
@@ -54,29 +56,28 @@ def turns(prose: Prose, before: int) -> tuple[dict[Word, int], int]:
     return dict(zip(words, counts, strict=False)), counts[-1]
 
 
-def _restricting(words: list[Word]) -> list[Word]:
-    """The clause that these words open, if it is one such as "on [0, 1]" or "if x is even"."""
-    words = words[1:] if words[:1] == [","] else words
-    clause = list(takewhile(lambda word: word not in phrases.CLAUSE_ENDS, words[:_LONGEST_CLAUSE]))
-    return clause if clause and clause[0] in phrases.RESTRICTING else []
+def _restricting(words: list[Word]) -> list[Clause]:
+    """Each clause among these words such as "on [0, 1]" or "if x is even"."""
+    starts = (at for at, word in enumerate(words) if word in phrases.RESTRICTING)
+    rests = ((words[at], words[at + 1 : at + _LONGEST_CLAUSE]) for at in starts)
+    return [[first, *takewhile(lambda word: word not in phrases.CLAUSE_ENDS, rest)] for first, rest in rests]
 
 
-def restriction_of_next(prose: Prose) -> list[Word]:
-    return [word for last in list(sentences(prose))[-1:] if last[-1] != "." for word in _restricting(last)]
+def restrictions_of_next(prose: Prose) -> list[Clause]:
+    open_ends = (last for last in list(sentences(prose))[-1:] if last[-1] != ".")
+    return [clause for last in open_ends for clause in _restricting(last[-_REACH:])]
 
 
-def restriction_of_last(prose: Prose) -> list[Word]:
-    goes_on = isinstance(prose.parts[0], str) and not prose.parts[0].lstrip()[:1].isupper()
-    return _restricting(next(sentences(prose), [])) if goes_on else []
+def restrictions_of_last(prose: Prose) -> list[Clause]:
+    is_new = isinstance(prose.parts[0], str) and prose.parts[0].lstrip()[:1].isupper()
+    return [] if is_new else _restricting([",", *next(sentences(prose), [])[:_REACH]])
 
 
-def restrictions(prose: Prose) -> dict[Formula, list[Word]]:
-    """For each formula, such a clause at the start of its sentence or right after it."""
-    found: dict[Formula, list[Word]] = {}
-    for words in sentences(prose):
-        opening = _restricting(words)
-        for at, word in enumerate(words):
-            if isinstance(word, Formula):
-                after = _restricting(words[at + 1 : at + _LONGEST_CLAUSE])
-                found[word] = after if word in opening else opening + after
-    return found
+def restrictions(prose: Prose) -> dict[Formula, list[Clause]]:
+    """For each formula with a sign, such clauses before it and after it in its sentence."""
+    return {
+        word: _restricting([*words[max(at - _REACH, 0) : at], ",", *words[at + 1 : at + _REACH]])
+        for words in sentences(prose)
+        for at, word in enumerate(words)
+        if isinstance(word, Formula) and any(chain.signs for chain in word.chains)
+    }

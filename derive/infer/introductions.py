@@ -24,24 +24,33 @@ _SUPPOSED = rf"\b(?:let|if|when|suppose|assume)(?: that| now)? (?P<named>{_LISTE
 _LAWS = {name.lower(): name for name in DISTRIBUTIONS if name.isalpha() and len(name) > 1}
 _LAWS |= {"gaussian": "normal", "chi": "chi-squared"}
 _LAW = rf"(?<!log )(?<!inverse )(?P<law>{'|'.join(_LAWS)})(?:ly)?\b"
+_NAMED = rf"(?:\$ (?=[a-z]))?{_MODIFIERS}(?P<named>{_LISTED})"  # "n × n matrices A and B"
 
 _RENEWALS = {
     "general": (
-        rf"\b(?:(?<!in )general|arbitrary|for (?:any|every|all)) {_MODIFIERS}(?P<named>{_LISTED})",
+        rf"\b(?:(?<!in )general|arbitrary|any|every|for all|an? new|another|an? non\w*) {_NAMED}",
         rf"{_SUPPOSED}(?:is|are|be) (?:not|non|no longer|correlated)\b",
     ),
-    "arbitrary": (rf"\blet (?P<named>{_LISTED}) be (?:any|(?:an )?arbitrary)\b",),
-    "anew": (rf"\blet (?P<named>{_LISTED}) (?:be|denote|have|follow)\b(?! (?:\w+ )?as\b| also| the same)",),
+    "arbitrary": (rf"{_SUPPOSED}(?:is|are|be) (?:any|(?:an )?arbitrary)\b",),
+    "anew": (
+        rf"\blet (?P<named>{_LISTED}) (?:be|denote|have|follow)\b(?! (?:\w+ )?as\b| also| the same)",
+        rf"\b(?:consider|take) an? {_NAMED}",
+    ),
+    "redrawn": (
+        rf"{_SUPPOSED}(?:has|have|follows?|takes?) (?:\w+ ){{0,3}}(?:density|distribution|pdf|pmf|values)\b",
+        rf"{_SUPPOSED}(?:is|are) {_MODIFIERS}{_LAW} {_MODIFIERS}with\b",
+        rf"\b(?:whatever|regardless of) the (?:distribution|law) of (?P<named>{_LISTED})",
+    ),
     "law": (
-        rf"{_SUPPOSED}(?:is|are|has|have|follows?) (?:an? |the )?{_MODIFIERS}{_LAW}",
-        rf"\bfor an? {_MODIFIERS}{_LAW} {_MODIFIERS}(?P<named>{_LISTED})",
+        rf"(?<!of )(?P<named>{_LISTED}) (?:is|are|has|have|follows?) (?:an? |the )?{_MODIFIERS}{_LAW}",
+        rf"\ban? {_MODIFIERS}{_LAW} {_NAMED}",
     ),
 }
 _KINDS = {
     "linear operator": r"linear operators?",
     "operator": r"(?<!linear )operators?(?! norm)",
-    "set": r"(?<!data )(?<!training )(?<!test )(?<!validation )(?:sub)?sets?(?! to)",
-    "noncommuting": r"strings?|quaternions?|permutations?(?! matri)|group elements?"
+    "set": r"(?<!data )(?<!training )(?<!test )(?<!validation )(?:sub)?sets?(?! to)|events?",
+    "noncommuting": r"strings?|words|quaternions?|(?:permutation|rotation)s?(?! matri| angle)|group elements?"
     r"|elements? of (?:\w+ ){1,2}(?:group|ring)",
     "group": r"group|ring",
     "complex": r"complex(?: valued)?(?: numbers?| vectors?| matri\w+| variables?| scalars?)?",

@@ -17,7 +17,6 @@ from derive.infer.faults import contained
 from derive.infer.introductions import RENEWALS
 from derive.infer.phrases import Cue
 from derive.infer.prose import Hint, factors_named, read_prose
-from derive.infer.tagging import Word
 from derive.syntax import Boundary, DisplayMath, Formula, Item, Prose, RelationChain, Sign, spell
 from derive.terms import Place
 
@@ -28,7 +27,10 @@ _NEW_SENTENCE = re.compile(r"\s*(For|With)\b")
 _CASE = re.compile(r"[\s*_]*Case (\d+|[IVX]+|\(?[a-z]\)?)\s*([.:(]|$)")
 _DESCRIBES = re.compile(r"\s*(is|are|forms?)\s(?!\s*(true|valid|correct|right|false|satisfied|the|given))")
 _OF_FACTORS = ("diagonal", "orthonormal columns")
-_TOPICS = re.compile(r"\b(row|sample(?= mean| average)|base(?=[- ](?:2|10|two|ten)\b))s?\b")
+_TOPICS = re.compile(
+    r"\b(?:(?P<row>rows?)|(?P<sample>sample (?:mean|average)s?)"
+    r"|(?P<base>base[- ](?:2|10|two|ten)|binary log\w*))\b"
+)
 _ANSWERS = ("proof", "solution")
 
 
@@ -50,7 +52,7 @@ class Passage:
     is_disclaimed: bool = False  # the text calls it wrong or approximate
     is_sequel: bool = False  # at most "hence" or the like stands between it and the display before
     is_variation: bool = False  # the text turns to another case, or alters a quantity
-    restriction: Sequence[Word] = ()  # the clauses of its sentence that may say where it holds
+    restrictions: Sequence[caveats.Clause] = ()  # the clauses of its sentence that may say where it holds
     origin: Site | None = None  # in an earlier section, if this only recalls a definition from there
     start: int = 0  # in the formula, if prose stands between its rows
     end: float = math.inf
@@ -135,7 +137,7 @@ class _Outline:
                 words = "".join(part if isinstance(part, str) else " " for part in self.lead.parts)
                 passage.factors = list(factors_named(words, item.formula))
                 self.part.entries += (Said(hint, declared) for hint in passage.factors)
-                passage.restriction = caveats.restriction_of_next(self.lead)
+                passage.restrictions = caveats.restrictions_of_next(self.lead)
                 passage.is_disclaimed = caveats.disclaims_next(self.lead)
                 passage.is_variation = caveats.varies_next(self.lead)
                 passage.is_sequel = self.is_bridged and cue == "consequence" and not passage.is_variation
@@ -191,10 +193,9 @@ class _Outline:
         if self.shown is not None and caveats.disclaims_last(prose):
             self.shown.is_disclaimed = True
         if self.shown is not None:
-            self.shown.restriction = (*self.shown.restriction, *caveats.restriction_of_last(prose))
-        self.part.topics |= {
-            *_TOPICS.findall("".join(part if isinstance(part, str) else part.text for part in prose.parts))
-        }
+            self.shown.restrictions = (*self.shown.restrictions, *caveats.restrictions_of_last(prose))
+        text = "".join(part if isinstance(part, str) else part.text for part in prose.parts)
+        self.part.topics |= {str(topic.lastgroup) for topic in _TOPICS.finditer(text)}
         self.part.compared |= {
             name for part in prose.parts if isinstance(part, Formula) for name in _compared(part)
         }
@@ -219,7 +220,7 @@ class _Outline:
         restrictions = caveats.restrictions(prose)
         for formula, cue in reading.relations:
             passage = Passage(formula, Sites().of(formula, -1), cue, self.inline.get(formula), True)
-            passage.restriction = restrictions[formula]
+            passage.restrictions = restrictions[formula]
             passage.is_goal = (cue in ("goal", "consequence") or self.has_conclusion) and self._is_goal(cue)
             passage.is_goal |= formula in claimed
             passage.is_in_statement = self.is_announcing

@@ -231,9 +231,9 @@ RETRACTIONS = _words(
 POINTERS = _words("follows following below next")
 BACK_REFERENCES = _words(", which but this that is a an contradiction absurd wrong false")
 # A clause that starts with one of the first may confine a formula, and does so if it has one of the second.
-RESTRICTING = _words("on over in inside within for if when whenever where provided near around")
+RESTRICTING = _words("on over in inside within for if when whenever where provided near around with as let ,")
 RANGES = _words(
     "positive negative nonnegative even odd interval between near around small large region support "
-    "inside outside range neighbourhood neighborhood less greater below above"
+    "inside outside range neighbourhood neighborhood less greater"
 )
 CLAUSE_ENDS = _words(", . ; : then we let so")

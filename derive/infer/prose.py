@@ -15,7 +15,7 @@ from derive.elaborate.expressions.nodes import is_bold, is_transposed
 from derive.elaborate.mentions import Said, members, space
 from derive.elaborate.premises import renamed_constants
 from derive.infer import phrases
-from derive.infer.introductions import RENEWALS, introductions, is_a_matrix_in_effect
+from derive.infer.introductions import KINDS, RENEWALS, introductions, is_a_matrix_in_effect
 from derive.infer.phrases import Cue
 from derive.infer.tagging import Word, look_up, sentences, tagged
 from derive.syntax import Formula, Node, Prose, spell
@@ -108,7 +108,7 @@ def read_prose(prose: Prose) -> Reading:
     if len(all_sentences) == 1 and all(word in phrases.LINKS for word in first):
         cue = "same"
     looks_back = look_up(phrases.AFTERTHOUGHTS, first, 0)[0] is not None
-    if any(hint.word in RENEWALS for hint in hints) and all_sentences[0][-1] != ".":
+    if first[:1] == ["for"] and first[-1] != "." and any(hint.word in RENEWALS for hint in hints):
         looks_back = False  # "For a general A," opens the next case
     return Reading(tuple(dict.fromkeys(hints)), tuple(relations), cue, frozenset(supposed), looks_back)
 
@@ -228,6 +228,8 @@ class _Sentence:
 
     def introduced(self) -> Iterator[Hint]:
         for word, (name, *others), formula in introductions(self.words):
+            if word in KINDS and _is_supposed(self.words, self.words.index(formula)):
+                continue
             yield Hint(word, (name,), tuple(others), formula)
             if is_a_matrix_in_effect(word, name):
                 yield Hint("matrix", (name,), (), formula)

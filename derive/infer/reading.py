@@ -247,20 +247,30 @@ class Reader:
 
     def _describe(self, subjects: Sequence[Expr], word: str) -> None:
         for letter in filter(None, map(letter_of, subjects)):
-            if word in DISTRIBUTIONS or letter not in self._described:
+            if word in DISTRIBUTIONS or self._described.get(letter, "premise") == "premise":
                 self._described[letter] = word
+
+    def _describe_by(self, line: Line, left: Expr) -> None:
+        """Notes the x of x = 3, and the capitals of a premise such as AB = BA."""
+        if left.op == "letter" and customs.is_number(line.site.right.node):
+            self._describe([left], "number")
+        elif letter_of(left) is None and line.passage.cue in ("premise", "definition"):
+            letters = (part for part in left.walk() if part.op == "letter")
+            self._describe([each for each in letters if nodes.is_capital(each.data.name)], "premise")
 
     def _renew(self, letters: Letters, hint: Hint) -> None:
         """Makes the letter a new one, if something was said of the old one that the hint leaves behind."""
-        name = spell(hint.subjects[0])
-        if (letter := letters.find(name)) is None or letter.parameters:
+        subject, name = hint.subjects[0], spell(hint.subjects[0])
+        is_member = subject.kind == "sub" and hint.word != "general"  # "for all xᵢ" are the same ones
+        letter = letters.find(name) or (letter_of(letters(subject)) if is_member else None)
+        if letter is None or (letter.parameters and not is_member):
             return
         said = self._described.get(letter, "")
-        if hint.word in DISTRIBUTIONS:
+        if hint.word in (*DISTRIBUTIONS, "redrawn"):
             is_over = said in DISTRIBUTIONS and said != hint.word
         else:
             is_over = bool(said) or (hint.word == "arbitrary" and name in letters.survey.given)
-        if is_over:
+        if is_over and (said, hint.word) != ("premise", "anew"):
             letters.renew(named(letter), letter.shape)
 
     def _lines(self, passage: Passage, letters: Letters) -> Iterator[Line | Remark]:
@@ -301,8 +311,8 @@ class Reader:
         except (*UNREADABLE, ShapeError) as error:
             line.failure = unread(error)
             return
-        if site.op == "=" and site.before is None and customs.is_number(site.right.node):
-            self._describe(line.stated.parts[:1] if nodes.is_name(site.left.node) else (), "number")
+        if site.op == "=" and site.before is None:
+            self._describe_by(line, line.stated.parts[0])
         line.has_other_readings = bool(letters.doubts)
         line.is_loose = any(map(binders.is_unspecified, site.parts))
         passage = line.passage

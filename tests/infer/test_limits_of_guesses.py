@@ -280,6 +280,28 @@ PAGES = {
         "v",
     ),
     "another base": (r"Logarithms are to base ?. So $$ s = \log(e^u) = u $$", "$e$", "2"),
+    "a law and then a density": (NORMAL + r"Suppose $?$ has the density $g$. " + SECOND_MOMENT, "V", "U"),
+    "a law and then another of its family": (
+        NORMAL + r"If $?$ is normal with mean 3, " + SECOND_MOMENT,
+        "V",
+        "U",
+    ),
+    "a law of a family and then any sample": (
+        r"Let $U_i \sim N(0, 1)$. $$ E[U_i] = 0 $$ "
+        r"Let $?_1, \dots, ?_n$ be any sample. $$ s = E[U_i^2] = 1 $$",
+        "V",
+        "U",
+    ),
+    "a premise and then all matrices": (
+        r"Suppose $A B = B A$. $$ (A B)^2 = A^2 B^2 $$ For ? matrices $A$ and $B$, $$ C = A B - B A = 0 $$",
+        "these",
+        "all",
+    ),
+    "the domain of a map": (r"Let $g : [0, 1] \to \mathbb{R}$ be $$ g(u) = 2 u $$ " + AREA, "1", "3"),
+    "a bound after a comma": (r"Let $g(u) = 2 u$, $0 < u < 1$. " + AREA, "1", "3"),
+    "a bound that is beyond reading": (r"Let $g(u) = 2 u$ for $|?| < 1$. $$ s = g(3) = 6 $$", "c", "u"),
+    "a bound on an index": (r"Let $a_i = 2 i$ for $i \le 3$. $$ s = a_? = 2 (?) $$", "2", "5"),
+    "a letter with an imaginary part": (r"Let $z = a + ? b$. $$ s = |z|^2 = z^2 $$", "c", "i"),
     "a bar that is no mean": (
         r"Let $\bar{u}$ be the ?. $$ s = \sum_{i=1}^n (u_i - \bar{u}) = 0 $$",
         "mean",

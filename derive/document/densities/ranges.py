@@ -58,11 +58,11 @@ def overstretched(
     """An equation that the step uses at a point which may lie beyond the bounds that it came with."""
     parts = list(subterms(*terms_of(claim), *(equation.relation.rhs for equation in used)))
     for equation in used:
-        if _is_of_one_point(equation, parts):
+        if _is_of_one_point(equation, parts) or _leaves_its_place(equation, parts):
             return equation
         bounds = _bounds(equation)
         side = terms_of(equation.hypothesis.fact)[0]
-        own = set(side.args[1:] if side.style == "call" else ()).difference(variables_of(claim))
+        own = set(side.args[1:] if side.op == "apply" else ()).difference(variables_of(claim))
         kept = [b for b in bounds if line.bounded.isdisjoint(v.name for v in _letters(b))]
         facts = (
             *line.bounds,
@@ -72,7 +72,7 @@ def overstretched(
         )
         given = [Hypothesis(fact) for fact in dict.fromkeys(facts) if _is_a_sign(fact)]
         for bound in bounds:
-            is_met = bound in kept or bound in line.bounds or not _letters(bound).isdisjoint(own)
+            is_met = bound in kept or bound in line.bounds or not own.isdisjoint(variables_of(bound))
             needs = [] if is_met else [bound]
             needs += _at_points(bound, side, parts)
             if any(_may_fail(need, given, memory) for need in needs):
@@ -81,14 +81,13 @@ def overstretched(
 
 
 def _is_of_one_point(equation: Equation, parts: Sequence[Term]) -> bool:
-    """Whether an f(x) = … that is for some x only is used elsewhere, or the density p(x) for that of a y."""
+    """Whether an f(x) = … that picks out an x is used elsewhere, or the density p(x) for that of a y."""
     side = terms_of(equation.hypothesis.fact)[0]
     if side.style != "call" or len(side.args) != 2 or side.args[1].op != "symbol" or not equation.source:
         return False
     (head, letter), words = side.args, equation.source[0].site.lead_in
     points = {p.args[1] for p in parts if p.style == "call" and p.args[0] is head}
-    is_of_a_point = _AT_A_POINT.search(words) and not equation.source[0].passage.is_inline
-    if not equation.is_proved and (is_of_a_point or equation.source[0].is_confined):
+    if not equation.is_proved and _AT_A_POINT.search(words) and not equation.source[0].passage.is_inline:
         return points != {letter} or any(p.op in VARYING and head in p.free for p in parts)
     others = (
         point
@@ -96,6 +95,23 @@ def _is_of_one_point(equation: Equation, parts: Sequence[Term]) -> bool:
         if point.op == "symbol" and stem(point.name.rstrip("'")) != stem(letter.name)
     )
     return head.name == "p" and "polynomial" not in words and any(others)
+
+
+def _leaves_its_place(equation: Equation, parts: Sequence[Term]) -> bool:
+    """Whether a formula whose range only words give is used at another point, or under an integral."""
+    side = terms_of(equation.hypothesis.fact)[0]
+    if equation.is_proved or not equation.source or not equation.source[0].is_confined or not side.style:
+        return False
+    is_integrated = any(part.op == "integral" and side.args[0] in part.free for part in parts)
+    return is_integrated or any(use is not side for use in _uses(side, parts))
+
+
+def _uses(side: Term, parts: Sequence[Term]) -> Iterator[Term]:
+    """Each value of the side's function, or each numbered member of its family."""
+    for part in parts if side.op == "apply" else ():
+        is_alike = part.op == "apply" and part.args[0] is side.args[0] and len(part.args) == len(side.args)
+        if is_alike and (side.style == "call" or not any(index.free for index in part.args[1:])):
+            yield part
 
 
 def _is_a_sign(fact: Fact) -> bool:
@@ -116,19 +132,20 @@ def _bounds(equation: Equation) -> list[Relation]:
 
 def _at_points(bound: Relation, side: Term, parts: Sequence[Term]) -> Iterator[Relation]:
     """The bound on the x of f(x) = …, at each other point where f is taken, and at each end of its range."""
-    calls = (p for p in parts if p.style == side.style == "call" and p.args[0] is side.args[0])
-    for call in (call for call in calls if len(call.args) == len(side.args)):
+    for call in _uses(side, parts):
         for letter, point in zip(side.args[1:], call.args[1:], strict=True):
             is_a_draw = (
                 call.args[0].name == "p" and point.style == "subscript" and point.args[0].name == letter.name
             )
-            if letter not in _letters(bound) or point.shape != letter.shape or is_a_draw:
+            if letter not in variables_of(bound) or point.shape != letter.shape or is_a_draw:
                 continue
             around = [p for p in parts if p.op in ("integral", "sum") and call in subterms(p.args[0])]
             ends = [end for p in around if p.args[1] is point for end in p.args[2:]]
             for at in (at for at in ends or [point] if at is not letter):
                 smaller, larger = terms_of(bound)[:: 1 if bound.sign in "<≤" else -1]
-                yield relate(substitute(smaller, {letter: at}), "≤", substitute(larger, {letter: at}))
+                need = relate(substitute(smaller, {letter: at}), "≤", substitute(larger, {letter: at}))
+                if side.style == "call" or not variables_of(need):  # an x₂ is taken to exist, whatever n is
+                    yield need
 
 
 def _may_fail(need: Relation, given: Sequence[Hypothesis], memory: Memory) -> bool:

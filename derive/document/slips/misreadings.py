@@ -116,7 +116,7 @@ def has_other_algebra(line: Line) -> bool:
         has_two_bases
         or _has_cross_products(parts)
         or has_a_convolution(parts)
-        or _has_the_imaginary_unit(sides)
+        or has_the_imaginary_unit(sides)
     )
 
 
@@ -160,7 +160,7 @@ def _has_a_call_read_as_a_product(parts: Sequence[Node], line: Line) -> bool:
     )
 
 
-def _has_the_imaginary_unit(sides: Sequence[Node]) -> bool:
+def has_the_imaginary_unit(sides: Sequence[Node]) -> bool:
     """Whether i or j is a factor or an entry, and never an index."""
     parts = [node for side in sides for node in side.walk()]
     scripts = [node for node in parts if node.kind == "big"]
