@@ -92,7 +92,7 @@ class Reasoner:
         inherited = outer.known if outer and section.part.name != "quotation" else None
         self.known: Knowledge = Knowledge(section, reader, inherited)
         self.bounds: Bounds = Bounds(reader, outer.bounds if outer else None)
-        self.kinds: Kinds = Kinds(outer.kinds if outer else None)
+        self.kinds: Kinds = Kinds(section, outer.kinds if outer else None)
         self.suspects = Suspects(section, reader, memory)
         self._declared = {line.site for line in section.lines if line.site.outcome is not None}
         self._recalled: dict[Line, Outcome] = {}

@@ -1,8 +1,9 @@
-"""The letters that the text calls something other than real numbers, and the steps that forget it."""
+"""The letters that the text calls something other than real constants, and the steps that forget it."""
 
 from __future__ import annotations
 
 from collections.abc import Container, Iterable, Iterator
+from functools import cached_property
 from itertools import pairwise
 
 from derive import typeset
@@ -10,7 +11,7 @@ from derive.document.slips.misreadings import has_the_imaginary_unit
 from derive.elaborate.expressions import nodes
 from derive.elaborate.mentions import members
 from derive.infer.prose import Hint
-from derive.infer.reading import Line
+from derive.infer.reading import Line, Section
 from derive.syntax import spell
 from derive.terms import UNIT, Origin, Relation, Term, bare, is_length
 
@@ -18,20 +19,35 @@ from derive.terms import UNIT, Origin, Relation, Term, bare, is_length
 class Kinds:
     """What the text has called its letters so far, in a section and in those around it."""
 
-    def __init__(self, outer: Kinds | None) -> None:
+    def __init__(self, section: Section, outer: Kinds | None) -> None:
+        self._section = section
         self._kinds: dict[str, str] = dict(outer._kinds) if outer else {}
-        self.dependent: set[tuple[str, str]] = set(outer.dependent) if outer else set()
+        self._dependent: set[tuple[str, str]] = set(outer._dependent) if outer else set()
+        self._substituted: set[tuple[str, str]] = set()
+
+    @cached_property
+    def _slopes(self) -> set[tuple[str, str]]:
+        parts = (part for line in self._section.lines for part in line.site.parts)
+        slopes = (part.args for part in parts if part[:2] == ("derivative", "d"))
+        return {(spell(args[0]), spell(args[-1])) for args in slopes if nodes.is_name(args[0])}
+
+    def depends(self, y: str, x: str) -> bool:
+        """Whether words have said so, an x = g(y) stood before, or the section has a dy/dx."""
+        return (y, x) in self._dependent or (y, x) in self._substituted or (y, x) in self._slopes
 
     def hear(self, hint: Hint) -> None:
         name = spell(hint.subjects[0])
         if hint.word == "dependent":
-            self.dependent.add((name, spell(hint.values[0])))
+            self._dependent.add((name, spell(hint.values[0])))
         else:
             self._kinds[name] = hint.word
 
     def meet(self, line: Line) -> None:
-        """Notes the members of ℂ, of ℝ, or of what was called a group, and the z of z = a + ib."""
+        """Notes a substitution, the z of z = a + ib, and the members of ℂ, of ℝ or of a group."""
         left, right = line.site.sides
+        if line.site.op == "=" and nodes.is_name(left) and not nodes.is_name(right):  # x = y may name a point
+            names = set(nodes.symbols(right))
+            self._substituted.update((name, spell(left)) for name in names if len(names) == 1)
         is_sum = line.site.op == "=" and left.kind == "symbol" and right.kind == "add"
         if is_sum and has_the_imaginary_unit([term for term in right.args if term.kind == "product"]):
             self._kinds[left.text] = "complex"

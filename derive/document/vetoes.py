@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, takewhile
+from itertools import chain
 
 from derive import typeset
 from derive.document.kinds import Kinds
@@ -40,44 +40,29 @@ def vetoed(line: Line, section: Section, kinds: Kinds) -> Outcome | None:
         return None
     doubts: Iterable[str] = ()
     if outcome.verdict is Verdict.FOLLOWS:
-        doubts = chain(_varying(line, section, kinds), kinds.doubts(line), _partial_means(line, outcome))
+        doubts = chain(_varying(line, kinds), kinds.doubts(line), _partial_means(line, outcome))
     if outcome.verdict in (Verdict.FOLLOWS, Verdict.PROVED) and not line.passage.declared:
         doubts = chain(doubts, _other_base(line, outcome.claim, section))
     why = next(iter(doubts), None)
     return unknown(Cause.MISSING_CONTEXT, why, next(iter(line.claims), outcome.claim)) if why else None
 
 
-def _varying(line: Line, section: Section, kinds: Kinds) -> Iterator[str]:
-    """Each y that is held fixed as x varies, though dy/dx or yₓ is written, x = y/2, or words tie them."""
-    parts = line.subterms
+def _varying(line: Line, kinds: Kinds) -> Iterator[str]:
+    """Each y that is held fixed as x varies, though yₓ is written or the section ties y to x."""
+    parts, given = line.subterms, line.letters.survey.given
     applied = {(part.args[0], x) for part in parts if part.op == "apply" for x in part.free}
     pairs = ((y, part.args[1]) for part in parts if part.op == "derivative" for y in part.args[0].free)
     held = [pair for pair in pairs if pair not in applied]
     outside = [y for claim in line.claims for side in terms_of(claim) for y in exposed(side)]
     inside = [letter for part in parts if part.op in MOMENTS for letter in part.free]
     held += ((y, x) for y in outside if y in inside for x in inside if x not in outside)
-    if not held:
-        return
-    sides = (side.node for other in section.lines for side in (other.site.left, other.site.right))
-    slopes = (part.args for side in sides for part in side.walk() if part[:2] == ("derivative", "d"))
-    said = {(spell(args[0]), spell(args[-1])) for args in slopes if nodes.is_name(args[0])}
-    scripted = (part for part in line.site.parts if part.kind == "sub")
-    explained = {*_OF_A_LAW, *line.letters.survey.given}
-    said.update((spell(y), spell(y.args[1])) for y in scripted if nodes.core(y).text not in explained)
-    said.update(kinds.dependent, _substitutions(line, section))
+    scripted = (part for part in (line.site.parts if held else ()) if part.kind == "sub")
+    unexplained = (y for y in scripted if (name := nodes.core(y).text) not in given and name not in _OF_A_LAW)
+    written = {(spell(y), spell(y.args[1])) for y in unexplained}
     for y, x in held:
-        is_open = y.origin is Origin.INFERRED and y is not x and y.name not in line.letters.survey.given
-        if is_open and (y.name, x.name) in said:
+        is_open = y.origin is Origin.INFERRED and y is not x and y.name not in given
+        if is_open and ((y.name, x.name) in written or kinds.depends(y.name, x.name)):
             yield f"it holds if {typeset.text(y)} is constant, but that depends on {typeset.text(x)}"
-
-
-def _substitutions(line: Line, section: Section) -> Iterator[tuple[str, str]]:
-    """The y and the x of each earlier x = g(y). An x = y may only name a point."""
-    for other in takewhile(lambda each: each is not line, section.lines):
-        left, right = other.site.sides
-        if other.site.op == "=" and nodes.is_name(left) and not nodes.is_name(right):
-            names = set(nodes.symbols(right))
-            yield from ((name, spell(left)) for name in names if len(names) == 1)
 
 
 def _other_base(line: Line, claim: Claim, section: Section) -> Iterator[str]:

@@ -75,7 +75,8 @@ def _may_be_premise(site: Site) -> bool:
 
 def is_remark(site: Site) -> bool:
     """Whether this follows "where", "since" or the like."""
-    is_led_in = site.chain.link == "where" or bool(_CONNECTIVE.fullmatch(site.chain.words))
+    chain = site.chain
+    is_led_in = chain.link == "where" or bool(chain.words and _CONNECTIVE.fullmatch(chain.words))
     return is_led_in and _may_be_premise(site)
 
 

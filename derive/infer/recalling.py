@@ -12,6 +12,7 @@ from derive.syntax import RelationChain, spell
 _GIVING = ("=", ":=", "≡")
 _EXERCISES = ("exercise", "example", "case")
 _MOST_NEW = 1  # letters that a definition may have beyond those of the step
+_MOST_VALUES = 20  # of one chain, besides its first
 
 Definitions = dict[str, list[tuple[Site, Passage]]]  # the signs of the latest chain that starts with a name
 
@@ -48,6 +49,7 @@ def _note(passage: Passage, part: Part, latest: Definitions) -> None:
                 latest[name] = []
             if is_lasting and site.op in _GIVING and site.formula is site.first.formula:
                 latest.setdefault(name, []).append((site, passage))
+                del latest[name][1:-_MOST_VALUES]
 
 
 def _needed(site: Site, latest: Definitions, visible: set[str]) -> Iterator[Passage | Said]:

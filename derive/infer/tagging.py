@@ -20,6 +20,7 @@ Word = str | Formula
 
 _WORD = re.compile(r"(?:[a-z]\.){2,}[a-z]?|(?:eqs?|vs|cf)\.|[^\W\d_]+|[.,:;!?]")
 _LONGEST = 5  # words in a phrase
+_LONGEST_SENTENCE = 300  # words, each of which is compared with the others
 _NAMING = ("=", ":=", "≡", "in", "~", "!=", ">", ">=", "≻", "⪰")
 
 
@@ -37,7 +38,8 @@ def sentences(prose: Prose) -> Iterator[list[Word]]:
     for part in prose.parts:
         for word in _WORD.findall(part.lower()) if isinstance(part, str) else [part]:
             sentence.append(word)
-            if word in (".", "?", "!") or (isinstance(word, Formula) and word.text.rstrip().endswith(".")):
+            is_end = word.text.rstrip().endswith(".") if isinstance(word, Formula) else word in ".?!"
+            if is_end or len(sentence) == _LONGEST_SENTENCE:
                 yield sentence
                 sentence = []
     if sentence:
