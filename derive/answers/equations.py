@@ -111,17 +111,22 @@ def _put(term: Term, values: Values) -> Term:
 
 
 def _candidates(
-    zeros: list[Term], unknowns: list[Term], context: Context, algebra: Algebra
+    zeros: list[Term], unknowns: list[Term], context: Context, algebra: Algebra, known: Values | None = None
 ) -> Iterator[Values]:
-    """Unproved solutions: one unknown at a time while an equation is linear in it, the rest by `algebra`."""
-    normal = [reduced(zero, context, unknowns) for zero in zeros] if unknowns else []
+    """Unproved solutions: one unknown at a time while an equation is linear in it, the rest by `algebra`.
+
+    `known` has the normal forms of the equations that the last substitution may have left alone.
+    """
+    known = known or {}
+    normal = [known.get(zero) or reduced(zero, context, unknowns) for zero in zeros] if unknowns else []
     if all(map(build.is_zero, normal)):
         yield {}
         return
     for at, unknown, value in _steps(zeros, normal, unknowns, context):
         rest = [_put(zero, {unknown: value}) for zero in zeros[:at] + zeros[at + 1 :]]
         others = [other for other in unknowns if other is not unknown]
-        found = list(_candidates(rest, others, context, algebra))
+        kept = {zero: form for zero, form in zip(zeros, normal, strict=True) if not mentions(form, unknown)}
+        found = list(_candidates(rest, others, context, algebra, kept))
         yield from ({unknown: _put(value, values), **values} for values in found)
         if found or unknown.is_scalar:
             return
@@ -135,7 +140,7 @@ def _steps(
     """An equation, an unknown that it gives, and the value. Values free of other unknowns come first."""
     later = []
     for at, zero in enumerate(zeros):
-        for unknown in unknowns:
+        for unknown in (each for each in unknowns if mentions(normal[at], each)):
             if unknown.is_scalar and not zero.is_scalar and (len(unknowns) > 1 or is_explicit(zero)):
                 continue  # this is one equation for each entry
             value = _isolated(zero, normal[at], unknown, context)

@@ -123,7 +123,6 @@ def independence(
 
 
 def information_of(scope: Scope, members: Sequence[Term]) -> Information:
-    wholes = [subject(member) for member in members if is_every_member(member)]
-    return Information(
-        scope, [scope.translate(member) for member in members if not indices_of(member)], wholes
-    )
+    indexed = {member for member in members if member.contains("index") and indices_of(member)}
+    wholes = [subject(member) for member in members if member in indexed and is_every_member(member)]
+    return Information(scope, [scope.translate(m) for m in members if m not in indexed], wholes)

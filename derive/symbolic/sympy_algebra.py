@@ -20,6 +20,7 @@ from derive.terms import Property, Term, UnsupportedError, subterms
 
 MAX_NODES = 400
 MAX_SUMMAND = 8
+MAX_FACTORED = 16  # symbols; SymPy factors densely, in a time that grows steeply with their number
 _ARITHMETIC = ("add", "neg", "mul", "div", "power", "group")
 
 
@@ -63,7 +64,8 @@ class SymPyAlgebra:
             expression = problem.expression(term)
             if expression.has(TrigonometricFunction):
                 expression = _entrywise(sympy.trigsimp, expression)
-            forms = [expression, *(_entrywise(tidy, expression) for tidy in (sympy.factor, sympy.expand))]
+            factor = sympy.factor if len(expression.free_symbols) <= MAX_FACTORED else sympy.factor_terms
+            forms = [expression, *(_entrywise(tidy, expression) for tidy in (factor, sympy.expand))]
             if expression.has(sympy.exp):
                 forms += [_entrywise(_with_powers_joined, form) for form in forms]
             yield from [problem.term(form) for form in forms]

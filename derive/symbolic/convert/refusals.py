@@ -39,13 +39,15 @@ def require_explicit(body: Term, symbol: Term, context: Context) -> None:
 
 def require_assumable(fact: Fact, variables: Variables) -> None:
     """Refuses a hypothesis that would say more than is meant, or deny what a symbol says of itself."""
-    for symbol, known in variables.narrowed().items():
-        index = variables.terms[symbol]
+    for index in (v for v in variables_of(fact) if v.op == "index" and v in variables.symbols):
+        known = variables.assumptions(symbol := variables.symbols[index])
         words = [word for word in ("even", "odd", "prime", "composite") if known.get(word)]
-        if words and index.op == "index" and index in variables_of(fact) and not is_restriction(fact):
+        if words and not is_restriction(fact):
             raise UnsupportedError(f"derive does not support a hypothesis on every {words[0]} {symbol}")
+    if not isinstance(fact, Relation) or fact.sign == "≠":
+        return
     drawn = [term for s, term in variables.terms.items() if is_random_symbol(s) and s.pspace.args]
-    if not drawn or not isinstance(fact, Relation) or fact.sign == "≠":
+    if not drawn:
         return
     outside = {letter for side in terms_of(fact) for letter in exposed(side)}
     names = " and ".join(typeset.text(term) for term in drawn if term in variables_of(fact))

@@ -136,9 +136,9 @@ def _tilted(
         return
     alone = [x for x in claimed if x in laws.stated and x not in laws.families and network.lineage(x) == [x]]
     named = [x for x in alone if x.is_scalar and rows.family(laws.stated[x][0].law)]
+    with_kin = {x for other in network.laws for x in network.lineage(other)[1:]}
     for pair in combinations(named, 2):
-        has_kin = any(x in network.lineage(other) for x in pair for other in network.laws if other is not x)
-        if pair not in laws.apart and not has_kin:
+        if pair not in laws.apart and with_kin.isdisjoint(pair):
             yield Network(network.laws, tilted=pair)
 
 

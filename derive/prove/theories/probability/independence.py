@@ -54,13 +54,19 @@ def _needed_at(search: ProofSearch, values: Sequence[Poly], *polys: Poly) -> tup
 
 def _needed(search: ProofSearch, members: Sequence[Term], *polys: Poly) -> tuple[int, ...] | None:
     """The fewest members of which these polynomials are functions."""
-    side = list(range(len(members)))
-    if not information_of(search.scope, members).fixes(*polys):
-        return None
-    for at in list(side):
-        if information_of(search.scope, [members[other] for other in side if other != at]).fixes(*polys):
-            side.remove(at)
-    return tuple(side)
+
+    def suffice(side: Sequence[int]) -> bool:
+        return information_of(search.scope, [members[at] for at in side]).fixes(*polys)
+
+    def without(side: list[int], some: Sequence[int]) -> list[int]:
+        """Most members are not needed, so they are left out by halves."""
+        if suffice(rest := [at for at in side if at not in some]):
+            return rest
+        half = len(some) // 2
+        return without(without(side, some[:half]), some[half:]) if half else side
+
+    everyone = range(len(members))
+    return tuple(without(list(everyone), everyone)) if suffice(everyone) else None
 
 
 def dropped(
