@@ -17,7 +17,7 @@ from derive.pool import cores
 # Processes come first: on Linux a child's peak memory starts from that of the parent that forked it.
 PARTS = {
     **dict.fromkeys(("start", "page", "folder", "book", "chapters", "headings"), "processes"),
-    **dict.fromkeys(("notebook", "watch", "scale", "sheets"), "processes"),
+    **dict.fromkeys(("notebook", "watch", "scale", "subjects", "sheets"), "processes"),
     **dict.fromkeys(("pcr", "answers", "fixed_sizes", "editor", "against_sympy"), "calls"),
     **dict.fromkeys(("against_integrate", "against_math_verify", "slowest"), "calls"),
 }

@@ -115,6 +115,18 @@ class _Numbered(Template):
     delimiter = "#"
 
 
+# One paragraph for each subject, with no directive.
+SUBJECTS = {
+    "integrals": r"So $$ s_{#k} = \int_0^\infty #k x^2 e^{-x} dx = 2 \cdot #k $$",
+    "series": r"So $$ s_{#k} = \sum_{j=0}^\infty \frac{#k t^j}{j!} = #k e^t $$",
+    "laws": r"Let $X \sim \mathrm{Gamma}(a, #k b)$. Then $$ E[X] = \frac{a}{#k b} $$",
+    "densities": r"So $$ #k p(x \mid y) = \frac{#k p(y \mid x) p(x)}{p(y)} $$",
+    "optima": r"So $$ s_{#k} = \min_x ((x - a)^2 + #k) = #k $$",
+    "derivatives": r"So $$ s_{#k} = \frac{d}{dx} (#k a x^2) = 2 \cdot #k a x $$",
+    "slips": r"So $$ s_{#k} = (#k a + b_{#k})^2 = #k^2 a^2 - 2 \cdot #k a b_{#k} + b_{#k}^2 $$",
+}
+
+
 def _numbered(text, k):
     return _Numbered(text).safe_substitute(k=k)
 
@@ -128,6 +140,11 @@ def steps(count, start=2):
     """A TeX document of `count` true steps."""
     displays = (f"\\[ {_numbered(_STEPS[at % len(_STEPS)], start + at)} \\]\n" for at in range(count))
     return _DECLARATIONS + "".join(displays)
+
+
+def paragraphs(subject, count):
+    """A page of Markdown with one section, which has `count` paragraphs on one of `SUBJECTS`."""
+    return "\n\n".join(_numbered(SUBJECTS[subject], k + 2) for k in range(count))
 
 
 def hypotheses(count):

@@ -178,6 +178,21 @@ def scale(run):
         )
 
 
+def subjects(run):
+    def row(what, subject, *flags):
+        small, large = (
+            timed(*DERIVE, "check", "-j1", *flags, _write(run.folder / "subject.md", text), repeats=1)
+            for text in (inputs.paragraphs(subject, count) for count in (50, 500))
+        )
+        ratio = large.seconds / small.seconds
+        measured = f"{ratio:.1f} times ({duration(large.seconds)}), {large.megabytes:.0f} MB"
+        return Row(f"500 displays against 50: {what}", measured, "12 times", ratio <= 12)
+
+    yield from (row(subject, subject) for subject in inputs.SUBJECTS)
+    yield row("slips, with `--diff`", "slips", "--diff")
+    yield row("derivatives, with `--suggest`", "derivatives", "--suggest")
+
+
 def sheets(run):
     repeats = min(run.repeats, 3)
     built = timed(*DERIVE, "build", "--no-pdf", "--output", run.folder / "output", repeats=repeats)

@@ -169,7 +169,8 @@ def memberships(subject: Node, collection: Node, formula: Formula) -> Iterator[H
 
 def factors_named(words: str, formula: Formula) -> Iterator[Hint]:
     """What the name of a decomposition among these words says of the factors in A = U D Vᵀ."""
-    kinds = [name.lastgroup for name in phrases.DECOMPOSITION.finditer(words[-_MOST_RECALLED:])]
+    words = words[-_MOST_RECALLED:] if any(chain.signs for chain in formula.chains) else ""
+    kinds = [name.lastgroup for name in phrases.DECOMPOSITION.finditer(words)]
     if not kinds:
         return
     kind = kinds[-1]

@@ -33,6 +33,9 @@ def readable_errors() -> Iterator[None]:
         raise ShapeError(typeset.shape_error(error).replace("{", "{{").replace("}", "}}")) from None
 
 
+_MOST_UNKNOWNS = 400
+
+
 def _listed(items: Any) -> list[Any]:
     return sorted(items, key=str) if isinstance(items, set | frozenset) else listed(items)
 
@@ -158,6 +161,8 @@ def solve(equations: Any, unknowns: Any = None, given: Any = ()) -> Solutions:
         if len(unknowns) != 1:
             raise TypeError("name the unknowns, as in solve(equation, x): the equations do not say which")
     keys = [key for u in _listed(unknowns) for key in (u if isinstance(u, sympy.MatrixBase) else [u])]
+    if len(keys) > _MOST_UNKNOWNS:
+        raise UnsolvedError(f"{len(keys):,} unknowns are more than the limit of {_MOST_UNKNOWNS}")
     with readable_errors():
         bridge = Bridge(*stated, *keys, given=given)
         relations = [relation for equation in stated for relation in _relations(equation, bridge)]

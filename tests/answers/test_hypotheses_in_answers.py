@@ -1,5 +1,7 @@
 """An answer takes every hypothesis into account, or there is a refusal that says what is missing."""
 
+from itertools import pairwise
+
 import pytest
 import sympy as sp
 from sympy import Eq, Identity, Limit, MatrixSymbol, OneMatrix, Sum, Symbol, Trace, exp, log, symbols
@@ -84,3 +86,14 @@ def test_an_answer_prints_alike_through_sympy_and_through_derive():
 def test_solutions_and_results_print_alike_too():
     for item in (solve(x**2 - 1), solve(x**2 - 1)[0], check(x + x, 2 * x)):
         assert sp.latex(item) == derive.latex(item)
+
+
+def test_a_long_system_is_solved_and_one_past_the_limit_is_refused():
+    def system(count):
+        unknowns = symbols(f"v:{count}", real=True)
+        return [unknowns[0] - 1, *(after - before - 1 for before, after in pairwise(unknowns))], unknowns
+
+    equations, unknowns = system(30)
+    assert solve(equations, unknowns)[0][unknowns[-1]] == 30
+    with pytest.raises(UnsolvedError, match="limit of 400"):
+        solve(*system(401))

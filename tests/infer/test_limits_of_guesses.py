@@ -339,3 +339,15 @@ def test_a_logarithm_of_a_number_heeds_the_base_that_the_text_names(base, verdic
 def test_a_row_of_a_system_need_not_follow_from_the_one_above(words, verdict):
     rows = r"$$ \begin{aligned} a x + b y + c z &= d w \\ a x + b y &= d w + c z \end{aligned} $$"
     assert verdicts(f"{words} {rows}")[-1] == verdict
+
+
+def test_a_sentence_past_the_limit_still_says_what_stands_at_its_end():
+    page = "Let $c$ be" + " very" * 400 + r" small, and let $A$ be ?. $$ B = A - A^T = 0 $$"
+    assert verdicts(page.replace("?", "symmetric"))[-1] == "follows"
+    assert verdicts(page.replace("?", "square"))[-1] != "follows"
+
+
+def test_a_chance_of_more_events_than_the_limit_is_unknown():
+    events = [f"A_{{{k}}}" for k in range(41)]
+    union, total = r" \cup ".join(events), " + ".join(f"P({event})" for event in events)
+    assert verdicts(f"$$ s = P({union}) = {total} $$")[-1] == "unknown"

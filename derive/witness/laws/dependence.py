@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import chain, combinations, islice
 from random import Random
 from typing import TYPE_CHECKING
@@ -20,9 +21,10 @@ from derive.terms import (
     subject,
     symbols_of,
 )
-from derive.witness.finding import BeyondError
+from derive.witness.finding import BeyondError, LimitError
 from derive.witness.laws import rows
 from derive.witness.laws.network import Law, Network
+from derive.witness.laws.scope import MOST_CELLS
 from derive.witness.patterns import symbols_in
 
 if TYPE_CHECKING:
@@ -36,6 +38,8 @@ _LEFT_OUT = 0.4  # the share of the edges that a sparser graph lacks
 
 def networks(laws: Laws, parts: Sequence[Term], claimed: Sequence[Term]) -> list[Network]:
     """Sparser ones may meet an equation between densities, such as p(z | x, y) = p(z | y)."""
+    if len(laws.invented) > MOST_CELLS:
+        raise LimitError(f"the letters without a law pass the limit of {MOST_CELLS} variables")
     found = [_network(laws, seed) for seed in range(_GRAPHS if laws.invented and laws.checks else 1)]
     if _is_entangled(laws, found[0]):
         raise BeyondError("symbols that are independent have distributions that depend on each other")
@@ -89,7 +93,8 @@ def _network(laws: Laws, seed: int) -> Network:
 def _is_entangled(laws: Laws, network: Network) -> bool:
     """Whether it breaks a hypothesis. The members of an i.i.d. family are independent given their law."""
     pairs = ((a, b) for a, b in laws.apart if a in network.laws and b in network.laws)
-    if any(not set(network.lineage(a)).isdisjoint(network.lineage(b)) for a, b in pairs):
+    lineage = cache(network.lineage)
+    if any(not set(lineage(a)).isdisjoint(lineage(b)) for a, b in pairs):
         return True
     for letter in laws.split:
         is_whole = network.laws[letter][0].term is letter and letter not in laws.families
