@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from derive.elaborate import statements
@@ -102,8 +103,8 @@ class Site:
     def sides(self) -> tuple[Node, Node]:
         return self.left.node, self.right.node
 
-    @property
-    def parts(self) -> list[Node]:
+    @cached_property
+    def parts(self) -> Sequence[Node]:
         """Every node of the two sides."""
         return [*self.left.node.walk(), *self.right.node.walk()]
 

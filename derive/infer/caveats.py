@@ -21,12 +21,12 @@ def _disclaims(words: list[Word]) -> bool:
 
 def disclaims_next(prose: Prose) -> bool:
     """As in "it is tempting to write"."""
-    return any(map(_disclaims, list(sentences(prose))[-1:]))
+    return any(map(_disclaims, sentences(prose)[-1:]))
 
 
 def disclaims_last(prose: Prose) -> bool:
     """As in "which is absurd"."""
-    first = next(sentences(prose), [])
+    first = next(iter(sentences(prose)), [])
     return bool(first) and first[0] in phrases.BACK_REFERENCES and _disclaims(first[:_VERDICT_WITHIN])
 
 
@@ -37,12 +37,12 @@ def is_brief(prose: Prose) -> bool:
 
 def is_complete(prose: Prose) -> bool:
     """Whether the last sentence has ended, without pointing to what comes next."""
-    return any(last[-1] == "." and phrases.POINTERS.isdisjoint(last) for last in list(sentences(prose))[-1:])
+    return any(last[-1] == "." and phrases.POINTERS.isdisjoint(last) for last in sentences(prose)[-1:])
 
 
 def varies_next(prose: Prose) -> bool:
     """As in "for the other class" or "dropping the factor": an old letter may name a new quantity."""
-    last_two = list(sentences(prose))[-2:]
+    last_two = sentences(prose)[-2:]
     has_equation = any(sign.op == "=" for f in prose.formulas for chain in f.chains for sign in chain.signs)
     if not has_equation and any(sentence[0] == "let" and "be" in sentence for sentence in last_two):
         return True  # a new setting
@@ -64,13 +64,13 @@ def _restricting(words: list[Word]) -> list[Clause]:
 
 
 def restrictions_of_next(prose: Prose) -> list[Clause]:
-    open_ends = (last for last in list(sentences(prose))[-1:] if last[-1] != ".")
+    open_ends = (last for last in sentences(prose)[-1:] if last[-1] != ".")
     return [clause for last in open_ends for clause in _restricting(last[-_REACH:])]
 
 
 def restrictions_of_last(prose: Prose) -> list[Clause]:
     is_new = isinstance(prose.parts[0], str) and prose.parts[0].lstrip()[:1].isupper()
-    return [] if is_new else _restricting([",", *next(sentences(prose), [])[:_REACH]])
+    return [] if is_new else _restricting([",", *next(iter(sentences(prose)), [])[:_REACH]])
 
 
 def restrictions(prose: Prose) -> dict[Formula, list[Clause]]:

@@ -87,7 +87,7 @@ def read_prose(prose: Prose) -> Reading:
     relations: list[tuple[Formula, Cue]] = []
     supposed: list[Formula] = []
     cue: Cue = ""
-    all_sentences = list(sentences(prose))
+    all_sentences = sentences(prose)
     told = ""  # the words so far
     for sentence in all_sentences:
         told = " ".join([told[-_MOST_RECALLED:], *(word for word in sentence if isinstance(word, str))])

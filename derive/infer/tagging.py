@@ -8,7 +8,8 @@ R  a set of reals, after "in" or "of"     .  any other formula    the rest: see 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from derive.elaborate.mentions import members, sizes, space
@@ -33,17 +34,16 @@ class TaggedPhrase(NamedTuple):
     plural: bool = False
 
 
-def sentences(prose: Prose) -> Iterator[list[Word]]:
-    sentence: list[Word] = []
+@lru_cache(maxsize=4)
+def sentences(prose: Prose) -> Sequence[list[Word]]:
+    found: list[list[Word]] = [[]]
     for part in prose.parts:
         for word in _WORD.findall(part.lower()) if isinstance(part, str) else [part]:
-            sentence.append(word)
+            found[-1].append(word)
             is_end = word.text.rstrip().endswith(".") if isinstance(word, Formula) else word in ".?!"
-            if is_end or len(sentence) == _LONGEST_SENTENCE:
-                yield sentence
-                sentence = []
-    if sentence:
-        yield sentence
+            if is_end or len(found[-1]) == _LONGEST_SENTENCE:
+                found.append([])
+    return found if found[-1] else found[:-1]
 
 
 def look_up(table: Mapping[tuple[str, ...], T], words: Sequence[Word], at: int) -> tuple[T | None, int]:

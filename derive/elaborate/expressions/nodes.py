@@ -81,7 +81,7 @@ def rewritten(node: Node, change: Callable[[Node], Node | None]) -> Node:
     if new is not None or not node.args:
         return node if new is None else new
     args = tuple([rewritten(arg, change) for arg in node.args])
-    return Node(node.kind, node.text, args, node.start, node.end)
+    return node if args == node.args else Node(node.kind, node.text, args, node.start, node.end)
 
 
 def letters_with_next(parts: Iterable[Node]) -> Iterator[tuple[Node, Node]]:

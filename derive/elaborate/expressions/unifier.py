@@ -58,8 +58,9 @@ class Unifier:
                 trail.append(name)
                 size = self._values[name]
                 name = open_name(size)
-            self._values.update(dict.fromkeys(trail, size))
-            if name:
+            for passed in trail[:-1]:
+                self._values[passed] = size
+            if name or size == UNIT:
                 return size
         known = {name: self.find(self._values[name]) for name in size.names if name in self._values}
         return size.substitute(known) if known else size

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from functools import lru_cache
 from math import asinh, ceil, floor
 
 from flint import arb
@@ -12,6 +13,7 @@ from derive.witness.analysis.batch import NOUGHT, Batch, Column, is_costly, magn
 from derive.witness.analysis.stretches import FAR, NEAR, Stretch, lasting_sign
 from derive.witness.evaluate.environment import Environment
 from derive.witness.evaluate.matrices import Value, entries
+from derive.witness.evaluate.scalars import precision
 from derive.witness.finding import DivergentError, NoValueError
 
 UNSETTLED = "a numerical integral did not settle"
@@ -51,6 +53,7 @@ class Profile:
         self.tolerance = arb(10) ** -integrand.env.instance.digits
         self.values: dict[float, Value] = {}
         self.sizes: dict[float, arb] = {}
+        self._peak: float = 0
         reach = _FIRST_LOOK if integrand.is_costly else len(_OUTWARDS)
         self._look([0, *(side * u for side in (-1, 1) for u in _OUTWARDS[:reach])])
         for side in (-1, 1):
@@ -65,16 +68,14 @@ class Profile:
     def _look(self, us: list[float]) -> None:
         for u, value in zip(us, self.integrand.weighted(*self.stretch.points(us)), strict=True):
             self.values[u], self.sizes[u] = value, magnitude(value)
+        self._peak = max((self._peak, *us), key=lambda u: self.sizes[u].abs_lower())
 
     def _mass(self, u: float) -> arb:
         """Roughly the integral from here to the next point."""
         return self.sizes[u] * (1 + abs(u))
 
-    def _peak(self) -> float:
-        return max(self.sizes, key=lambda u: self.sizes[u].abs_lower())
-
     def _negligible(self) -> arb:
-        return self.sizes[self._peak()].abs_lower() * self.tolerance / 1000
+        return self.sizes[self._peak].abs_lower() * self.tolerance / 1000
 
     def divergence(self, side: int) -> int:
         """The sign of the infinity that the integral tends to at this end, or 0 if that is not evident."""
@@ -84,7 +85,7 @@ class Profile:
 
     def reach(self, side: int) -> tuple[float, arb]:
         """How far to go on this side of the peak, and a bound for what is left out."""
-        peak, negligible = self._peak(), self._negligible()
+        peak, negligible = self._peak, self._negligible()
         line = sorted((u for u in self.sizes if side * u >= side * peak), reverse=side < 0)
         # Where cancellation has taken all its digits, a value says nothing.
         sharp = [u for u in line if self.sizes[u].rad() * (1 + abs(u)) <= negligible + self.sizes[u] / 1000]
@@ -103,7 +104,7 @@ class Profile:
     def centre(self) -> tuple[float, float]:
         """The peak, and how far from it the integrand has not yet fallen much."""
         for _ in range(_ZOOMS):
-            peak, line = self._peak(), sorted(self.sizes)
+            peak, line = self._peak, sorted(self.sizes)
             k = line.index(peak)
             if not 0 < k < len(line) - 1:
                 break
@@ -112,6 +113,12 @@ class Profile:
                 return peak, min(peak - line[k - 1], line[k + 1] - peak, 1)
             self._look([peak + (u - peak) * share for u in steep for share in (0.25, 0.5)])
         raise NoValueError(UNSETTLED)
+
+
+@lru_cache(maxsize=8192)
+def _sinh_cosh(t: float) -> tuple[arb, arb]:
+    with precision():
+        return arb(t).sinh_cosh()
 
 
 def over_stretch(profile: Profile) -> Value:
@@ -131,7 +138,7 @@ def over_stretch(profile: Profile) -> Value:
     whole, mass, agreed = None, NOUGHT, 0
     for level in range(_LEVELS):
         ks = range(ceil(start / step), floor(stop / step) + 1)
-        ts = [arb(k * step).sinh_cosh() for k in ks if k % 2 or not level]
+        ts = [_sinh_cosh(k * step) for k in ks if k % 2 or not level]
         points, rates = stretch.at_distances([(centre + width * sinh).exp() for sinh, _ in ts])
         values = integrand.weighted(points, [rate * cosh for rate, (_, cosh) in zip(rates, ts, strict=True)])
         weight = arb(width) * step
