@@ -20,6 +20,7 @@ from derive.terms import (
     Fact,
     Gaussian,
     Relation,
+    Sign,
     Term,
     bare,
     build,
@@ -37,6 +38,7 @@ from derive.verify.ranges import unproved_limit
 from derive.verify.result import FALSE
 from derive.verify.review import Review
 
+_STRICT: dict[Sign, Sign] = {"≤": "<", "<": "<", "≥": ">", ">": ">"}
 _INEXACT = ("function", "constant", "integral", "series", "expect", "optimum")
 _COUNTING = ("factorial", "binomial", "abs", "max", "min")
 
@@ -84,8 +86,15 @@ def hidden_gaps(review: Review) -> Iterator[str]:
     claim = review.unfolded
     is_inexact = any(part.op in _INEXACT for part in review.parts[review.claim])
     denied = denial(claim) if is_inexact and isinstance(claim, Relation) else None
-    if denied and prove(denied, review.context, QUICK).theorem:
+    if denied and not _has_room(claim, review.context) and prove(denied, review.context, QUICK).theorem:
         yield f"it holds to all the digits that were computed, but {typeset.text(denied)} has a proof"
+
+
+def _has_room(claim: Fact, context: Context) -> bool:
+    """Whether an inequality holds by a clear margin on an instance, so that its denial can have no proof."""
+    if not isinstance(claim, Relation) or claim.sign not in _STRICT:
+        return False
+    return bool(witness.check_once(replace(claim, sign=_STRICT[claim.sign]), context))
 
 
 def _is_whole(term: Term, integers: Collection[Term]) -> bool:

@@ -138,10 +138,13 @@ class Batch:
                 return _combined(operator.add, map(self.column, term.args))
             case "mul":
                 return self._product(term)
+            case "div" if not self.varies(term.args[1]):
+                share = 1 / self.column(term.args[1])[0]
+                return [x * share for x in self.column(first)]
             case "div":
-                return [x * (1 / y) for x, y in zip(*map(self.column, term.args), strict=True)]
+                return [x * (UNITY / y) for x, y in zip(*map(self.column, term.args), strict=True)]
             case "inverse" if term.is_scalar:
-                return [1 / x for x in self.column(first)]
+                return [UNITY / x for x in self.column(first)]
             case "power" if term.is_scalar:
                 return self._power(term)
             case "power" if build.as_size(term.args[1]) is not None:

@@ -135,13 +135,14 @@ def over_stretch(profile: Profile) -> Value:
     start, stop = asinh((low - centre) / width), asinh((high - centre) / width)
     is_nested = integrand.is_costly or any(variable.op == "symbol" for variable in integrand.env.bound)
     step, needed = 0.5, 2 if integrand.env.instance.is_careful and not is_nested else 1
+    middle, unit = arb(centre), arb(width)
     whole, mass, agreed = None, NOUGHT, 0
     for level in range(_LEVELS):
         ks = range(ceil(start / step), floor(stop / step) + 1)
         ts = [_sinh_cosh(k * step) for k in ks if k % 2 or not level]
-        points, rates = stretch.at_distances([(centre + width * sinh).exp() for sinh, _ in ts])
+        points, rates = stretch.at_distances([(middle + unit * sinh).exp() for sinh, _ in ts])
         values = integrand.weighted(points, [rate * cosh for rate, (_, cosh) in zip(rates, ts, strict=True)])
-        weight = arb(width) * step
+        weight = unit * step
         before, part = whole, total(values) * weight
         whole = part if before is None else before * 0.5 + part
         mass = mass / 2 + total(map(magnitude, values)) * weight

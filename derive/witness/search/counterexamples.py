@@ -47,6 +47,7 @@ _MOST_DOUBTS = 12  # trials on which the claim may fail, before the search for a
 _TRIAL_WORK = 20
 _STUCK = 6  # trials without an informative instance, before equations are solved numerically
 _CLIMBS = 4
+_WORK_WITH_CLIMBS = 90_000  # no climb starts past it but the first, which finds nearly all that climbs find
 _FEW = 12
 _UNMET_SIZES = 3
 _FURTHER_WORK = 40_000  # for each further kind of instance
@@ -168,7 +169,7 @@ class CounterexampleSearch:
             if failure is not None and failure.is_sure and (found := self._confirm(failure)):
                 return found
             self.work += start.instance.work
-            if self.work > 2 * MAX_SEARCH_WORK:
+            if self.work > _WORK_WITH_CLIMBS:
                 break
         return None
 
