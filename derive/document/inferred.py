@@ -114,7 +114,7 @@ class Reasoner:
                 with contained(self.warnings, entry.place):
                     for fact in background.of_remark(entry, self.reader):
                         known.learn(fact, entry.place)
-            else:
+            elif gate(self.section):
                 with contained(self.warnings, entry.site.place, [entry.site]):
                     self._meet(entry)
                     if entry.passage.is_goal and entry.site.chain.link != "where" and not opens_a_case(entry):

@@ -9,12 +9,13 @@ import pickle
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from functools import partial
 from typing import Any
 
 from derive.infer import Section
 from derive.verify import Memory
 
-Gate = Callable[[Section], bool]  # asked before a section is entered
+Gate = Callable[[Section], bool]  # asked before a section is entered, and again before each of its lines
 Walk = Callable[[Gate], object]
 Path = tuple[Section, ...]  # from the root to a section
 
@@ -48,7 +49,7 @@ def _with_scouts(paths: list[Path], walk: Walk, memory: Memory) -> Iterator[Gate
     ]
 
     def enter(section: Section) -> bool:
-        reached.value = numbers[section]
+        reached.value = max(reached.value, numbers[section])
         # One that is killed as it writes would leave half a message to wait for.
         with suppress(Empty):
             while all(scout.exitcode in (None, 0) for scout in scouts):
@@ -78,15 +79,26 @@ def _scout(share: list[tuple[int, Path]], walk: Walk, memory: Memory, answers: A
     from derive.pool import become_worker
 
     become_worker()
+    handed = memory.count()
+
+    def hand_over() -> None:
+        nonlocal handed
+        if new := memory.since(handed):
+            handed = memory.count()
+            answers.put(pickle.dumps(new))
+
+    def gate(path: Path, section: Section) -> bool:
+        hand_over()  # line by line, since the true walk may come to this section before it is done
+        return section in path
+
     for number, path in share:
         if number <= reached.value:
             return
         if next(path[-1].lines, None) is None:
             continue
         before = [(line, line.site.outcome, line.claims) for section in path for line in section.lines]
-        known = memory.count()
         with suppress(Exception):  # the true walk meets the same fault, and reports it
-            walk(path.__contains__)
-            answers.put(pickle.dumps(memory.since(known)))
+            walk(partial(gate, path))
+            hand_over()
         for line, outcome, claims in before:
             line.site.outcome, line.claims = outcome, claims

@@ -45,7 +45,7 @@ class Memory:
 
     def since(self, count: int) -> dict[object, Any]:
         """The answers that came after the first `count`."""
-        return dict(islice(self._current.items(), count, None))
+        return dict(islice(reversed(self._current.items()), len(self._current) - count))
 
     def learn(self, answers: dict[object, Any]) -> None:
         self._earlier.update(answers)
