@@ -37,10 +37,10 @@ def settings(prove: Prover, section: Section, reader: Reader) -> Iterator[Prover
     for meaning in meanings(reader, known, [*sides, *theirs]):
         if (read := meaning.read(line, *sides)) is None or _is_misread(read, known):
             continue
-        new = {old: _reread(old, meaning) for old in (*earlier, above) if old and not _leads_to(old, line)}
-        if (key := (read.claims, [new[old].relation for old in near])) in seen:
+        if (key := (read.claims, [_reread(old, meaning).relation for old in near])) in seen:
             continue
         seen.append(key)
+        new = {old: _reread(old, meaning) for old in (*earlier, above) if old and not _leads_to(old, line)}
         false = [old.source[1] for old in new if old.source and _is_false(old, new[old], reader, memory)]
         new = {old: each for old, each in new.items() if not any(_rests_on(old, row) for row in false)}
         there = copy(known)
