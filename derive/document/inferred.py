@@ -20,7 +20,7 @@ from derive.document.scouting import Gate, scouted
 from derive.document.slips.indices import repeated_number, wrong_index
 from derive.document.slips.labels import mislabelled
 from derive.document.slips.suspects import Suspects
-from derive.document.slips.typos import lost_braces, wrong_letter
+from derive.document.slips.typos import holds_with_a_longer_sum, lost_braces, wrong_letter
 from derive.document.special_functions import recalled_definitions
 from derive.document.vetoes import vetoed
 from derive.elaborate.expressions.analysis import integrals
@@ -267,6 +267,9 @@ class Reasoner:
         has_held = any(trial.has_held for trial in trials)
         found = None if has_held else self._mending(prove, role, failing)
         if found is not None and found.hypothesis is None:
+            if holds_with_a_longer_sum(prove, self.reader):
+                why = "it holds if a sum takes in the term after it; brackets would tell"
+                return unknown(Cause.AMBIGUOUS, why, line.claims[0])
             return self.suspects.suspect(prove, found)
         if clash := self.suspects.clash(prove, role):
             return clash

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from derive.elaborate.expressions import nodes
 from derive.elaborate.sites import Site
 from derive.infer.equations import Equation, Equations, symbols
 from derive.infer.reading import Line
@@ -220,7 +221,7 @@ class Role:
             return site.before is None or self.names_something
         if site.before is not None:
             is_set_to_zero = isinstance(claim, Relation) and not claim.rhs.free and cue == "condition"
-            return is_set_to_zero or self.names_something
+            return is_set_to_zero or (self.names_something and not self._goes_on_from_a_chance)
         if self.follows_on:
             return False
         if gives_a_moment(claim) and cue != "consequence" and site.chain.link in ("list", "first"):
@@ -236,6 +237,13 @@ class Role:
             or (is_special_case(claim) and bool(self.atoms))
             or (self.names_something and not self.follows_on and cue != "consequence")
         )
+
+    @property
+    def _goes_on_from_a_chance(self) -> bool:
+        """A chain that has come to P(X > c) works it out, and does not define it."""
+        head, *rest = nodes.factors(self.line.site.left.node)
+        is_chance = head.kind == "probability" or (head.text == "P" and len(rest) == 1)
+        return is_chance and any(part.kind == "relation" for part in self.line.site.left.node.walk())
 
     def _is_noise(self, letter: Term) -> bool:
         """Whether this display or the last has the letter as a term of a model, as y = Xβ + ε has."""

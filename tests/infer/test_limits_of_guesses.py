@@ -351,3 +351,14 @@ def test_a_chance_of_more_events_than_the_limit_is_unknown():
     events = [f"A_{{{k}}}" for k in range(41)]
     union, total = r" \cup ".join(events), " + ".join(f"P({event})" for event in events)
     assert verdicts(f"$$ s = P({union}) = {total} $$")[-1] == "unknown"
+
+
+@pytest.mark.parametrize(("constant", "verdict"), [("n b", "unknown"), ("2 b", "suspect")])
+def test_a_sum_without_brackets_may_take_in_the_next_term(constant, verdict):
+    page = rf"So $$ s = \sum_{{i=1}}^n a x_i + b = a \sum_{{i=1}}^n x_i + {constant} $$"
+    assert verdicts(page)[-1] == verdict
+
+
+def test_a_chance_in_the_middle_of_a_chain_is_worked_out_and_not_defined():
+    page = r"So $$ P(M = 1) = P(|Y| \ge c) = P(|m + Z| \ge c) = P(m + Z \le -c) - P(m + Z \ge c) $$"
+    assert verdicts(page) == ["stated", "unknown", "unknown"]

@@ -1,24 +1,29 @@
-"""Slips that no edit of one term mends: lost braces, and a letter that is wrong throughout."""
+"""What no edit of one term mends: lost braces or brackets, and a letter that is wrong throughout."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice, pairwise
 
 from derive.document.attempts import Prover
 from derive.document.slips.doubts import length
 from derive.document.slips.misreadings import has_other_algebra
 from derive.elaborate import rewrites
+from derive.elaborate.expressions import nodes
+from derive.elaborate.expressions.nodes import joined, made
 from derive.elaborate.sites import Side
 from derive.infer import Reader, Role, analysis
 from derive.infer.background import has_moment
 from derive.infer.reading import Sides
+from derive.syntax import Node
 from derive.terms import Relation, Term, are_written_alike, terms_of
 from derive.verify import Edit, Repair
 
 # As in x^n-1 (1 - x) and x^11: the last 1 would be a factor, which nobody writes.
 _UNBRACED = re.compile(r"\^((?:\\[a-zA-Z]+|[a-zA-Z]) ?[-+] ?1(?= *(?:\(|\\left|[a-zA-Z]))|\d{2,})")
+_MOST_EXTENSIONS = 4
 _LEAST_FOR_A_RENAMING = 10  # letters and numbers
 
 
@@ -33,6 +38,35 @@ def wrong_letter(prove: Prover, role: Role, reader: Reader) -> Repair | None:
     """The letter, in all the places of another on the right, under which the step is proved."""
     edits = ((prove.line.site.right, *edit) for edit in _renamed(prove, role))
     return _first_proved(edits, prove, role, reader)
+
+
+def holds_with_a_longer_sum(prove: Prover, reader: Reader) -> bool:
+    """Whether Σ xᵢ − μ on the left is meant as Σ (xᵢ − μ). On the right, it has more likely lost an n."""
+    left, right = prove.line.site.sides
+    return any(_proved(prove, reader, (new, right)) for new in islice(_extended(left), _MOST_EXTENSIONS))
+
+
+def _sum_in(term: Node) -> int | None:
+    """The place of its last sum among the factors of a product."""
+    factors = term.args[:-1] if term.kind == "product" else ()
+    return max((at for at, each in enumerate(factors) if each[:2] == ("big", "sum")), default=None)
+
+
+def _extended(side: Node) -> Iterator[Node]:
+    """The side with the next term taken into one of its sums."""
+    for total in (part for part in side.walk() if part.kind == "add"):
+        for at, (term, following) in enumerate(pairwise(total.args)):
+            product = term.args[0] if term.kind == "neg" else term
+            if (start := _sum_in(product)) is not None:
+                body = made("add", joined(product.args[start + 1 :]), following)
+                factors = *product.args[: start + 1], made("group", body, text="(")
+                longer = _put(term, product, joined(factors))
+                terms = (*total.args[:at], longer, *total.args[at + 2 :])
+                yield _put(side, total, made("add", *terms) if len(terms) > 1 else longer)
+
+
+def _put(whole: Node, old: Node, new: Node) -> Node:
+    return nodes.rewritten(whole, lambda node: new if node is old else None)
 
 
 def _first_proved(
