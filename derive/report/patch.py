@@ -22,10 +22,12 @@ def render(reports: Sequence[Report], settings: Settings) -> bytes:
         for found in diagnostics(report, settings):
             if found.edit and found.level != "none" and not found.is_meant_wrong:
                 edits.setdefault(found.edit.file, set()).add(found.edit)
-    parts: list[str] = []
+    # Neither tool follows a path that leads out of its folder.
+    folder = os.path.commonpath([os.getcwd(), *(os.path.dirname(os.path.abspath(file)) for file in edits)])
+    parts = [] if folder == os.getcwd() else [f"Apply this patch in {os.path.relpath(folder)}\n"]
     for file, own in edits.items():
         old = unsaved[file] if file in unsaved else Path(file).read_bytes().decode("utf-8", "surrogateescape")
-        parts += _diff(file, old, _repaired(old, sorted(own)))
+        parts += _diff(Path(os.path.relpath(file, folder)).as_posix(), old, _repaired(old, sorted(own)))
     return "".join(parts).encode("utf-8", "surrogateescape")
 
 
@@ -44,8 +46,7 @@ def _repaired(text: str, edits: Sequence[Replacement]) -> str:
     return "".join((*pieces, text[reached:]))
 
 
-def _diff(file: str, old: str, new: str) -> Iterator[str]:
-    name = Path(os.path.relpath(file)).as_posix()
+def _diff(name: str, old: str, new: str) -> Iterator[str]:
     names = [f"{side}/{name}" for side in "ab"]
     if re.search(r'[\x00-\x1f"\\]', name):
         names = [

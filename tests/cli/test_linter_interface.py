@@ -37,6 +37,16 @@ def test_the_diff_applies_and_no_file_is_changed(tmp_path, name, start, end, las
     assert (tmp_path / name).read_bytes() == saved.replace(SLIP.encode(), TRUE.encode())
 
 
+def test_the_diff_of_a_file_above_says_where_it_applies(tmp_path):
+    (tmp_path / "below").mkdir()
+    (tmp_path / "a.tex").write_text(f"{LET}\n{SLIP}\n")
+    command = (sys.executable, "-m", "derive", "check", "--diff", "../a.tex")
+    diff = subprocess.run(command, cwd=tmp_path / "below", capture_output=True).stdout
+    assert diff.startswith(b"Apply this patch in ..\n")
+    subprocess.run(("git", "apply"), cwd=tmp_path, input=diff, check=True)
+    assert (tmp_path / "a.tex").read_text() == f"{LET}\n{TRUE}\n"
+
+
 def test_the_diff_leaves_what_is_silenced_or_meant(command, write):
     assert command("check", "--diff", write("a.tex", SLIP + " % derive: ignore", "% derive: wrong", SLIP))[
         :2

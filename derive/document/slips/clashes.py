@@ -18,7 +18,7 @@ from derive.terms import (
 )
 
 _NUMERALS = ("number", "zeros", "ones")
-_NEAR = 12  # steps
+NEAR = 12  # steps that count as being around another
 
 
 class Clashes:
@@ -57,9 +57,9 @@ class Clashes:
         names = {letter.name for part in clash.operands for letter in part.free if letter.op == "symbol"}
         at = self._positions[line]
         above = [
-            each for each in self._lines[max(at - _NEAR, 0) : at] if each.site.formula is line.site.formula
+            each for each in self._lines[max(at - NEAR, 0) : at] if each.site.formula is line.site.formula
         ]
-        near = (each for each in (*above, *self._lines[at : at + _NEAR]) if not each.passage.is_inline)
+        near = (each for each in (*above, *self._lines[at : at + NEAR]) if not each.passage.is_inline)
         users = [each for each in near if names <= _names_in(each.site)]
         chains = {each.site.first for each in users}
         return len(chains) <= 1 or any(each.claims and not each.any_clash for each in users)

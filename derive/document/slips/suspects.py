@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from derive import typeset
 from derive.document.attempts import Prover
-from derive.document.slips.clashes import Clashes, is_symbolic
+from derive.document.slips.clashes import NEAR, Clashes, is_symbolic
 from derive.document.slips.evidence import Setting, SlipEvidence
 from derive.document.slips.grounds import is_meant, loses_a_property, without_laws
 from derive.document.slips.likeness import length
@@ -38,7 +38,6 @@ from derive.terms import (
 from derive.verify import Cause, Memory, Outcome, Repair, Verdict, unknown
 
 _SINCE = re.compile(r"(?i)\b(since|because)\W*$")
-_NEAR = 12  # steps
 
 
 class Suspects:
@@ -115,7 +114,7 @@ class Suspects:
     def _sides_near(self, line: Line) -> tuple[list[Node], list[Node]]:
         """Those written before its right side, and those after it."""
         at = self._positions[line.site]
-        earlier, later = self._sites[max(at - _NEAR, 0) : at + 1], self._sites[at + 1 : at + _NEAR + 1]
+        earlier, later = self._sites[max(at - NEAR, 0) : at + 1], self._sites[at + 1 : at + NEAR + 1]
         return _sides_of(earlier)[:-1], _sides_of(later)
 
     def edit(self, claim: Claim, prove: Prover, role: Role) -> Repair | None:
@@ -178,7 +177,7 @@ class Suspects:
     def _said_below(self, line: Line) -> Iterator[tuple[Term, ...]]:
         """The sides of each equation in the words after the display, or after a "since"."""
         at = self._positions[line.site]
-        later = (self.lines[site] for site in self._sites[at + 1 : at + _NEAR])
+        later = (self.lines[site] for site in self._sites[at + 1 : at + NEAR])
         for other in (other for other in later if other.site.formula is not line.site.formula):
             if not other.passage.is_inline and not _SINCE.search(other.site.lead_in):
                 break
