@@ -93,7 +93,7 @@ class Reasoner:
         self.known: Knowledge = Knowledge(section, reader, inherited)
         self.bounds: Bounds = Bounds(reader, outer.bounds if outer else None)
         self.kinds: Kinds = Kinds(section, outer.kinds if outer else None)
-        self.suspects = Suspects(section, reader, memory)
+        self.suspects: Suspects = Suspects(section, reader, memory, outer.suspects if outer else None)
         self._declared = {line.site for line in section.lines if line.site.outcome is not None}
         self._recalled: dict[Line, Outcome] = {}
         self._inner: list[Reasoner] = []

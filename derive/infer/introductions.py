@@ -60,7 +60,7 @@ KINDS = (*_KINDS, "dependent")
 RENEWALS = (*_RENEWALS, *_LAWS.values())
 _CALLED = {
     kind: (
-        rf"(?P<named>{_LISTED}) (?:be|is|are|denotes?) (?:an? |the )?{_MODIFIERS}(?:{nouns})\b",
+        rf"(?<!of )(?P<named>{_LISTED}) (?:be|is|are|denotes?) (?:an? |the )?{_MODIFIERS}(?:{nouns})\b",
         rf"\b(?:{nouns}) (?P<named>{_LISTED})",
     )
     for kind, nouns in _KINDS.items()

@@ -44,6 +44,8 @@ class Clashes:
             return False
         if _is_an_argument(clash.operands[0], line.site):
             return False  # a function of one point is also applied to all the rows of a matrix
+        if any(_is_a_count(operand, line.site) for operand in clash.operands):
+            return False  # its shape is left over from another problem
         if not is_symbolic(clash):
             return True
         if not has_sure_shapes(line):
@@ -90,6 +92,13 @@ def _is_an_argument(operand: Term, site: Site) -> bool:
     calls = (after for _, after in nodes.letters_with_next(parts) if nodes.is_bracket(after, "("))
     names = (nodes.core(call.args[0]).text for call in calls if nodes.is_name(call.args[0]))
     return subject(operand).op == "symbol" and subject(operand).name in names
+
+
+def _is_a_count(operand: Term, site: Site) -> bool:
+    """Whether the operand is a letter that the step has under a factorial or as an exponent."""
+    counts = (part.args[-1] for part in site.parts if part.kind in ("factorial", "sup"))
+    names = {name for count in counts if count.kind != "product" for name in nodes.symbols(count)}
+    return operand.op == "symbol" and operand.name in names - {"T"}
 
 
 def _names_in(site: Site) -> set[str]:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from derive.document.slips.projections import projections
 from derive.document.slips.strength import is_strong
 from derive.repair.edits import Kind, Occurrence
 from derive.repair.search import Proposal, passes
@@ -253,6 +254,16 @@ def _may_be_a_label(evidence: SlipEvidence, edit: Proposal) -> bool:
     return is_member and len(set(term.args)) == len(term.args)
 
 
+def _may_leave_it_alone(evidence: SlipEvidence, edit: Proposal) -> bool:
+    """A projection does nothing to what is in its range, and the text may have said that Aμ = μ."""
+    if edit.kind not in (Kind.FACTOR, Kind.STRAY):
+        return False
+    old, new, setting = edit.at.term, edit.new, evidence.setting
+    possible = set(projections((*old.free, *new.free), setting.projections))
+    is_changed = _occurrences(old, possible) != _occurrences(new, possible)
+    return is_changed or frozenset((old, new)) in setting.equated
+
+
 def _solves_for_zero(evidence: SlipEvidence, edit: Proposal) -> bool:
     """Many things are 0 at a solution, so a part less, a factor more or another 0 shows nothing."""
     if not build.is_zero(evidence.claim.rhs) or not (evidence.premises or evidence.context.definitions):
@@ -272,6 +283,7 @@ DOUBTS: tuple[_Rule, ...] = (
     _narrows_a_sum,
     _may_be_swallowed,
     _may_be_a_label,
+    _may_leave_it_alone,
     _cancels_itself,
     _substitutes_a_letter,
     _changes_an_index,

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from derive import typeset, witness
 from derive.document.slips.doubts import ARITHMETICAL, DOUBTS, TWINS, length, repeated_terms, total_length
+from derive.document.slips.projections import projections, projects
 from derive.document.slips.pruning import EditFilter
 from derive.document.slips.strength import is_strong
 from derive.infer.roles import is_a_property
@@ -39,6 +40,7 @@ from derive.terms import (
     subterms,
     symbols_of,
     terms_of,
+    variables_of,
 )
 from derive.verify import Repair, establish
 
@@ -59,6 +61,7 @@ class Setting(NamedTuple):
     named_sizes: frozenset[str]
     equated: frozenset[frozenset[Term]]  # the pairs of letters that some equation sets equal
     transposed: frozenset[str]  # the letters that the author takes the trouble to transpose
+    projections: frozenset[str]  # the letters that the author takes from an identity matrix
     opaque: frozenset[Term]  # integrals and the like, which may have any value
     is_left_shown: bool  # the step before it holds
     is_above_shown: bool  # the row or the display that it follows on holds
@@ -140,6 +143,8 @@ class SlipEvidence:
             return lacking or (None if edit else self._two_marks(search))
         if self._has_vanishing_terms():
             return None
+        if lacking := self._first_that_helps(self._as_projections()):
+            return lacking
         found = search.described(edit)
         if edit.kind in ARITHMETICAL and not edit.at.is_exponent:
             return found  # nobody changes a sign or a coefficient on the strength of a hypothesis
@@ -201,7 +206,14 @@ class SlipEvidence:
         return any(passes(shorter, self.context) for shorter in likely)
 
     def _lacking_hypothesis(self, mended: Fact, most: int = _MOST_HYPOTHESES) -> Repair | None:
-        for fact in islice(self._usual_hypotheses(mended), most):
+        return self._first_that_helps(islice(self._usual_hypotheses(mended), most))
+
+    def _as_projections(self) -> Iterator[Fact]:
+        letters = variables_of(self.context.unfold_fact(self.claim))
+        return map(projects, projections(letters, self.setting.projections))
+
+    def _first_that_helps(self, hypotheses: Iterable[Fact]) -> Repair | None:
+        for fact in hypotheses:
             extended = self.context.extended(fact)
             if fact == self.claim:
                 advice = "if this is a premise, `derive: given` above the display says so"
@@ -230,7 +242,7 @@ class SlipEvidence:
                 yield fact
         for matrix in _squared(parts):
             yield relate(build.mul(matrix, matrix), "=", matrix)
-            yield relate(build.mul(build.transpose(matrix), matrix), "=", matrix)
+            yield projects(matrix)
 
 
 def _with_one_mark(side: Term) -> Iterator[Term]:

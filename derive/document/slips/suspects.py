@@ -15,6 +15,7 @@ from derive.document.slips.likeness import length
 from derive.document.slips.marks import ChainStep
 from derive.document.slips.miscopies import miscopy
 from derive.document.slips.misreadings import has_other_algebra, may_be_misread
+from derive.document.slips.projections import projection_names
 from derive.document.slips.retyping import Retyper, answer_key
 from derive.document.slips.strength import guessed_notations, is_strong
 from derive.elaborate import rewrites
@@ -41,8 +42,9 @@ _SINCE = re.compile(r"(?i)\b(since|because)\W*$")
 
 
 class Suspects:
-    def __init__(self, section: Section, reader: Reader, memory: Memory) -> None:
+    def __init__(self, section: Section, reader: Reader, memory: Memory, outer: Suspects | None) -> None:
         self.reader, self.memory = reader, memory
+        self._projections: frozenset[str] = outer._projections if outer else projection_names(section)
         self.lines = {line.site: line for line in section.lines}
         self._sites = list(self.lines)
         self._positions = {site: at for at, site in enumerate(self._sites)}
@@ -156,6 +158,7 @@ class Suspects:
             frozenset(self.reader.named_sizes),
             self._equated,
             self._transposed,
+            self._projections,
             self.reader.opaque,
             _is_shown(line.site.before),
             above is not None and above.is_proved,
