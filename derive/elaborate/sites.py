@@ -20,6 +20,7 @@ from derive.verify import Cause, Outcome, Verdict
 
 INDEPENDENT = re.compile(r"(?i)[\s.,;(]*(i\.? ?i\.? ?d|ind|indep|independent(ly)?)[\s.,;)]*")
 _ARROW = re.compile(r"ightarrow|\\implies|⇒")
+_IMPLYING = ("implies", "iff")
 FLAGGED = (Verdict.REFUTED, Verdict.ILL_FORMED, Verdict.SUSPECT)
 
 
@@ -62,6 +63,7 @@ class Site:
     lead_in: str = ""  # the sentence before its display
     lead_out: str = ""  # and a "where" or a "for" that ends its sentence
     differentiated: tuple[str, ...] = ()  # the letters of a derivative that this sentence speaks of
+    said_before: str = ""  # what stands in front of its ⇒, if that has no sign, as "x even" has none
     first: Site = field(init=False)
     statement: list[Site] = field(default_factory=list)  # its chain, and those listed with it
     is_after_law: bool = field(init=False)
@@ -121,7 +123,7 @@ class Site:
 
     @property
     def is_implied(self) -> bool:
-        return self.before is None and self.chain.link in ("implies", "iff")
+        return self.before is None and self.chain.link in _IMPLYING
 
     def require_exact(self) -> None:
         """Raises `UnsupportedError` if a note over the sign weakens the relation."""
@@ -195,6 +197,16 @@ def _opens_next_case(side: Side, last: Site | None) -> bool:
     return opening.above.first.left.source == side.source and bool(_ARROW.search(rest))
 
 
+def _unbracketed(chain: RelationChain, formula: Formula) -> RelationChain:
+    """The x = 0 of (x = 0) ⇒ …"""
+    inner = chain.sides[0].args[0] if is_bracket(chain.sides[0], "(") else chain.sides[0]
+    if chain.signs or inner.kind != "relation" or any(side.kind == "relation" for side in inner.args):
+        return chain
+    start, end = inner.args[0].end, inner.args[1].start
+    start += len(gap := formula.text[start:end]) - len(gap.lstrip())
+    return chain._replace(sides=inner.args, signs=(Sign(inner.text, start, start + len(gap.strip())),))
+
+
 class Sites:
     """Follows chains from one display to the next."""
 
@@ -203,7 +215,15 @@ class Sites:
         self._side: Side | None = None
 
     def of(self, formula: Formula, display: int) -> list[Site]:
-        return [site for chain in formula.chains for site in self.of_chain(formula, chain, display)]
+        sites: list[Site] = []
+        chains = formula.chains
+        if any(chain.link in _IMPLYING for chain in chains):
+            chains = tuple(_unbracketed(chain, formula) for chain in chains)
+        for earlier, chain in zip((None, *chains), chains, strict=False):
+            sites += (own := self.of_chain(formula, chain, display))
+            if own and earlier and chain.link in _IMPLYING and not earlier.signs:
+                own[0].said_before = Side(earlier.sides[0], formula).source.strip()
+        return sites
 
     def of_chain(self, formula: Formula, chain: RelationChain, display: int = 0) -> list[Site]:
         sites: list[Site] = []

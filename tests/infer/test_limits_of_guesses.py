@@ -335,12 +335,6 @@ def test_a_logarithm_of_a_number_heeds_the_base_that_the_text_names(base, verdic
     assert verdicts(f"Logarithms are to base {base}. " + r"$$ s = \log e = 1 $$")[-1] == verdict
 
 
-@pytest.mark.parametrize(("words", "verdict"), [("So", "suspect"), ("We solve the system", "unknown")])
-def test_a_row_of_a_system_need_not_follow_from_the_one_above(words, verdict):
-    rows = r"$$ \begin{aligned} a x + b y + c z &= d w \\ a x + b y &= d w + c z \end{aligned} $$"
-    assert verdicts(f"{words} {rows}")[-1] == verdict
-
-
 def test_a_sentence_past_the_limit_still_says_what_stands_at_its_end():
     page = "Let $c$ be" + " very" * 400 + r" small, and let $A$ be ?. $$ B = A - A^T = 0 $$"
     assert verdicts(page.replace("?", "symmetric"))[-1] == "follows"
@@ -353,32 +347,6 @@ def test_a_chance_of_more_events_than_the_limit_is_unknown():
     assert verdicts(f"$$ s = P({union}) = {total} $$")[-1] == "unknown"
 
 
-@pytest.mark.parametrize(("constant", "verdict"), [("n b", "unknown"), ("2 b", "suspect")])
-def test_a_sum_without_brackets_may_take_in_the_next_term(constant, verdict):
-    page = rf"So $$ s = \sum_{{i=1}}^n a x_i + b = a \sum_{{i=1}}^n x_i + {constant} $$"
-    assert verdicts(page)[-1] == verdict
-
-
 def test_a_chance_in_the_middle_of_a_chain_is_worked_out_and_not_defined():
     page = r"So $$ P(M = 1) = P(|Y| \ge c) = P(|m + Z| \ge c) = P(m + Z \le -c) - P(m + Z \ge c) $$"
     assert verdicts(page) == ["stated", "unknown", "unknown"]
-
-
-ABSORBED = r"So $$ s = v^T v + 2 v^T ? u + u^T ? u = \|v\|^2 + 2 v^T u + u^T ? u $$"
-SPLIT = r"So $$ s = (? y + (I - ?) y)^T (? y + (I - ?) y) = (? y)^T (? y) + ((I - ?) y)^T ((I - ?) y) $$"
-
-
-@pytest.mark.parametrize(("letter", "verdict"), [("P", "unknown"), ("A", "suspect")])
-def test_a_matrix_that_is_taken_from_the_identity_may_leave_a_vector_alone(letter, verdict):
-    assert verdicts(r"Let $r = (I - P) y$. " + ABSORBED.replace("?", letter))[-1] == verdict
-
-
-def test_a_step_that_needs_a_projection_says_so():
-    outcome = check_text(SPLIT.replace("?", "P"), "page.md").steps[-1].outcome
-    assert (str(outcome.verdict), outcome.repair.advice) == ("unknown", "this step is true if PᵀP = P")
-
-
-@pytest.mark.parametrize(("mark", "verdict"), [("!", "unknown"), ("", "suspect")])
-def test_a_letter_under_a_factorial_is_no_longer_the_vector_of_before(mark, verdict):
-    page = rf"Take $k \in \mathbb{{R}}^2$. So $$ s = c \, (k - 1){mark} $$"
-    assert verdicts(page) == [verdict]

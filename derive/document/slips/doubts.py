@@ -34,6 +34,7 @@ _FONTS = re.compile(r"\\(math[a-z]+|boldsymbol|vec|underline|var(?=[a-z]))|[{}]"
 _ACCENTS = re.compile(r"\\(wide)?(hat|tilde)")
 _WORD_BELOW = re.compile(r"_\{\\mathrm\{\w{2,}\}\}$")
 ARITHMETICAL = (Kind.SIGN, Kind.NUMBER)
+_LONGEST_NAME = 2  # letters and numbers
 _LEAST_IN_A_GOAL, _LEAST_FOR_A_COPY, _LEAST_FOR_A_LOOKALIKE = 4, 10, 18
 
 
@@ -212,8 +213,10 @@ def _untransposed(term: Term) -> Term:
 
 
 def _rewrites_the_start(evidence: SlipEvidence, edit: Proposal) -> bool:
-    """The step before has borne the left side out, so an edit that mends it there does so by chance."""
-    return edit.at.side == 0 and evidence.setting.is_left_shown
+    """The step before has borne the left side out, or says what a lone moment such as E[Y²] equals."""
+    setting, left = evidence.setting, evidence.claim.lhs
+    is_named = setting.continues and left.op in MOMENTS and length(left) <= _LONGEST_NAME
+    return edit.at.side == 0 and (setting.is_left_shown or is_named)
 
 
 def _changes_nothing(evidence: SlipEvidence, edit: Proposal) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from derive.document.attempts import Prover
 from derive.document.slips.doubts import total_length
+from derive.document.slips.misreadings import has_a_long_divisor
 from derive.elaborate.premises import is_in_a_system
 from derive.infer import Attempt, Role
 from derive.terms import (
@@ -50,6 +51,8 @@ def is_meant(attempt: Attempt, prove: Prover, role: Role) -> bool:
         names_a_letter = equation.relation.lhs.op == "symbol" and not equation.is_joined
         is_doubtful = equation.unchecked and equation is not role.above and not names_a_letter
         if equation.is_weak or (is_doubtful and not is_long and not prove.line.passage.is_goal):
+            return False
+        if equation.source and not equation.is_proved and has_a_long_divisor(equation.source[1].site.parts):
             return False
         if _keeps_apart(attempt.claim, equation.relation, site.op == "~"):
             return False

@@ -32,7 +32,7 @@ def may_be_misread(line: Line) -> bool:
     parts = line.site.parts
     return (
         has_other_algebra(line)
-        or _has_a_long_divisor(parts)
+        or has_a_long_divisor(parts)
         or _has_a_pair(parts)
         or _has_a_numbered_letter(parts)
         or _has_an_operator_letter(parts)
@@ -80,7 +80,7 @@ def _has_a_trace_of_numbers(parts: Sequence[Node], line: Line) -> bool:
     return has_one and bool(line.claims) and all(term.is_scalar for term in terms)
 
 
-def _has_a_long_divisor(parts: Sequence[Node]) -> bool:
+def has_a_long_divisor(parts: Sequence[Node]) -> bool:
     """As in a / b · c and a / b I, where the last factor may stand above the line or below it."""
     for args in (node.args for node in parts if node.kind == "product"):
         marks = [arg.text for arg in args if arg.kind == "infix"]
