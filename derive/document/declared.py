@@ -261,8 +261,8 @@ class DeclaredSteps:
                     Cause.UNREADABLE,
                     f"it may depend on `{other.left.source}`, whose relation could not be read",
                 )
-            if words := site.statement[0].said_before:
-                return unknown(Cause.UNREADABLE, f"it may depend on `{words}`, which is no relation")
+            if words := site.unread_condition:
+                return unknown(Cause.UNREADABLE, f"it may depend on `{words}`, which is no premise here")
             return self._findings.in_system(site, sites, outcome) or self._findings.of(
                 site, outcome, site.rests_on
             )

@@ -20,6 +20,7 @@ from derive.verify import Cause, Outcome, Verdict
 
 INDEPENDENT = re.compile(r"(?i)[\s.,;(]*(i\.? ?i\.? ?d|ind|indep|independent(ly)?)[\s.,;)]*")
 _ARROW = re.compile(r"ightarrow|\\implies|⇒")
+_CONDITION = re.compile(r"\w ?[=<>] ?[\w\\-]|\bH_")
 _IMPLYING = ("implies", "iff")
 FLAGGED = (Verdict.REFUTED, Verdict.ILL_FORMED, Verdict.SUSPECT)
 
@@ -95,6 +96,12 @@ class Site:
     def is_demanded(self) -> bool:
         """Whether a mark over the sign sets the sides equal."""
         return self.sign.note in ("!", "set")
+
+    @property
+    def unread_condition(self) -> str:
+        """What may confine it, but is no premise: "x even ⇒", or an "x = 0" or an "H₀" over its sign."""
+        notes = (text for text in (self.sign.note, self.chain.words) if _CONDITION.search(text))
+        return next(notes, "") or "".join(first.said_before for first in self.statement[:1])
 
     @property
     def is_independent(self) -> bool:
@@ -221,8 +228,11 @@ class Sites:
             chains = tuple(_unbracketed(chain, formula) for chain in chains)
         for earlier, chain in zip((None, *chains), chains, strict=False):
             sites += (own := self.of_chain(formula, chain, display))
-            if own and earlier and chain.link in _IMPLYING and not earlier.signs:
-                own[0].said_before = Side(earlier.sides[0], formula).source.strip()
+            if own and earlier and chain.link in _IMPLYING:
+                above = own[0].above.statement[0].said_before if own[0].above else ""
+                own[0].said_before = (
+                    above if earlier.signs else Side(earlier.sides[0], formula).source.strip()
+                )
         return sites
 
     def of_chain(self, formula: Formula, chain: RelationChain, display: int = 0) -> list[Site]:

@@ -283,7 +283,7 @@ class Reader:
             moments = customs.stated_moments(site.right.node) if site.op == "~" and is_given else ()
             for word, value in moments if nodes.is_name(site.left.node) and not passage.is_goal else ():
                 yield from self._remarks(letters, Hint(word, (site.left.node,), (value,), site.formula))
-            is_qualified = passage.is_disclaimed or any(first.said_before for first in site.statement[:1])
+            is_qualified = passage.is_disclaimed or bool(site.unread_condition)
             line = Line(site, passage, letters, is_qualified=is_qualified)
             line.shapes_said = tuple(self._shapes_said[letters])
             if site.outcome is None and site.sign.op == "in" and not passage.is_inline:

@@ -72,3 +72,9 @@ def test_a_moment_that_its_chain_has_reached_is_not_edited():
 def test_no_flag_rests_on_an_equation_with_a_doubtful_divisor(value, verdict):
     page = rf"Let $v = {value}$. So $$ w = 2 v m + c^2 = 2 (m - 1) S + c^2 $$"
     assert verdicts(page)[-1] == verdict
+
+
+@pytest.mark.parametrize(("note", "verdict"), [("x = 0", "unknown"), ("H_0", "unknown"), ("(a)", "refuted")])
+def test_a_condition_over_the_sign_leaves_the_step_open(note, verdict):
+    page = rf"<!-- derive: let x, y \in \mathbb{{R}} --> $$ x + y \overset{{{note}}}{{=}} y $$"
+    assert verdicts(page) == [verdict]
