@@ -1,6 +1,7 @@
 """Times every interface, and prints a Markdown table. T is the time of `python -c "import sympy"`."""
 
 import argparse
+import gc
 import os
 import platform
 import sys
@@ -57,6 +58,7 @@ def main():
                 module = import_module(f"benchmarks.{PARTS[part]}")
                 if PARTS[part] == "calls":
                     module.warm_up()
+                    gc.collect()  # or a part pays for what a peer has left behind
                 for row in getattr(module, part)(run):
                     print(row, flush=True)
             except Exception:
