@@ -19,10 +19,11 @@ _OF_A_PLACE = ("on", "over", "within", "inside", "near", "around")
 def confine(line: Line, reader: Reader) -> None:
     """Adds the bounds on its arguments to the line's range, or marks it if they are beyond reading."""
     clauses, claims = line.passage.restrictions, line.claims
-    if not clauses or line.site.op != "=" or not claims or not terms_of(claims[0])[0].style:
+    if not clauses or line.site.op != "=" or not claims or terms_of(claims[0])[0].op != "apply":
         return
     *head, last = nodes.factors(line.site.left.node)
-    arguments = nodes.arguments(last) if head else nodes.split_indices(last.args[1:])
+    is_call = bool(head) and nodes.is_bracket(last, "([")
+    arguments = nodes.arguments(last) if is_call else nodes.split_indices(last.args[1:])
     for letter in filter(nodes.is_name, arguments):
         found = [(clause, [*_bounds(clause, letter)]) for clause in clauses]
         line.range += tuple(
@@ -33,7 +34,7 @@ def confine(line: Line, reader: Reader) -> None:
             if isinstance(claim, Relation)
         )
         if not any(bounds for _, bounds in found):
-            line.is_confined |= any(_confines(clause, letter, bool(head)) for clause in clauses)
+            line.is_confined |= any(_confines(clause, letter, is_call) for clause in clauses)
 
 
 def _chains(clause: Clause) -> list[RelationChain]:

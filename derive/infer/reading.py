@@ -12,12 +12,12 @@ from derive.elaborate import namesakes, statements
 from derive.elaborate.conventions import Conventions
 from derive.elaborate.expressions import binders, customs, nodes
 from derive.elaborate.expressions.analysis import laws
-from derive.elaborate.expressions.analysis.variables import letter_of
-from derive.elaborate.expressions.expr import Expr, Letter, NotationError, named
+from derive.elaborate.expressions.expr import Expr, NotationError
 from derive.elaborate.failures import unread
 from derive.elaborate.places import Notice
 from derive.elaborate.sites import Site
 from derive.elaborate.statements import Reading, Statement
+from derive.infer.descriptions import Descriptions
 from derive.infer.faults import contained
 from derive.infer.introductions import KINDS, RENEWALS
 from derive.infer.letters import Letters
@@ -28,7 +28,6 @@ from derive.infer.settling import Settling
 from derive.infer.survey import Survey
 from derive.syntax import Node, RelationChain, spell
 from derive.terms import (
-    DISTRIBUTIONS,
     OF_SQUARES,
     SCALAR,
     UNIT,
@@ -52,7 +51,6 @@ _SERIALS = count()  # one for each reading of a document
 _MOST_REPLACED = 3
 _GIVING = ("", "definition", "premise")
 _SQUARE = (*OF_SQUARES, "square", "skew", "identity")
-_NO_DESCRIPTIONS = ("square", "random", "constant", "positive", "nonnegative")
 
 Sides = tuple[Node, Node]
 
@@ -153,7 +151,7 @@ class Reader:
         self._quoted: list[tuple[Statement, Site]] = []
         self._shapes_said: dict[Letters, list[Hint]] = {}
         self._taken: set[str] = set()
-        self._described: dict[Letter, str] = {}  # each with its law, or with a word such as "symmetric"
+        self._descriptions = Descriptions()
         self.conventions = Conventions()
         self.named_sizes: set[str] = set()  # by the author, and not by us
         add_recalled(root, {}, set())
@@ -223,7 +221,7 @@ class Reader:
             return [Remark(hint, ())]
         try:
             if hint.word in RENEWALS:
-                self._renew(letters, hint)
+                self._descriptions.renew(letters, hint)
                 return []
             if hint.word in (*SHAPES, "oblong"):
                 self._shapes_said[letters].append(hint)
@@ -235,8 +233,7 @@ class Reader:
         except (*UNREADABLE, ShapeError):
             return []
         shapes = [letters.shapes.visit(expr) for expr in (*remark.subjects, *remark.values)]
-        if hint.word not in _NO_DESCRIPTIONS:
-            self._describe(remark.subjects, hint.word)
+        self._descriptions.note(remark.subjects, hint.word)
         if hint.word in _SQUARE:
             letters.shapes.prefer(*shapes[0])
         elif hint.word == "eigenpair":
@@ -244,34 +241,6 @@ class Reader:
         elif hint.word in ("mean", "variance") and remark.values:
             letters.shapes.prefer(shapes[0].rows, shapes[1].rows)
         return [remark]
-
-    def _describe(self, subjects: Sequence[Expr], word: str) -> None:
-        for letter in filter(None, map(letter_of, subjects)):
-            if word in DISTRIBUTIONS or self._described.get(letter, "premise") == "premise":
-                self._described[letter] = word
-
-    def _describe_by(self, line: Line, left: Expr) -> None:
-        """Notes the x of x = 3, and the capitals of a premise such as AB = BA."""
-        if left.op == "letter" and customs.is_number(line.site.right.node):
-            self._describe([left], "number")
-        elif letter_of(left) is None and line.passage.cue in ("premise", "definition"):
-            letters = (part for part in left.walk() if part.op == "letter")
-            self._describe([each for each in letters if nodes.is_capital(each.data.name)], "premise")
-
-    def _renew(self, letters: Letters, hint: Hint) -> None:
-        """Makes the letter a new one, if something was said of the old one that the hint leaves behind."""
-        subject, name = hint.subjects[0], spell(hint.subjects[0])
-        is_member = subject.kind == "sub" and hint.word != "general"  # "for all xᵢ" are the same ones
-        letter = letters.find(name) or (letter_of(letters(subject)) if is_member else None)
-        if letter is None or (letter.parameters and not is_member):
-            return
-        said = self._described.get(letter, "")
-        if hint.word in (*DISTRIBUTIONS, "redrawn"):
-            is_over = said in DISTRIBUTIONS and said != hint.word
-        else:
-            is_over = bool(said) or (hint.word == "arbitrary" and name in letters.survey.given)
-        if is_over and (said, hint.word) != ("premise", "anew"):
-            letters.renew(named(letter), letter.shape)
 
     def _lines(self, passage: Passage, letters: Letters) -> Iterator[Line | Remark]:
         for site in sorted(passage.rows, key=_is_no_gloss):
@@ -305,7 +274,7 @@ class Reader:
                 line.law = law.family, letters(subject), tuple(map(letters, law.arguments))
                 for expr in (line.law[1], *line.law[2]):
                     letters.shapes.visit(expr)
-                self._describe(line.law[1:2], law.family)
+                self._descriptions.note(line.law[1:2], law.family)
         try:
             with letters.analysing() if line.law and line.law[0] != "normal" else nullcontext():
                 line.stated = statements.shallow(site.elaborated(letters))
@@ -313,7 +282,7 @@ class Reader:
             line.failure = unread(error)
             return
         if site.op == "=" and site.before is None:
-            self._describe_by(line, line.stated.parts[0])
+            self._descriptions.note_equation(line.stated.parts[0], site.right.node, line.passage.cue)
         line.has_other_readings = bool(letters.doubts)
         line.is_loose = any(map(binders.is_unspecified, site.parts))
         passage = line.passage

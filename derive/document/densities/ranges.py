@@ -100,7 +100,7 @@ def _is_of_one_point(equation: Equation, parts: Sequence[Term]) -> bool:
 def _leaves_its_place(equation: Equation, parts: Sequence[Term]) -> bool:
     """Whether a formula whose range only words give is used at another point, or under an integral."""
     side = terms_of(equation.hypothesis.fact)[0]
-    if equation.is_proved or not equation.source or not equation.source[0].is_confined or not side.style:
+    if equation.is_proved or not equation.source or not equation.source[0].is_confined or not side.args:
         return False
     is_integrated = any(part.op == "integral" and side.args[0] in part.free for part in parts)
     return is_integrated or any(use is not side for use in _uses(side, parts))

@@ -59,7 +59,7 @@ class Setting(NamedTuple):
     is_loose: bool  # it has an O(·) or an antiderivative
     guessed_notations: int
     named_sizes: frozenset[str]
-    equated: frozenset[frozenset[Term]]  # the pairs of letters that some equation sets equal
+    equated: frozenset[frozenset[Term]]  # the pairs of sides that some equation sets equal
     transposed: frozenset[str]  # the letters that the author takes the trouble to transpose
     projections: frozenset[str]  # the letters that the author takes from an identity matrix
     opaque: frozenset[Term]  # integrals and the like, which may have any value
