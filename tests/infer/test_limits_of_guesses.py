@@ -350,3 +350,9 @@ def test_a_chance_of_more_events_than_the_limit_is_unknown():
 def test_a_chance_in_the_middle_of_a_chain_is_worked_out_and_not_defined():
     page = r"So $$ P(M = 1) = P(|Y| \ge c) = P(|m + Z| \ge c) = P(m + Z \le -c) - P(m + Z \ge c) $$"
     assert verdicts(page) == ["stated", "unknown", "unknown"]
+
+
+@pytest.mark.parametrize("left", [r"\sum_k w_k", r"\sum_{k=1}^K w_k", "w_k", "g(w)", r"\|w\|"])
+def test_any_left_side_may_have_a_range_in_its_sentence(left):
+    report = check_text(rf"Let ${left} = 1$ for $k > 0$. $$ s = 2 (a + b) = 2 a + 2 b $$", "page.md")
+    assert not report.warnings and str(report.steps[-1].verdict) == "follows"
