@@ -352,7 +352,7 @@ def test_a_chance_in_the_middle_of_a_chain_is_worked_out_and_not_defined():
     assert verdicts(page) == ["stated", "unknown", "unknown"]
 
 
-@pytest.mark.parametrize("left", [r"\sum_k w_k", r"\sum_{k=1}^K w_k", "w_k", "g(w)", r"\|w\|"])
+@pytest.mark.parametrize("left", [r"\max_{W} Q", r"\Pr\{A\} B", "w_k", "g(w)"])
 def test_any_left_side_may_have_a_range_in_its_sentence(left):
-    report = check_text(rf"Let ${left} = 1$ for $k > 0$. $$ s = 2 (a + b) = 2 a + 2 b $$", "page.md")
+    report = check_text(rf"For $k > 0$, $$ {left} = c $$ So $$ s = 2 (a + b) = 2 a + 2 b $$", "page.md")
     assert not report.warnings and str(report.steps[-1].verdict) == "follows"
