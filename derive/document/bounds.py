@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from derive.document.attempts import Prover
-from derive.document.domains import confine
+from derive.document.domains import ORDERS, confine
 from derive.elaborate.expressions import nodes
 from derive.elaborate.sites import Site
 from derive.infer.equations import Equation
@@ -18,7 +18,6 @@ from derive.terms import Claim, Relation, Term, subterms, terms_of, variables_of
 from derive.verify import Cause, Verdict
 
 _LET_LASTS = 4  # displays, outside a theorem
-_ORDERS = ("<", "<=", ">", ">=")
 _ARITHMETIC = ("symbol", "size", "number", "constant", "add", "neg", "mul", "div", "power", "group")
 # Words with which a sentence leaves a bound behind, and those with which it may pass to the other side of it.
 _WIDENING = re.compile(
@@ -144,7 +143,7 @@ def _by_letter(lines: Sequence[Line]) -> dict[Term, _Chain]:
     """The bound on each letter. It is empty for one that is bounded twice, or only said to be."""
     chains: dict[Site, _Chain] = {}
     for line in lines:
-        if line.claims and line.site.op in _ORDERS:
+        if line.claims and line.site.op in ORDERS:
             chains.setdefault(line.site.first, []).append(line)
     found: dict[Term, _Chain] = {}
     for chain in chains.values():
@@ -179,10 +178,10 @@ def under_inequalities(prove: Prover, lines: Iterator[Line]) -> Iterator[Prover]
     if bounds and any(_depends_on_signs(claim, bounds) for claim in line.claims):
         yield bounded
     if (
-        line.site.op in _ORDERS
+        line.site.op in ORDERS
         and line.site.before is None
         and line.site.above
-        and line.site.above.op in _ORDERS
+        and line.site.above.op in ORDERS
     ):
         above = next((each for each in lines if each.site is line.site.above), None)
         if above and (equation := _as_premise(above, line)):

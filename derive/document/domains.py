@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derive.elaborate.expressions import nodes
+from derive.elaborate.statements import SIGNS
 from derive.infer import phrases
 from derive.infer.caveats import Clause
 from derive.infer.reading import Line, Reader
 from derive.syntax import Formula, Node, RelationChain, spell
-from derive.terms import Relation, Sign, terms_of
+from derive.terms import Relation, terms_of
 
-_ORDERS: dict[str, Sign] = {"<": "<", "<=": "≤", ">": ">", ">=": "≥"}
+ORDERS = ("<", "<=", ">", ">=")
 _OF_A_PLACE = ("on", "over", "within", "inside", "near", "around")
 
 
@@ -27,7 +28,7 @@ def confine(line: Line, reader: Reader) -> None:
     for letter in filter(nodes.is_name, arguments):
         found = [(clause, [*_bounds(clause, letter)]) for clause in clauses]
         line.range += tuple(
-            replace(claim, sign=_ORDERS[sign])
+            replace(claim, sign=SIGNS[sign])
             for _, bounds in found
             for left, sign, right in bounds
             for claim in reader.rewritten(replace(line), left, right)
@@ -50,7 +51,7 @@ def _confines(clause: Clause, letter: Node, is_call: bool) -> bool:
     for chain in about:
         left, signs = nodes.bare(chain.sides[0]), {sign.op for sign in chain.signs}
         is_whole = signs == {"in"} and r"\mathbb" in spell(chain.sides[-1])
-        if signs and signs <= {*_ORDERS, "!=", "in"} and not is_whole:
+        if signs and signs <= {*ORDERS, "!=", "in"} and not is_whole:
             return is_call and left.kind != "product"
     return any(not chain.signs for chain in about) and not phrases.RANGES.isdisjoint(clause)
 
@@ -59,7 +60,7 @@ def _bounds(clause: Clause, letter: Node) -> Iterator[tuple[Node, str, Node]]:
     """Those of 0 < x < 1, of x ∈ [0, 1], of x = 1, 2, 3, of "on [0, 1]" and of f: [0, 1] → ℝ."""
     for chain in _chains(clause):
         for left, sign, right in zip(chain.sides, chain.signs, chain.sides[1:], strict=False):
-            if sign.op in _ORDERS and spell(letter) in (spell(left), spell(right)):
+            if sign.op in ORDERS and spell(letter) in (spell(left), spell(right)):
                 yield left, sign.op, right
         signs = [sign.op for sign in chain.signs]
         is_member = signs in (["in"], ["="]) and spell(chain.sides[0]) == spell(letter)

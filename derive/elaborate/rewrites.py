@@ -43,7 +43,7 @@ def quoted(side: Side, node: Node) -> str:
 
 
 def _rewrite(side: Side, old: Node, new: Node, text: str) -> Rewrite:
-    return Rewrite(nodes.rewritten(side.node, lambda node: new if node is old else None), old, text)
+    return Rewrite(nodes.with_part(side.node, old, new), old, text)
 
 
 def located(found: Repair, site: Site, reread: Reread) -> Repair:

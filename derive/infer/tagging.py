@@ -40,7 +40,9 @@ def sentences(prose: Prose) -> Sequence[list[Word]]:
     for part in prose.parts:
         for word in _WORD.findall(part.lower()) if isinstance(part, str) else [part]:
             found[-1].append(word)
-            is_end = word.text.rstrip().endswith(".") if isinstance(word, Formula) else word in ".?!"
+            is_end = (
+                word.text.rstrip().endswith(".") if isinstance(word, Formula) else word in (".", "?", "!")
+            )
             if is_end or len(found[-1]) == _LONGEST_SENTENCE:
                 found.append([])
     return found if found[-1] else found[:-1]

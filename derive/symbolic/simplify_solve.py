@@ -24,6 +24,8 @@ from derive.symbolic.result import MathText, Proof
 from derive.symbolic.sympy_algebra import SymPyAlgebra
 from derive.terms import MOMENTS, Claim, Property, Relation, ShapeError, Term, build, relate, terms_of
 
+_MOST_UNKNOWNS = 400
+
 
 @contextmanager
 def readable_errors() -> Iterator[None]:
@@ -31,9 +33,6 @@ def readable_errors() -> Iterator[None]:
         yield
     except ShapeError as error:
         raise ShapeError(typeset.shape_error(error).replace("{", "{{").replace("}", "}}")) from None
-
-
-_MOST_UNKNOWNS = 400
 
 
 def _listed(items: Any) -> list[Any]:

@@ -60,13 +60,9 @@ def _extended(side: Node) -> Iterator[Node]:
             if (start := _sum_in(product)) is not None:
                 body = made("add", joined(product.args[start + 1 :]), following)
                 factors = *product.args[: start + 1], made("group", body, text="(")
-                longer = _put(term, product, joined(factors))
+                longer = nodes.with_part(term, product, joined(factors))
                 terms = (*total.args[:at], longer, *total.args[at + 2 :])
-                yield _put(side, total, made("add", *terms) if len(terms) > 1 else longer)
-
-
-def _put(whole: Node, old: Node, new: Node) -> Node:
-    return nodes.rewritten(whole, lambda node: new if node is old else None)
+                yield nodes.with_part(side, total, made("add", *terms) if len(terms) > 1 else longer)
 
 
 def _first_proved(

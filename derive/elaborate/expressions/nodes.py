@@ -84,6 +84,11 @@ def rewritten(node: Node, change: Callable[[Node], Node | None]) -> Node:
     return node if args == node.args else Node(node.kind, node.text, args, node.start, node.end)
 
 
+def with_part(whole: Node, old: Node, new: Node) -> Node:
+    """With `new` in the place of that very node, and of none that is only written alike."""
+    return rewritten(whole, lambda node: new if node is old else None)
+
+
 def letters_with_next(parts: Iterable[Node]) -> Iterator[tuple[Node, Node]]:
     """Each letter that is a factor of one of these products, with the factor after it."""
     pairs = (pair for node in parts if node.kind == "product" for pair in pairwise(node.args))
